@@ -1,0 +1,36 @@
+import { chmodSync } from 'node:fs';
+import { build } from 'esbuild';
+
+// Bundling takes start-up from hundreds of module reads to one. Large or native packages stay outside, and are loaded
+// only by the commands that use them.
+const forNode = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  external: ['@anthropic-ai/sdk', '@modelcontextprotocol/client', 'cross-spawn'],
+};
+
+await Promise.all([
+  build({ ...forNode, entryPoints: ['src/index.ts'], outfile: 'dist/index.js', format: 'esm' }),
+  // CommonJS starts sooner than Node's ES module loader does.
+  build({
+    ...forNode,
+    entryPoints: ['src/cli/main.ts'],
+    outfile: 'dist/cli.cjs',
+    format: 'cjs',
+    minify: true,
+    define: { 'import.meta.url': '__filename' },
+  }),
+  build({
+    entryPoints: { page: 'src/report/page/main.ts' },
+    outdir: 'dist',
+    bundle: true,
+    minify: true,
+    platform: 'browser',
+    target: 'es2022',
+    alias: { 'csv-stringify/sync': 'csv-stringify/browser/esm/sync' },
+  }),
+  build({ entryPoints: ['src/report/page/page.css'], outdir: 'dist', minify: true }),
+]);
+chmodSync('dist/cli.cjs', 0o755);
