@@ -1,0 +1,56 @@
+// Intl takes longer to start than a whole comparison takes to run, so numbers are grouped by hand.
+function grouped(digits: string): string {
+  return digits.replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
+}
+
+function fixed(value: number, decimals: number): string {
+  const digits = value.toFixed(decimals);
+  return grouped(Number(digits) === 0 ? digits.replace('-', '') : digits);
+}
+
+export function formatCount(value: number): string {
+  return fixed(value, 0);
+}
+
+/** Three significant digits at most: 950, 12.3k, 1.05M. */
+export function formatShort(value: number): string {
+  const rounded = Number(value.toPrecision(3));
+  const [scale, suffix] = (
+    [
+      [1e9, 'B'],
+      [1e6, 'M'],
+      [1e3, 'k'],
+    ] as const
+  ).find(([size]) => Math.abs(rounded) >= size) ?? [1, ''];
+  return `${Number((rounded / scale).toPrecision(3))}${suffix}`;
+}
+
+/** Whole cents, or more digits where an amount would otherwise show as nearly nothing. */
+export function formatUsd(usd: number, decimals = usd !== 0 && Math.abs(usd) < 0.1 ? 4 : 2): string {
+  return `$${fixed(usd, decimals)}`.replace('$-', '-$');
+}
+
+export function formatPercent(percent: number, decimals = 1): string {
+  return `${fixed(percent, decimals)}%`;
+}
+
+/** A difference, with its sign always shown. */
+export function signed(value: number, format: (value: number) => string): string {
+  const text = format(value);
+  return value > 0 && /[1-9]/.test(text) ? `+${text}` : text;
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${Number.isInteger(count) ? formatCount(count) : fixed(count, 1)} ${count === 1 ? noun : nouns}`;
+}
+
+/** "a, b and c". */
+export function listAll(items: readonly string[]): string {
+  return items.length > 1 ? `${items.slice(0, -1).join(', ')} and ${items.at(-1)}` : items.join('');
+}
+
+/** The first few names, and how many more there are. */
+export function listSome(names: readonly string[], most = 3): string {
+  const rest = names.length - most;
+  return names.slice(0, most).join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');
+}

@@ -1,0 +1,36 @@
+export type JsonObject = Readonly<Record<string, unknown>>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function asObject(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+export function asArray(value: unknown): readonly unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function asText(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined;
+}
+
+/** Makes `toolsNeeded`, `tools_needed` and `Tools-Needed` one key. */
+export function foldKey(key: string): string {
+  return key.toLowerCase().replace(/[-_\s]/g, '');
+}
+
+/** The value under a key, however the key is spelt. A null counts as absent. */
+export function field(object: JsonObject, key: string): unknown {
+  if (Object.hasOwn(object, key)) return object[key] ?? undefined;
+  const folded = foldKey(key);
+  const spelling = Object.keys(object).find((other) => foldKey(other) === folded);
+  return spelling === undefined ? undefined : (object[spelling] ?? undefined);
+}
+
+/** The item that a user means by a name: the exact one, or else one in another letter case. */
+export function findNamed<T>(items: readonly T[], name: string, nameOf: (item: T) => string): T | undefined {
+  const lower = name.trim().toLowerCase();
+  return items.find((item) => nameOf(item) === name) ?? items.find((item) => nameOf(item).toLowerCase() === lower);
+}

@@ -1,0 +1,39 @@
+import { group, sum } from 'd3-array';
+import { at, unique } from '../base/collections.js';
+import { listSome } from '../base/format.js';
+import { checkLimit, LIMITS } from '../base/limits.js';
+import type { Catalog, Server, Tool } from './catalog.js';
+
+/** Joins catalogs. Servers of one name become one, and within a server the first tool of a name is kept. */
+export function mergeCatalogs(catalogs: readonly Catalog[], place = 'catalogs'): Catalog {
+  const listed = catalogs.flatMap((catalog) => catalog.servers);
+  checkLimit(
+    place,
+    sum(listed, (server) => server.tools.length),
+    LIMITS.tools,
+    'tools',
+    'Study fewer servers at a time.',
+  );
+  const warnings = catalogs.flatMap((catalog) => catalog.warnings);
+  const servers = [...group(listed, (server) => server.name)].map(([name, parts]): Server => {
+    const byName = [
+      ...group(
+        parts.flatMap((part): readonly Tool[] => part.tools),
+        (tool) => tool.name,
+      ).values(),
+    ];
+    const repeated = byName.filter((tools) => tools.length > 1).map((tools) => at(tools, 0).name);
+    if (parts.length > 1) warnings.push(`${name} is given ${parts.length} times; it counts as one server.`);
+    if (repeated.length > 0) warnings.push(`${name} repeats ${listSome(repeated)}; the first of each name is kept.`);
+    return { ...at(parts, 0), tools: byName.map((tools) => at(tools, 0)) };
+  });
+  return {
+    servers,
+    missing: catalogs
+      .flatMap((catalog) => catalog.missing)
+      .filter(({ name }) => !servers.some((server) => server.name === name)),
+    setup: catalogs.find((catalog) => catalog.setup)?.setup,
+    notes: catalogs.flatMap((catalog) => catalog.notes ?? []),
+    warnings: unique(warnings),
+  };
+}

@@ -1,0 +1,92 @@
+import * as z from 'zod/mini';
+import { FORMAT_VERSION, validate, wholeNumber } from '../base/validate.js';
+import { type Catalog, FAULTS, type MissingServer, type Server, type Setup } from './catalog.js';
+
+export const PROFILE_FORMAT = 'toolsim-profile';
+export const CATALOG_FORMAT = 'toolsim-catalog';
+
+/** A word's frequency is expanded to index it, so it is bounded by what a real field could hold. */
+const MOST_REPEATS = 1_000_000;
+
+const text = z.optional(z.string());
+const wordsSchema = z.record(z.string(), wholeNumber.check(z.lte(MOST_REPEATS)));
+const sizeShape = {
+  tokens: wholeNumber,
+  spacedTokens: wholeNumber,
+  chars: wholeNumber,
+  bytes: wholeNumber,
+  exact: z.optional(z.object({ new: z.optional(wholeNumber), old: z.optional(wholeNumber) })),
+};
+const cappedSizes = z.object({
+  textChars: wholeNumber,
+  sizes: z.array(z.object({ cap: wholeNumber, ...sizeShape })).check(z.minLength(1)),
+});
+
+const tool = z.object({
+  name: z.string(),
+  alwaysLoad: z.optional(z.boolean()),
+  maxResultChars: z.optional(z.number()),
+  faults: z.optional(z.array(z.enum(FAULTS))),
+  nameTokens: z.object({ bare: wholeNumber, mcp: wholeNumber }),
+  bare: z.object(sizeShape),
+  mcp: cappedSizes,
+  description: wordsSchema,
+  searchHint: z.optional(wordsSchema),
+  arguments: z.array(z.object({ name: z.string(), description: wordsSchema })),
+});
+
+const servers = z.object({
+  servers: z.array(
+    z.object({
+      name: z.string(),
+      source: z.optional(z.object({ package: text, version: text, capturedAt: text, credit: text })),
+      hasResources: z.boolean(),
+      alwaysLoad: z.optional(z.boolean()),
+      scope: z.optional(z.enum(['user', 'project'])),
+      instructions: z.optional(cappedSizes),
+      tools: z.array(tool),
+    }),
+  ),
+});
+
+const captureFacts = z.object({
+  missing: z._default(z.array(z.object({ name: z.string(), reason: z.string() })), []),
+  setup: z.optional(
+    z.object({
+      policy: z.string(),
+      reason: z.string(),
+      forced: z.optional(z.boolean()),
+      descriptionCap: z.optional(wholeNumber),
+      maxResultTokens: z.optional(wholeNumber),
+    }),
+  ),
+});
+
+export function parseProfiledServers(document: unknown, place: string): Server[] {
+  return validate(servers, document, place).servers;
+}
+
+/** What `capture` records beside the servers, in a catalog or a profile. */
+export function parseCaptureFacts(document: unknown, place: string): { missing: MissingServer[]; setup?: Setup } {
+  return validate(captureFacts, document, place);
+}
+
+/** The file for a catalog that holds figures only. Each tool has a line, so that versions compare well. */
+export function formatProfile({ servers, missing, setup }: Catalog): string {
+  const withLines = (head: object, key: string, lines: readonly string[]): string =>
+    `${JSON.stringify(head).slice(0, -1)},"${key}":[\n${lines.join(',\n')}\n]}`;
+  const head = {
+    format: PROFILE_FORMAT,
+    version: FORMAT_VERSION,
+    missing: missing.length > 0 ? missing : undefined,
+    setup,
+  };
+  const lines = servers.map(({ tools, ...server }) =>
+    withLines(
+      server,
+      'tools',
+      tools.map((item) => JSON.stringify(item)),
+    ),
+  );
+  return `${withLines(head, 'servers', lines)}\n`;
+}

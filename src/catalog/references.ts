@@ -1,0 +1,43 @@
+import { unique } from '../base/collections.js';
+import { unknownName } from '../base/error.js';
+import { findNamed } from '../base/values.js';
+import { type Catalog, toolKey } from './catalog.js';
+
+/** Resolves what a user typed as `SERVER` or `SERVER/TOOL` to the catalog's own spelling of it. */
+export function resolveReference(catalog: Catalog, reference: string, place: string): string {
+  const whole = findNamed(catalog.servers, reference, ({ name }) => name);
+  if (whole) return whole.name;
+  const owners = catalog.servers.filter(({ name }) => reference.toLowerCase().startsWith(`${name.toLowerCase()}/`));
+  if (owners.length === 0)
+    throw unknownName(
+      place,
+      'server',
+      reference.replace(/\/[^/]*$/, ''),
+      catalog.servers.map(({ name }) => name),
+    );
+  const keys = unique(
+    owners.flatMap((server) => server.tools.map(({ name }) => toolKey({ server: server.name, name }))),
+  );
+  const key = findNamed(keys, reference, String);
+  if (key === undefined) throw unknownName(place, 'tool', reference, keys);
+  return key;
+}
+
+/** Whether a set of resolved references covers a tool. */
+export function covers(
+  references: ReadonlySet<string>,
+  tool: { readonly server: string; readonly name: string },
+): boolean {
+  return references.size > 0 && (references.has(tool.server) || references.has(toolKey(tool)));
+}
+
+export function removeFromCatalog(catalog: Catalog, references: readonly string[], place: string): Catalog {
+  const removed = new Set(references.map((reference) => resolveReference(catalog, reference, place)));
+  const servers = catalog.servers
+    .filter(({ name }) => !removed.has(name))
+    .map((server) => ({
+      ...server,
+      tools: server.tools.filter(({ name }) => !covers(removed, { server: server.name, name })),
+    }));
+  return { ...catalog, servers };
+}

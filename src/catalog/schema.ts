@@ -1,0 +1,66 @@
+import { asArray, asObject, asText, isObject, type JsonObject } from '../base/values.js';
+import { type Argument, type Fault, hasText, type Tool } from './catalog.js';
+
+export const UNION_KEYWORDS = ['anyOf', 'oneOf', 'allOf'] as const;
+export const DEFINITION_KEYWORDS = ['$defs', 'definitions'] as const;
+const NESTING_KEYWORDS = new Set<string>([
+  ...UNION_KEYWORDS,
+  'items',
+  'prefixItems',
+  'additionalProperties',
+  'not',
+  'if',
+  'then',
+  'else',
+]);
+const MAP_KEYWORDS = new Set<string>([...DEFINITION_KEYWORDS, 'properties', 'patternProperties']);
+const TYPES = new Set<unknown>(['object', 'array', 'string', 'number', 'integer', 'boolean', 'null']);
+const ARGUMENT_NAME = /^[a-zA-Z0-9_.-]{1,64}$/;
+
+/** Visits a schema and all inside it. `name` is set where the schema is that of an argument. */
+function walk(schema: unknown, visit: (schema: JsonObject, name?: string) => void, name?: string): void {
+  const node = asObject(schema);
+  visit(node, name);
+  for (const keyword of Object.keys(node)) {
+    const value = node[keyword];
+    if (MAP_KEYWORDS.has(keyword)) {
+      for (const [key, child] of Object.entries(asObject(value)))
+        walk(child, visit, keyword === 'properties' ? key : undefined);
+    } else if (NESTING_KEYWORDS.has(keyword)) {
+      for (const child of isObject(value) ? [value] : asArray(value)) walk(child, visit);
+    }
+  }
+}
+
+/** The arguments at any depth. A described alternative or item has an empty name. */
+export function argumentsOf(tool: Tool): readonly Argument[] {
+  if (!hasText(tool)) return tool.arguments;
+  const found: Argument[] = [];
+  walk(tool.inputSchema, (schema, name = '') => {
+    const description = schema === tool.inputSchema ? '' : (asText(schema.description) ?? '');
+    if (name || description) found.push({ name, description });
+  });
+  return found;
+}
+
+export function rootUnionOf(schema: JsonObject): (typeof UNION_KEYWORDS)[number] | undefined {
+  return UNION_KEYWORDS.find((keyword) => Array.isArray(schema[keyword]));
+}
+
+export function faultsOf(tool: Tool): readonly Fault[] {
+  if (!hasText(tool)) return tool.faults ?? [];
+  const faults = new Set<Fault>();
+  if (rootUnionOf(tool.inputSchema)) faults.add('root-union');
+  if (Object.keys(asObject(tool.inputSchema.properties)).some((name) => !ARGUMENT_NAME.test(name)))
+    faults.add('argument-name');
+  walk(tool.inputSchema, ({ type = 'object' }) => {
+    if (Array.isArray(type) ? !type.every((name) => TYPES.has(name)) : !TYPES.has(type)) faults.add('unknown-type');
+  });
+  return [...faults];
+}
+
+export const FAULT_DESCRIPTIONS: Readonly<Record<Fault, string>> = {
+  'root-union': 'its schema has anyOf, oneOf or allOf at the root',
+  'argument-name': 'an argument name is not 1 to 64 letters, digits, "_", "." or "-"',
+  'unknown-type': 'its schema has a type that JSON Schema does not know',
+};

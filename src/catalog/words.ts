@@ -1,0 +1,33 @@
+import { compareText } from '../base/collections.js';
+import type { Field, WordCounts } from './catalog.js';
+
+// Scripts written without spaces count a character as a word: a whole run would be a sentence.
+const UNSPACED = '\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3040-\\u30ff\\u3400-\\u9fff';
+const WORD = new RegExp(`[${UNSPACED}]|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}_])+`, 'gu');
+const ASCII_WORD = /\w+/g;
+const BEYOND_ASCII = /[\u0080-\uffff]/;
+const CAMEL_BOUNDARY = /(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
+
+/** Every word of a field, with repeats. The order means nothing. */
+export function wordsIn(field: Field): string[] {
+  if (typeof field === 'string') return field.match(BEYOND_ASCII.test(field) ? WORD : ASCII_WORD) ?? [];
+  return Object.entries(field).flatMap(([word, count]) => Array<string>(count).fill(word));
+}
+
+/** The lower-case parts of a snake_case or camelCase word. */
+export function partsOf(word: string): string[] {
+  return word
+    .split('_')
+    .flatMap((part) => part.split(CAMEL_BOUNDARY))
+    .filter(Boolean)
+    .map((part) => part.toLowerCase());
+}
+
+export function countWords(text: string): WordCounts {
+  const counts = new Map<string, number>();
+  for (const word of wordsIn(text)) {
+    const key = CAMEL_BOUNDARY.test(word) ? word : word.toLowerCase();
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+  }
+  return Object.fromEntries([...counts].sort(([a], [b]) => compareText(a, b)));
+}

@@ -1,0 +1,78 @@
+import { asArray, asObject, isObject, type JsonObject } from '../base/values.js';
+import type { TextTool } from '../catalog/catalog.js';
+import { rootUnionOf } from '../catalog/schema.js';
+
+/** A tool as it goes into a request. */
+export interface Definition {
+  readonly name: string;
+  readonly description: string;
+  readonly input_schema: JsonObject;
+}
+
+const CUT_MARKER = '… [truncated]';
+const BEYOND_ASCII = /[\u0080-\uffff]/;
+
+export function safeName(name: string): string {
+  return name.replace(/[^a-zA-Z0-9_-]/g, '_');
+}
+
+export function mcpName(server: string, tool: string): string {
+  return `mcp__${safeName(server)}__${safeName(tool)}`;
+}
+
+export function cutText(text: string, cap: number): string {
+  return text.length > cap ? text.slice(0, cap) + CUT_MARKER : text;
+}
+
+export function instructionsBlock(server: string, instructions: string, cap: number): string {
+  return `\n\n## ${server}\n${cutText(instructions, cap)}`;
+}
+
+export function bareDefinition(name: string, tool: TextTool): Definition {
+  return { name, description: tool.description, input_schema: tool.inputSchema };
+}
+
+/** The definition as Claude Code rewrites it, before any cut. */
+export function mcpDefinition(server: string, tool: TextTool): Definition {
+  const { note, schema } = flatten(normalize(tool.inputSchema) as JsonObject);
+  const { type, properties, required, ...rest } = schema;
+  return {
+    name: mcpName(server, tool.name),
+    description: note + normalize(tool.description),
+    input_schema: { type, properties, required, ...rest },
+  };
+}
+
+export function cutDefinition(definition: Definition, cap: number): Definition {
+  return { ...definition, description: cutText(definition.description, cap) };
+}
+
+/** The client folds compatibility characters and removes invisible ones, in every string. */
+function normalize(value: unknown): unknown {
+  if (typeof value === 'string')
+    return BEYOND_ASCII.test(value) ? value.normalize('NFKC').replace(/[\p{Cf}\p{Co}]/gu, '') : value;
+  if (!BEYOND_ASCII.test(JSON.stringify(value))) return value;
+  return JSON.parse(JSON.stringify(value), (_, item) => (typeof item === 'string' ? normalize(item) : item));
+}
+
+/** Merges the branches of a union at the root. The note stands in for one of the client's, of about the same size. */
+function flatten(schema: JsonObject): { note: string; schema: JsonObject } {
+  const keyword = rootUnionOf(schema);
+  if (!keyword) return { note: '', schema };
+  const { [keyword]: union, ...root } = schema;
+  const branches = asArray(union).filter(isObject);
+  const requiredOf = (branch: JsonObject): readonly unknown[] => asArray(branch.required);
+  const groups = branches.map((branch) => `(${requiredOf(branch).join(', ')})`).join(' or ');
+  return {
+    note: `The arguments must fit the ${keyword} rule over these groups: ${groups}.\n\n`,
+    schema: {
+      ...root,
+      type: 'object',
+      properties: Object.fromEntries(
+        [root, ...branches].flatMap((branch) => Object.entries(asObject(branch.properties))),
+      ),
+      required: [root, ...(keyword === 'allOf' ? branches : [])].flatMap(requiredOf),
+      additionalProperties: true,
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import { rollup } from 'd3-array';
+import { type Catalog, hasText, type Server, type Tool } from '../catalog/catalog.js';
+import { FAULT_DESCRIPTIONS, faultsOf } from '../catalog/schema.js';
+import type { Client } from './clients.js';
+import { mcpName } from './definition.js';
+
+export interface SentTool {
+  readonly server: Server;
+  readonly tool: Tool;
+  readonly sentName: string;
+}
+
+export interface DroppedTool {
+  readonly server: string;
+  readonly name: string;
+  readonly reason: string;
+}
+
+/** So many of a client's own tools under one server mean that the catalog is a request which that client sent. */
+const BUILTINS_THAT_MARK_A_REQUEST = 5;
+
+/** Which tools the client sends, and under what names. */
+export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[]; dropped: DroppedTool[] } {
+  const all = catalog.servers.flatMap((server) => server.tools.map((tool) => ({ server, tool })));
+  const uses = rollup(
+    all,
+    (same) => same.length,
+    ({ tool }) => tool.name,
+  );
+  const builtins = new Set(client.baselines.flatMap(({ builtinTools }) => builtinTools.map(({ name }) => name)));
+  const requests = new Set(
+    catalog.servers.filter(
+      ({ tools }) =>
+        tools.filter((tool) => hasText(tool) && builtins.has(tool.name)).length >= BUILTINS_THAT_MARK_A_REQUEST,
+    ),
+  );
+  const taken = new Set<string>();
+  const sent: SentTool[] = [];
+  const dropped: DroppedTool[] = [];
+
+  const reasonToDrop = ({ server, tool, sentName }: SentTool): string | undefined => {
+    if (requests.has(server)) return 'it is one of the built-ins, which the baseline already counts';
+    const fault = client.drops.length > 0 ? faultsOf(tool).find((found) => client.drops.includes(found)) : undefined;
+    if (fault) return FAULT_DESCRIPTIONS[fault];
+    return taken.has(sentName) ? `an earlier tool is also sent as ${sentName}` : undefined;
+  };
+
+  for (const { server, tool } of all) {
+    const isPrefixed = client.naming === 'mcp' || uses.get(tool.name) !== 1;
+    const entry = { server, tool, sentName: isPrefixed ? mcpName(server.name, tool.name) : tool.name };
+    const reason = reasonToDrop(entry);
+    if (reason) dropped.push({ server: server.name, name: tool.name, reason });
+    else {
+      taken.add(entry.sentName);
+      sent.push(entry);
+    }
+  }
+  return { sent, dropped };
+}

@@ -1,0 +1,96 @@
+import { type CappedSizes, hasText, type Server } from '../catalog/catalog.js';
+import { createBatch } from '../tokens/batch.js';
+import { combineSizes, type Size, type Tokenizer } from '../tokens/size.js';
+import { sizeAtCap } from './capped-sizes.js';
+import type { Client } from './clients.js';
+import { bareDefinition, cutDefinition, type Definition, instructionsBlock, mcpDefinition } from './definition.js';
+import type { SentTool } from './sent-tools.js';
+
+export interface ToolSizes {
+  readonly upFront: Size;
+  readonly loaded: Size;
+  readonly name: { readonly tokens: number; readonly chars: number };
+}
+
+export interface Sizes {
+  readonly tools: readonly ToolSizes[];
+  /** One for each server whose instructions are sent. */
+  readonly instructions: readonly Size[];
+  /** Whether a profile had to be read at a cap that it did not measure. */
+  readonly isInterpolated: boolean;
+}
+
+const UNCAPPED = Number.POSITIVE_INFINITY;
+
+/** The definition that a client sends up front, or once loaded. A profile has none. */
+export function definitionsOf(
+  { server, tool, sentName }: SentTool,
+  client: Client,
+): { upFront: Definition; loaded: Definition } | undefined {
+  if (!hasText(tool)) return undefined;
+  const whole = client.naming === 'mcp' ? mcpDefinition(server.name, tool) : bareDefinition(sentName, tool);
+  const upFront = cutDefinition(whole, client.caps?.description ?? UNCAPPED);
+  const loaded = cutDefinition(whole, client.caps?.loadedDescription ?? UNCAPPED);
+  return { upFront, loaded: loaded.description === upFront.description ? upFront : loaded };
+}
+
+/** Sizes what a client sends. Text is counted, all in one batch; a profile is looked up. */
+export function sizeAll(
+  sent: readonly SentTool[],
+  servers: readonly Server[],
+  client: Client,
+  tokenizer: Tokenizer,
+): Sizes {
+  const later = createBatch(tokenizer);
+  let isInterpolated = false;
+  const lookUp = (sizes: CappedSizes, cap = UNCAPPED): Size => {
+    const found = sizeAtCap(sizes, cap);
+    isInterpolated ||= found.isInterpolated;
+    return found.size;
+  };
+
+  const tools = sent.map((entry): (() => ToolSizes) => {
+    const { tool, sentName } = entry;
+    if (hasText(tool)) {
+      const definitions = definitionsOf(entry, client) as { upFront: Definition; loaded: Definition };
+      const upFront = later(definitions.upFront);
+      const loaded = definitions.loaded === definitions.upFront ? upFront : later(definitions.loaded);
+      const name = later(sentName);
+      return () => ({ upFront: upFront(), loaded: loaded(), name: name() });
+    }
+    const name = {
+      tokens: sentName === tool.name ? tool.nameTokens.bare : tool.nameTokens.mcp,
+      chars: sentName.length,
+    };
+    if (client.naming === 'mcp') {
+      return () => ({
+        upFront: lookUp(tool.mcp, client.caps?.description),
+        loaded: lookUp(tool.mcp, client.caps?.loadedDescription),
+        name,
+      });
+    }
+    isInterpolated ||= tool.mcp.textChars > (client.caps?.description ?? UNCAPPED);
+    const size = lengthen(tool.bare, name.tokens - tool.nameTokens.bare, sentName.length - tool.name.length);
+    return () => ({ upFront: size, loaded: size, name });
+  });
+
+  const cap = client.caps?.instructions;
+  const instructions = servers.flatMap(({ name, instructions }) => {
+    if (instructions === undefined || cap === undefined) return [];
+    return typeof instructions === 'string'
+      ? later(instructionsBlock(name, instructions, cap))
+      : () => lookUp(instructions, cap);
+  });
+
+  return { tools: tools.map((get) => get()), instructions: instructions.map((get) => get()), isInterpolated };
+}
+
+/** The size of a definition whose name has grown. An exact count grows by as many tokens. */
+export function lengthen(size: Size, tokens: number, chars: number): Size {
+  if (tokens === 0 && chars === 0) return size;
+  const grown = combineSizes([size, { tokens, spacedTokens: tokens, chars, bytes: chars }], (own, more) => own + more);
+  const exact =
+    size.exact &&
+    Object.fromEntries(Object.entries(size.exact).map(([generation, count]) => [generation, count + tokens]));
+  return { ...grown, exact };
+}
