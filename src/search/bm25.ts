@@ -1,0 +1,49 @@
+/// <reference path="./wink.d.ts" />
+import createEngine from 'wink-bm25-text-search';
+import { at, cached } from '../base/collections.js';
+import { argumentsOf } from '../catalog/schema.js';
+import { checkQueryLength, post, type Ranker, Scoreboard, type Searchable } from './ranker.js';
+import { createTermReader } from './terms.js';
+
+const MOST_QUERY_CHARS = 500;
+/** The API's weights are unpublished, so these are assumed. */
+const FIELD_WEIGHTS = { name: 3, description: 2, arguments: 1 };
+const FEWEST_DOCUMENTS = 3;
+const WEIGHT_DECIMALS = 9;
+
+export function createBm25(tools: readonly Searchable[]): Ranker {
+  const termsOf = createTermReader();
+  const engine = createEngine();
+  engine.defineConfig({ fldWeights: FIELD_WEIGHTS });
+  const postings = new Map<string, number[]>();
+  for (const [index, { sentName, source }] of tools.entries()) {
+    const document = {
+      name: termsOf(sentName.replace(/^mcp__/, '')),
+      description: termsOf(source.description),
+      arguments: [],
+    };
+    for (const { name, description } of argumentsOf(source)) termsOf(description, termsOf(name, document.arguments));
+    engine.addDoc(document, index);
+    for (const terms of Object.values(document)) for (const term of terms) post(postings, term, index);
+  }
+  for (let index = tools.length; index < FEWEST_DOCUMENTS; index++)
+    engine.addDoc({ name: [], description: [], arguments: [] }, index);
+  engine.consolidate(WEIGHT_DECIMALS);
+
+  // wink's own search() sorts every hit, at milliseconds a query. This sums the same weights and keeps only the best.
+  const documents = engine.getDocs();
+  const termIds = engine.getTokens();
+  const weights = new Map<string, number[]>();
+  const board = new Scoreboard(tools.length);
+  return (query, limit) => {
+    checkQueryLength(query, MOST_QUERY_CHARS);
+    for (const term of termsOf(query)) {
+      const holders = postings.get(term) ?? [];
+      const own = cached(weights, term, () =>
+        holders.map((index) => documents[index]?.freq[termIds[term] as number] as number),
+      );
+      for (let position = 0; position < holders.length; position++) board.add(at(holders, position), at(own, position));
+    }
+    return board.takeBest(limit);
+  };
+}

@@ -1,0 +1,84 @@
+import { range } from 'd3-array';
+import { at, cached, compareText, lazy, unique } from '../base/collections.js';
+import type { Field } from '../catalog/catalog.js';
+import { partsOf, wordsIn } from '../catalog/words.js';
+import { post, type Ranker, Scoreboard, type Searchable } from './ranker.js';
+
+const SELECT_PREFIX = /^\s*select:/i;
+/** The hint's weight is assumed; the others explain the recorded searches. */
+const SCORES = { namePart: 12, inName: 6, inHint: 4, inDescription: 2 };
+
+/** `select:a,b` by full or bare name. Unknown names are skipped, and the limit does not apply. */
+export function createSelect(tools: readonly Searchable[]): Ranker {
+  const byName = new Map<string, number>();
+  for (const key of ['sentName', 'name'] as const) {
+    for (const [index, tool] of tools.entries()) cached(byName, tool[key], () => index);
+  }
+  return (query) =>
+    unique(
+      query
+        .replace(SELECT_PREFIX, '')
+        .split(',')
+        .flatMap((name) => byName.get(name.trim()) ?? []),
+    );
+}
+
+/** Claude Code's search: `select:`, a full name, a server's prefix, or scored words of which `+word` is required. */
+export function createKeyword(tools: readonly Searchable[]): Ranker {
+  const select = lazy(() => createSelect(tools));
+  // Ties go in name order, so everything here is indexed in that order.
+  const order = range(tools.length).sort((a, b) => compareText(at(tools, a).sentName, at(tools, b).sentName));
+  const sorted = order.map((index) => at(tools, index));
+  const names = sorted.map(({ sentName }) => sentName.toLowerCase());
+  const scoresOf = createWordScorer(sorted);
+  const board = new Scoreboard(tools.length);
+
+  const rank = (query: string, limit: number): number[] => {
+    if (names.includes(query)) return [names.indexOf(query)];
+    const prefixed = /^mcp__./.test(query) ? names.flatMap((name, index) => (name.startsWith(query) ? index : [])) : [];
+    if (prefixed.length > 0) return prefixed.slice(0, limit);
+    const words = query.split(/\s+/).filter(Boolean);
+    const required = words.filter((word) => /^\+./.test(word)).map((word) => scoresOf(word.slice(1)));
+    for (const word of words)
+      for (const [index, score] of scoresOf(word.replace(/^\+(?=.)/, ''))) board.add(index, score);
+    return board.takeBest(limit, (index) => required.every((scores) => scores.has(index)));
+  };
+  return (query, limit) =>
+    SELECT_PREFIX.test(query)
+      ? select()(query, limit)
+      : rank(query.trim().toLowerCase(), limit).map((index) => at(order, index));
+}
+
+/** Makes a function from one word of a query to its score for each tool that it touches. */
+function createWordScorer(tools: readonly Searchable[]): (word: string) => ReadonlyMap<number, number> {
+  const names = tools.map(({ sentName }) => {
+    const text = sentName.replace(/^mcp__/, '').toLowerCase();
+    return { text, parts: sentName.startsWith('mcp__') ? text.split('_') : partsOf(sentName) };
+  });
+  const inDescription = createWordFinder(tools.map(({ source }) => source.description));
+  const inHint = createWordFinder(tools.map(({ source }) => source.searchHint ?? ''));
+  const known = new Map<string, Map<number, number>>();
+  return (word) =>
+    cached(known, word, () => {
+      const scores = new Map<number, number>();
+      const add = (index: number, score: number): unknown => scores.set(index, (scores.get(index) ?? 0) + score);
+      names.forEach(({ text, parts }, index) => {
+        if (text.includes(word)) add(index, parts.includes(word) ? SCORES.namePart : SCORES.inName);
+      });
+      for (const index of inHint(word)) add(index, SCORES.inHint);
+      for (const index of inDescription(word)) add(index, SCORES.inDescription);
+      return scores;
+    });
+}
+
+/** Makes a function from a text to the fields that hold all of its words. */
+function createWordFinder(fields: readonly Field[]): (text: string) => readonly number[] {
+  const postings = new Map<string, number[]>();
+  for (const [index, field] of fields.entries())
+    for (const word of wordsIn(field)) post(postings, word.toLowerCase(), index);
+  return (text) => {
+    const [first = [], ...rest] = wordsIn(text).map((word) => postings.get(word) ?? []);
+    const others = rest.map((holders) => new Set(holders));
+    return first.filter((index) => others.every((holders) => holders.has(index)));
+  };
+}

@@ -1,0 +1,83 @@
+import { at, cached, lazy } from '../base/collections.js';
+import { mix, mixText, Random } from '../base/random.js';
+import { toolKey } from '../catalog/catalog.js';
+import type { SearchKind } from '../providers/clients.js';
+import type { SizedTool } from '../providers/toolset.js';
+import { generateQuery, type Memory, memoryOf } from './generate-query.js';
+import { createLabelResolver, type LabelledQuery } from './labelled-queries.js';
+import { type Ranker, SearchError } from './ranker.js';
+import { guarded, matchesOf, rankerFor } from './searches.js';
+
+export const QUERIES_PER_TOOL = 16;
+
+export interface QueryOptions {
+  readonly search: SearchKind;
+  readonly seed: number;
+  readonly noise: number;
+  readonly queries?: readonly LabelledQuery[];
+}
+
+/** Each tool's seeded queries. Each one is searched when first drawn, and remembered as tool ids. */
+export class QueryPool {
+  private readonly ranker: () => Ranker;
+  private readonly labelled = new Map<number, string[]>();
+  private readonly memories = new Map<number, Memory>();
+  private readonly rankings = new Map<number, { depth: number; ids: readonly number[] }>();
+
+  constructor(
+    private readonly tools: readonly SizedTool[],
+    private readonly options: QueryOptions,
+  ) {
+    this.ranker = lazy(() => rankerFor(tools, options.search));
+    const resolve = lazy(() => createLabelResolver(tools));
+    for (const { query, expected, server } of options.queries ?? []) {
+      for (const { id } of expected.flatMap((label) => resolve()(label, server)))
+        cached(this.labelled, id, () => []).push(query);
+    }
+  }
+
+  sizeFor(tool: number): number {
+    return this.labelled.get(tool)?.length ?? QUERIES_PER_TOOL;
+  }
+
+  /** What the tool's query of this index returns. */
+  matches(tool: number, index: number, limit: number, isUpFront: (id: number) => boolean): readonly number[] {
+    return matchesOf(this.options.search, (depth) => this.ranking(tool, index, depth), limit, isUpFront);
+  }
+
+  /** The share of a tool's queries that find it. */
+  recall(tool: number, limit: number, queries = this.sizeFor(tool)): number {
+    let found = 0;
+    for (let index = 0; index < queries; index++)
+      found += Number(this.matches(tool, index, limit, () => false).includes(tool));
+    return found / queries;
+  }
+
+  private ranking(tool: number, index: number, depth: number): readonly number[] {
+    const key = index * this.tools.length + tool;
+    let known = this.rankings.get(key);
+    if (!known || known.depth < depth) {
+      known = { depth, ids: this.search(tool, index, depth) };
+      this.rankings.set(key, known);
+    }
+    return known.depth === depth ? known.ids : known.ids.slice(0, depth);
+  }
+
+  private search(id: number, index: number, depth: number): readonly number[] {
+    const { search, seed, noise } = this.options;
+    const ranker = this.ranker();
+    const labelled = this.labelled.get(id)?.[index];
+    if (labelled === undefined) {
+      const tool = at(this.tools, id);
+      const memory = cached(this.memories, id, () => memoryOf(tool.name, tool.source.description));
+      return ranker(generateQuery(search, memory, noise, new Random(mix(mixText(seed, toolKey(tool)), index))), depth);
+    }
+    try {
+      return guarded(search, () => ranker(labelled, depth));
+    } catch (error) {
+      // The API answers an invalid query with an error, and the model tries again. A timeout is never a miss.
+      if (error instanceof SearchError && error.code === 'invalid_tool_input') return [];
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import type { Tool } from '../catalog/catalog.js';
+
+/** What a search sees of a tool. */
+export interface Searchable {
+  readonly name: string;
+  readonly sentName: string;
+  readonly role: string;
+  readonly source: Tool;
+}
+
+/** Runs a query, and gives up to `limit` indexes into the tools, best first. */
+export type Ranker = (query: string, limit: number) => number[];
+
+/** The API's codes, and one of ours for valid Python that JavaScript cannot express. */
+export type SearchErrorCode = 'invalid_tool_input' | 'execution_time_exceeded' | 'unsupported_pattern';
+
+export class SearchError extends Error {
+  constructor(
+    readonly code: SearchErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function checkQueryLength(query: string, mostChars: number): void {
+  if ([...query].length > mostChars)
+    throw new SearchError('invalid_tool_input', `the query is over ${mostChars} characters`);
+}
+
+/** Sums scores per tool, and yields the best. Equal scores go in the order of their indexes. */
+export class Scoreboard {
+  private readonly scores: Float64Array;
+  private scored: number[] = [];
+
+  constructor(size: number) {
+    this.scores = new Float64Array(size);
+  }
+
+  add(index: number, score: number): void {
+    const before = this.scores[index] as number;
+    if (before === 0 && score > 0) this.scored.push(index);
+    this.scores[index] = before + score;
+  }
+
+  /** The best `limit`, after which the board is empty again. */
+  takeBest(limit: number, accept: (index: number) => boolean = () => true): number[] {
+    const { scores, scored } = this;
+    const order = (a: number, b: number): number => (scores[b] as number) - (scores[a] as number) || a - b;
+    let best: number[] = [];
+    let worst: number | undefined;
+    for (const index of scored) {
+      if ((worst !== undefined && order(index, worst) > 0) || !accept(index)) continue;
+      if (best.push(index) < 2 * limit) continue;
+      best = best.sort(order).slice(0, limit);
+      worst = best.at(-1);
+    }
+    best = best.sort(order).slice(0, limit);
+    for (const index of scored) scores[index] = 0;
+    this.scored = [];
+    return best;
+  }
+}
+
+/** Adds a tool to the list under a key. Tools must come in rising order. */
+export function post(postings: Map<string, number[]>, key: string, index: number): void {
+  const list = postings.get(key);
+  if (!list) postings.set(key, [index]);
+  else if (list[list.length - 1] !== index) list.push(index);
+}

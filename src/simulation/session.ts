@@ -1,0 +1,264 @@
+import { sum } from 'd3-array';
+import { at } from '../base/collections.js';
+import { formatCount } from '../base/format.js';
+import { mix } from '../base/random.js';
+import { toolKey } from '../catalog/catalog.js';
+import { priceRequest, type Rates, ratesOf, TTL_SECONDS } from '../providers/prices.js';
+import { proseTokens } from '../tokens/estimate.js';
+import { REPLY, type Step, type StepEvents, type Timeline } from '../workload/timeline.js';
+import { Finder } from './finder.js';
+import { Infeasible, type Observer, type RequestKind, Totals } from './ledger.js';
+import type { Components, Plan } from './plan.js';
+import { PromptCache } from './prompt-cache.js';
+
+export interface SessionOptions {
+  /** Seeds the searches. Without it, a `select` loads just what it needs. */
+  readonly luck?: number;
+  readonly observer?: Observer;
+  /** What is cached at the start, where that is known. */
+  readonly warmTokens?: number;
+}
+
+/** The session loop. One instance runs any number of timelines under one plan. */
+export class Session {
+  private readonly cache: PromptCache;
+  private readonly rates: Rates;
+  private readonly reminders: { afterCall: number; afterSearch: number; periodic: number };
+  /** By tool id, the era in which it was loaded. A new session or a compaction starts a new era. */
+  private readonly loadedInEra: Int32Array;
+  private subagent: Session | undefined;
+  private era = 0;
+
+  private totals = new Totals();
+  private observer: Observer | undefined;
+  private luck: number | undefined;
+  private isObserved = false;
+  private turn = 0;
+  private seconds = 0;
+  private requests = 0;
+  private loads = 0;
+  private resentNameTokens = 0;
+  private loadedTokens = 0;
+  private conversationTokens = 0;
+  private sentConversationTokens = 0;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly depth = 0,
+    private readonly finder = new Finder(plan),
+  ) {
+    const { settings, toolset } = plan.scenario;
+    const { model, baseline, units } = toolset;
+    const lifetime = depth > 0 && settings.cache === '1h' ? '5m' : settings.cache;
+    const prose = (tokens = 0): number => Math.round(proseTokens({ tokens }, units));
+    this.cache = new PromptCache(TTL_SECONDS[lifetime], model.cacheMinimumTokens);
+    this.rates = ratesOf(model, lifetime, settings.batch);
+    this.loadedInEra = new Int32Array(toolset.tools.length);
+    this.reminders = {
+      afterCall: prose(baseline.reminderTokens),
+      afterSearch: prose(baseline.reminderTokens + baseline.loadNoteTokens),
+      periodic: prose(baseline.periodicReminder?.tokens),
+    };
+  }
+
+  /** Throws Infeasible where the session cannot be run. */
+  run(timeline: Timeline, { luck, observer, warmTokens }: SessionOptions = {}): Totals {
+    if (this.plan.infeasible) throw new Infeasible(this.plan.infeasible);
+    this.totals = new Totals();
+    this.observer = observer;
+    this.luck = luck;
+    this.isObserved = timeline.isObserved;
+    this.play(timeline.steps, 0, warmTokens ?? (this.plan.scenario.settings.warmPrefix ? this.plan.prefixTokens : 0));
+    return this.totals;
+  }
+
+  private play(steps: readonly Step[], startSeconds: number, warmTokens: number): void {
+    this.seconds = startSeconds;
+    this.requests = 0;
+    this.loads = 0;
+    this.startOver(0);
+    this.cache.start(warmTokens, startSeconds + at(steps, 0).pauseSeconds);
+    for (const step of steps) {
+      const { tool, events } = step;
+      if (this.depth === 0) this.turn = step.turn;
+      this.seconds += step.pauseSeconds;
+      if (events?.reconnect !== undefined) this.reconnect(events.reconnect);
+      if (events?.compactToTokens !== undefined) this.startOver(events.compactToTokens);
+      this.conversationTokens += step.promptTokens;
+
+      // Loading can itself cross the line. Compacting at most once for a step means that nothing loops.
+      const isCompacted = this.compactIfFull(step);
+      if (tool >= 0 || events) {
+        this.loadNeeds(step);
+        if (!isCompacted && this.compactIfFull(step)) this.loadNeeds(step);
+      }
+
+      this.request(tool === REPLY ? 'reply' : 'call', tool, step.outputTokens);
+      if (tool === REPLY && this.depth === 0) this.observer?.onTurnEnd?.(this.turn, this.components(), this.totals);
+      this.append(step.outputTokens + step.resultTokens, tool === REPLY ? 0 : this.reminders.afterCall);
+      if (events) this.finishCall(events);
+    }
+  }
+
+  private get contextTokens(): number {
+    return this.plan.openingTokens + this.resentNameTokens + this.loadedTokens + this.conversationTokens;
+  }
+
+  private components(): Components {
+    const { system, builtins, names, upFront } = this.plan.opening;
+    return {
+      system,
+      builtins,
+      names: names + this.resentNameTokens,
+      upFront,
+      loaded: this.loadedTokens,
+      conversation: this.conversationTokens,
+    };
+  }
+
+  private request(kind: RequestKind, tool: number, outputTokens: number): void {
+    const { contextTokens, totals, cache } = this;
+    const { windowTokens, settings, toolset } = this.plan.scenario;
+    if (contextTokens > windowTokens) {
+      throw new Infeasible(
+        `a request in turn ${this.turn + 1} needs ${formatCount(contextTokens)} tokens, and the window holds ${formatCount(windowTokens)}`,
+      );
+    }
+    if (settings.unstableTools) cache.keepOnly(0);
+    const isCached = cache.accepts(contextTokens);
+    const cacheReadTokens = isCached ? cache.use(contextTokens, this.seconds) : 0;
+    const inputTokens = isCached ? 0 : contextTokens;
+    const cacheWriteTokens = contextTokens - inputTokens - cacheReadTokens;
+    const usd = priceRequest(this.rates, { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens });
+
+    this.requests++;
+    this.sentConversationTokens = this.conversationTokens;
+    if (totals.requests++ === 0) totals.firstRequestTokens = contextTokens;
+    if (contextTokens > totals.peakTokens) totals.peakTokens = contextTokens;
+    totals.contextTokens += contextTokens;
+    totals.cacheWriteTokens += cacheWriteTokens;
+    totals.cacheReadTokens += cacheReadTokens;
+    totals.outputTokens += outputTokens;
+    totals.usd += usd;
+    this.observer?.onRequest?.({
+      turn: this.turn + 1,
+      kind,
+      tool: tool >= 0 ? toolKey(at(toolset.tools, tool)) : undefined,
+      depth: this.depth,
+      seconds: this.seconds,
+      contextTokens,
+      inputTokens,
+      cacheWriteTokens,
+      cacheReadTokens,
+      outputTokens,
+      usd,
+      components: this.components(),
+    });
+  }
+
+  private append(tokens: number, reminderTokens: number): void {
+    this.conversationTokens += tokens;
+    if (this.isObserved) return;
+    const { everyRequests = 1, untilRequest = this.requests } =
+      this.plan.scenario.toolset.baseline.periodicReminder ?? {};
+    const isDue = this.requests % everyRequests === 0 && this.requests <= untilRequest;
+    this.conversationTokens += reminderTokens + (isDue ? this.reminders.periodic : 0);
+  }
+
+  private has(tool: number): boolean {
+    return this.plan.upFront[tool] === 1 || this.loadedInEra[tool] === this.era;
+  }
+
+  private loadNeeds({ tool, events }: Step): void {
+    const together = events?.alsoNeeds?.filter((id) => !this.has(id)) ?? [];
+    if (together.length > 0) this.search(at(together, 0), together);
+    if (tool < 0 || this.has(tool)) return;
+    const luck = this.luck === undefined ? undefined : mix(this.luck, this.totals.compactions * 2 + this.depth);
+    for (let attempt = 0; attempt < this.plan.scenario.settings.attempts; attempt++) {
+      this.search(tool, this.finder.matches(tool, attempt, luck));
+      if (this.has(tool)) return;
+      this.totals.misses++;
+    }
+    // The work is still done and charged, so that failing does not look cheap.
+    this.totals.unfound++;
+    this.load([tool]);
+  }
+
+  private search(tool: number, matches: readonly number[]): void {
+    const outputTokens = this.finder.callTokens(tool);
+    this.request('search', tool, outputTokens);
+    this.totals.searches++;
+    this.append(outputTokens, this.reminders.afterSearch);
+    this.load(matches);
+  }
+
+  private load(matches: readonly number[]): void {
+    const { toolset, settings } = this.plan.scenario;
+    let isChanged = false;
+    for (const id of matches) {
+      if (this.has(id)) continue;
+      isChanged = true;
+      this.loadedInEra[id] = this.era;
+      this.loadedTokens += at(toolset.tools, id).loadedTokens;
+      this.totals.loadedTokens += at(toolset.tools, id).loadedTokens;
+    }
+    if (!isChanged) return;
+    const effect = settings.load ?? toolset.client.load;
+    if (effect === 'rewrite') this.cache.keepOnly(0);
+    if (effect === 'rewrite-first' && this.loads === 0) this.cache.keepOnly(this.cache.startTokens);
+    this.loads++;
+  }
+
+  private compactIfFull({ promptTokens }: Step): boolean {
+    const { compactAtTokens, settings } = this.plan.scenario;
+    if (this.contextTokens < compactAtTokens || this.requests === 0) return false;
+    const summaryTokens = Math.min(settings.summaryTokens, Math.floor((compactAtTokens - this.plan.openingTokens) / 2));
+    this.trimToWindow();
+    this.request('compaction', REPLY, summaryTokens);
+    this.totals.compactions++;
+    this.startOver(summaryTokens + promptTokens);
+    return true;
+  }
+
+  /**
+   * One large result can carry the context past the window before it is compacted. The client is assumed to cut the
+   * oldest messages to fit. In a written script, a result that would not fit by itself is left to stop the session.
+   */
+  private trimToWindow(): void {
+    const excess = this.contextTokens - this.plan.scenario.windowTokens;
+    if (excess <= 0 || excess > (this.isObserved ? this.conversationTokens : this.sentConversationTokens)) return;
+    this.conversationTokens -= excess;
+    this.cache.keepOnly(this.plan.prefixTokens);
+  }
+
+  /** Drops the conversation and what it loaded. Only the tools and the system text stay cached. */
+  private startOver(conversationTokens: number): void {
+    this.era++;
+    this.resentNameTokens = 0;
+    this.loadedTokens = 0;
+    this.conversationTokens = conversationTokens;
+    this.cache.keepOnly(this.plan.prefixTokens);
+  }
+
+  private reconnect(server: string): void {
+    const { scenario, upFront, opening } = this.plan;
+    const own = scenario.toolset.tools.filter((tool) => tool.role === 'mcp' && tool.server === server);
+    if (own.some(({ id }) => upFront[id])) this.cache.keepOnly(0);
+    if (opening.names > 0)
+      this.resentNameTokens += Math.round(sum(own, ({ id, lineTokens }) => (upFront[id] ? 0 : lineTokens)));
+  }
+
+  private finishCall({ alsoLoads, subagent: steps }: StepEvents): void {
+    if (alsoLoads) this.load(alsoLoads);
+    if (!steps) return;
+    this.subagent ??= new Session(this.plan, this.depth + 1, this.finder);
+    const { subagent } = this;
+    subagent.totals = this.totals;
+    subagent.observer = this.observer;
+    subagent.luck = this.luck;
+    subagent.isObserved = this.isObserved;
+    subagent.turn = this.turn;
+    subagent.play(steps, this.seconds, 0);
+    this.seconds = subagent.seconds;
+  }
+}

@@ -1,0 +1,153 @@
+import { at } from '../base/collections.js';
+import { mix, Random } from '../base/random.js';
+import type { Toolset } from '../providers/toolset.js';
+import { type Distribution, meanOfDistribution, QUANTILES, quantilesOf } from './distribution.js';
+import { createNeeds, type NeedSettings, type Needs } from './needs.js';
+import { CORE_CALL, eventsOf, keptResultTokens, REPLY, type Step, type Timeline } from './timeline.js';
+
+export interface WorkloadSettings extends NeedSettings {
+  readonly seed: number;
+  readonly turns: number;
+  readonly requestsPerTurn: Distribution;
+  readonly growthTokens: Distribution;
+  readonly outputTokens: Distribution;
+  readonly pauseSeconds: Distribution;
+  readonly requestSeconds: number;
+  readonly promptTokens: number;
+  readonly resultTokens?: number;
+  readonly repeatCalls: number;
+  readonly builtinSearches: number;
+  readonly subagents: number;
+  readonly reconnects: number;
+}
+
+/** Each part of a session has a stream of its own, so that changing one setting leaves the other parts as they were. */
+const STREAMS = { requests: 1, needs: 2, places: 3, builtins: 4, events: 5 };
+
+export function expectedRequests(settings: WorkloadSettings): number {
+  const { turns, subagents, requestsPerTurn, toolsNeeded = 0, repeatCalls } = settings;
+  return (turns + subagents) * meanOfDistribution(requestsPerTurn) + toolsNeeded * (1 + repeatCalls);
+}
+
+/** A distribution over sessions. A session depends on the settings, the seed and its trial number alone. */
+export class Workload {
+  readonly needs: Needs;
+  private readonly requestsPerTurn: Float64Array;
+  private readonly growthTokens: Float64Array;
+  private readonly outputTokens: Float64Array;
+  private readonly pauseSeconds: Float64Array;
+  private readonly builtins: readonly number[];
+
+  constructor(
+    private readonly toolset: Toolset,
+    private readonly settings: WorkloadSettings,
+  ) {
+    this.needs = createNeeds(toolset, settings);
+    this.requestsPerTurn = quantilesOf(settings.requestsPerTurn);
+    this.growthTokens = quantilesOf(settings.growthTokens);
+    this.outputTokens = quantilesOf(settings.outputTokens);
+    this.pauseSeconds = quantilesOf(settings.pauseSeconds);
+    this.builtins = toolset.tools.filter(({ role }) => role === 'deferrable').map(({ id }) => id);
+  }
+
+  timeline(trial: number): Timeline {
+    const { turns, builtinSearches, subagents, reconnects } = this.settings;
+    const seed = mix(this.settings.seed, trial);
+    const stream = (id: number): Random => new Random(mix(seed, id));
+
+    const needs = this.needs.draw(stream(STREAMS.needs));
+    const builtinStream = stream(STREAMS.builtins);
+    const unused = this.builtins.slice();
+    const builtins: number[] = [];
+    for (let left = builtinStream.around(builtinSearches); left > 0 && unused.length > 0; left--)
+      builtins.push(builtinStream.take(unused));
+
+    const steps = this.drawSteps(turns, [...builtins, ...needs], stream(STREAMS.requests), stream(STREAMS.places));
+    if (subagents > 0 || reconnects > 0) this.addEvents(steps, needs, stream(STREAMS.events));
+    return { steps, isObserved: true };
+  }
+
+  private drawSteps(turns: number, needs: readonly number[], random: Random, places: Random): Step[] {
+    const { promptTokens, repeatCalls, resultTokens } = this.settings;
+    const steps: Step[] = [];
+    const coreCalls: number[] = [];
+    for (let turn = 0; turn < turns; turn++) {
+      const first = steps.length;
+      for (let left = random.pick(this.requestsPerTurn) - 1; left > 0; left--)
+        coreCalls.push(steps.push(this.drawStep(turn, CORE_CALL, random)) - 1);
+      const reply = this.drawStep(turn, REPLY, random);
+      // The growth after a reply includes the next prompt.
+      reply.resultTokens = Math.max(0, reply.resultTokens - promptTokens);
+      steps.push(reply);
+      at(steps, first).promptTokens = promptTokens;
+      at(steps, first).pauseSeconds = random.pick(this.pauseSeconds);
+    }
+    at(steps, 0).pauseSeconds = 0;
+
+    const added: Step[] = [];
+    const use = (step: Step, tool: number): void => {
+      step.tool = tool;
+      if (resultTokens !== undefined && at(this.toolset.tools, tool).role === 'mcp') {
+        step.resultTokens = keptResultTokens(this.toolset, at(this.toolset.tools, tool), resultTokens);
+      }
+    };
+    // A session with fewer calls than needs grows by the calls that it lacks.
+    const firstUses = needs.map((tool) => {
+      const index = coreCalls.length > 0 ? places.take(coreCalls) : steps.length;
+      use(steps[index] ?? at(added, added.push(this.drawStep(turns - 1, tool, places)) - 1), tool);
+      return index;
+    });
+    for (const [position, tool] of needs.entries()) {
+      const first = at(firstUses, position);
+      for (let left = places.around(repeatCalls); left > 0; left--) {
+        const later = steps[first + 1 + places.below(steps.length - first - 1)];
+        if (later?.tool === CORE_CALL) use(later, tool);
+      }
+    }
+    return added.length > 0 ? insertBeforeLastReply(steps, added) : steps;
+  }
+
+  /** Output and growth share one quantile. That keeps both distributions as measured, and growth above output. */
+  private drawStep(turn: number, tool: number, random: Random): Step {
+    const quantile = random.below(QUANTILES);
+    const outputTokens = (this.outputTokens[quantile] as number) | 0;
+    const resultTokens = Math.max(0, (this.growthTokens[quantile] as number) - outputTokens) | 0;
+    return {
+      turn,
+      pauseSeconds: this.settings.requestSeconds,
+      promptTokens: 0,
+      tool,
+      outputTokens,
+      resultTokens,
+      events: undefined,
+    };
+  }
+
+  /** A subagent works for one turn, and uses one of the session's server tools. */
+  private addEvents(steps: readonly Step[], needs: readonly number[], random: Random): void {
+    const coreCalls = steps.filter(({ tool }) => tool === CORE_CALL);
+    for (let left = random.around(this.settings.subagents); left > 0 && coreCalls.length > 0; left--) {
+      eventsOf(random.take(coreCalls)).subagent = this.drawSteps(
+        1,
+        needs.length > 0 ? [random.pick(needs)] : [],
+        random,
+        random,
+      );
+    }
+    const { servers } = this.needs;
+    const later = steps.slice(1);
+    const names = servers.length > 0 ? servers : this.toolset.catalog.servers.map(({ name }) => name);
+    for (let left = random.around(this.settings.reconnects); left > 0 && later.length > 0 && names.length > 0; left--) {
+      eventsOf(random.take(later)).reconnect = random.pick(names);
+    }
+  }
+}
+
+function insertBeforeLastReply(steps: readonly Step[], calls: readonly Step[]): Step[] {
+  const reply = at(steps, steps.length - 1);
+  const first = at(calls, 0);
+  // If the reply opened its turn, the first of the calls now does.
+  [first.promptTokens, reply.promptTokens] = [reply.promptTokens, 0];
+  [first.pauseSeconds, reply.pauseSeconds] = [reply.pauseSeconds, first.pauseSeconds];
+  return [...steps.slice(0, -1), ...calls, reply];
+}

@@ -1,0 +1,60 @@
+import type { SizedTool, Toolset } from '../providers/toolset.js';
+import { proseTokens } from '../tokens/estimate.js';
+
+/** In place of a tool's id: a call to a tool that is always in context, or the answer that ends a turn. */
+export const CORE_CALL = -1;
+export const REPLY = -2;
+
+/** What happens around only a few requests. */
+export interface StepEvents {
+  /** Before the request: this server reconnects. */
+  reconnect?: string;
+  /** Before the request: the conversation is replaced by one of this size, at no charge. */
+  compactToTokens?: number;
+  /** Before the request: these tools must be in context too, and one search gets them all. */
+  alsoNeeds?: readonly number[];
+  /** Tools asked for in the request itself, beside its call, and so loaded with no request of their own. */
+  alsoLoads?: readonly number[];
+  /** After the request: the call runs a subagent. */
+  subagent?: readonly Step[];
+}
+
+/** One request that the session makes under every policy. */
+export interface Step {
+  turn: number;
+  /** Since the start of the request before it. */
+  pauseSeconds: number;
+  /** Added to the context before the request. */
+  promptTokens: number;
+  /** A tool's id, CORE_CALL or REPLY. */
+  tool: number;
+  outputTokens: number;
+  /** Added to the context after the output. */
+  resultTokens: number;
+  events: StepEvents | undefined;
+}
+
+/** A script with its tools resolved to ids: what the session loop runs. */
+export interface Timeline {
+  readonly steps: readonly Step[];
+  /** Drawn from or read off real sessions, so that its sizes already hold the client's reminders. */
+  readonly isObserved: boolean;
+}
+
+export function eventsOf(step: Step): StepEvents {
+  step.events ??= {};
+  return step.events;
+}
+
+/** What stays in context of a server tool's result. A client saves an oversized one to a file. */
+export function keptResultTokens(toolset: Toolset, tool: SizedTool, tokens: number, chars = 0): number {
+  const limits = toolset.client.results;
+  if (!limits || tool.role !== 'mcp') return tokens;
+  const { maxResultChars } = tool.source;
+  const liftedChars = maxResultChars === undefined ? undefined : Math.min(maxResultChars, limits.mostLiftedChars);
+  const isOversized =
+    liftedChars === undefined
+      ? chars > limits.maxChars || tokens > limits.maxTokens
+      : Math.max(chars, tokens) > liftedChars;
+  return isOversized ? Math.round(proseTokens({ tokens: limits.keptTokens }, toolset.units)) : tokens;
+}
