@@ -1,0 +1,58 @@
+import { at } from '../../base/collections.js';
+import type { Components } from '../../simulation/plan.js';
+
+export interface LineStyle {
+  readonly color: string;
+  readonly width: number;
+  readonly opacity?: number;
+  readonly dash?: string;
+}
+
+/** Okabe and Ito's palette, which colour-blind readers can tell apart. */
+export const PALETTE = {
+  blue: '#0072b2',
+  sky: '#56b4e9',
+  green: '#009e73',
+  yellow: '#f0e442',
+  orange: '#e69f00',
+  vermilion: '#d55e00',
+  purple: '#cc79a7',
+  grey: '#8c8c8c',
+};
+
+/** `auto` always lies on or beside eager or lazy. So those two are broad and pale, and the others thin and broken. */
+const POLICY_STYLES = new Map<string, LineStyle>([
+  ['eager', { color: PALETTE.grey, width: 7, opacity: 0.45 }],
+  ['lazy', { color: PALETTE.sky, width: 6, opacity: 0.75 }],
+  ['auto:5', { color: PALETTE.blue, width: 2, dash: '7 7' }],
+  ['auto:10', { color: PALETTE.vermilion, width: 3.4, dash: '0.1 7' }],
+]);
+
+const OTHER_STYLES: readonly LineStyle[] = [
+  { color: PALETTE.green, width: 2.2 },
+  { color: PALETTE.purple, width: 2.2, dash: '9 6' },
+  { color: PALETTE.orange, width: 3.4, dash: '0.1 6' },
+  { color: '#882255', width: 2, dash: '10 5 1 5' },
+  { color: '#999933', width: 2, dash: '3 6' },
+];
+
+export function policyStyle(policy: string): LineStyle {
+  return (
+    POLICY_STYLES.get(policy) ??
+    otherStyle(Math.round(Number(policy.split(':')[1] ?? 0)) + Number(policy.startsWith('overflow')))
+  );
+}
+
+/** For lines that are not policies, so that a policy's colour never means anything else in a chart. */
+export function otherStyle(index: number): LineStyle {
+  return at(OTHER_STYLES, index % OTHER_STYLES.length);
+}
+
+export const COMPONENT_COLORS: Readonly<Record<keyof Components, string>> = {
+  system: PALETTE.grey,
+  builtins: PALETTE.blue,
+  names: PALETTE.yellow,
+  upFront: PALETTE.vermilion,
+  loaded: PALETTE.green,
+  conversation: '#b9dcf2',
+};

@@ -1,0 +1,259 @@
+import { greatest, groups, least, sort } from 'd3-array';
+import { at, unique } from '../../base/collections.js';
+import { formatShort, listAll, listSome, plural } from '../../base/format.js';
+import { planFor } from '../../simulation/plan.js';
+import { parsePolicy } from '../../simulation/policy.js';
+import { isFeasible, runTrials } from '../../simulation/trials.js';
+import { assumptionsOf, contextOf, wordsOf } from '../../studies/context.js';
+import { type ChartRequest, variedAxes } from '../../studies/experiment.js';
+import { ledgerOf } from '../../studies/simulate.js';
+import { summarize } from '../../studies/statistics.js';
+import type { Cell, Labels, Sweep } from '../../studies/sweep.js';
+import { describeLabels, formatLabel } from '../text/sweep.js';
+import { drawBars } from './bars.js';
+import { planCharts } from './chart-plan.js';
+import { type CurvePanel, drawCurves } from './curves.js';
+import { drawGrowth } from './growth.js';
+import { drawMap } from './map.js';
+import { METRIC_STYLES, type MetricStyle } from './metrics.js';
+import { footnoteOf } from './study-charts.js';
+import { otherStyle, policyStyle } from './styles.js';
+import { type Canvas, type Caption, LIGHT } from './svg.js';
+
+const MOST = { panels: 6, lines: 8, barGroups: 12, growthPanels: 3, mapSide: 60, typicalTrials: 200 };
+const FILE_NAMES = { curves: 'savings', bars: 'savings', map: 'break-even', growth: 'growth' };
+const AXIS_LABELS: Readonly<Record<string, string>> = {
+  turns: 'Turns per session',
+  toolsNeeded: 'Server tools used per session',
+  threshold: 'N of auto:N (% of window)',
+  serverCount: 'Servers',
+  catalogSize: 'Tools in the catalog',
+  limit: 'Matches per search',
+  window: 'Window (tokens)',
+  overhead: 'Overhead (tokens)',
+};
+
+const labelOf = (axis: string): string =>
+  AXIS_LABELS[axis] ?? wordsOf(axis).replace(/^./, (letter) => letter.toUpperCase());
+const pick = (labels: Labels, names: readonly string[]): Labels =>
+  Object.fromEntries(names.map((name) => [name, labels[name] as string]));
+
+/** At most `count` items, evenly spread, with the first and the last. */
+function spread<T>(items: readonly T[], count: number): readonly T[] {
+  return items.length <= count
+    ? items
+    : Array.from({ length: count }, (_, index) =>
+        at(items, Math.round((index * (items.length - 1)) / Math.max(1, count - 1))),
+      );
+}
+
+/** Draws a finished sweep. Each chart's name is that of its file. */
+export function sweepCharts(
+  sweep: Sweep,
+  cells: readonly Cell[],
+  canvas: Canvas = LIGHT,
+): { name: string; svg: string }[] {
+  const painter = new Painter(sweep, cells, canvas);
+  const names: string[] = [];
+  return planCharts(sweep.experiment).map((chart) => {
+    const stem = FILE_NAMES[chart.type];
+    const count = names.filter((name) => name === stem).length;
+    names.push(stem);
+    return { name: count === 0 ? stem : `${stem}-${count + 1}`, svg: painter[chart.type](chart) };
+  });
+}
+
+class Painter {
+  private readonly axes: readonly string[];
+  private readonly policies: readonly string[];
+
+  constructor(
+    private readonly sweep: Sweep,
+    private readonly cells: readonly Cell[],
+    private readonly canvas: Canvas,
+  ) {
+    this.axes = variedAxes(sweep.experiment).map(({ name }) => name);
+    this.policies = sweep.experiment.policies;
+  }
+
+  curves({ title, x = '', lines, metrics: names = ['usdSaved'] }: ChartRequest): string {
+    const metrics = this.metricsFor(names);
+    const rest = this.axes.filter((name) => name !== x && name !== lines);
+    const facets = this.facets(rest);
+    const shown = spread(facets, Math.max(1, Math.floor(MOST.panels / metrics.length)));
+    const policies = spread(
+      lines && this.policies.length > 1 ? this.policies.filter((name) => name !== 'eager') : this.policies,
+      MOST.lines,
+    );
+    const panels = metrics.flatMap((metric) =>
+      shown.map(([heading, own]): CurvePanel => {
+        const curves = groups(
+          sort(own, ({ labels }) => labels[x]),
+          ({ labels }) => lines && labels[lines],
+        ).flatMap(([value, along]) =>
+          policies.map((policy) => ({
+            label: lines ? `${policies.length > 1 ? `${policy}, ` : ''}${formatLabel(value)}` : policy,
+            points: along.map((cell) => ({
+              x: cell.labels[x] as number,
+              value: metric.of(this.resultOf(cell, policy)),
+            })),
+          })),
+        );
+        return {
+          heading,
+          metric,
+          curves: spread(curves, MOST.lines).map((curve, index) => ({
+            ...curve,
+            style: lines ? otherStyle(index) : policyStyle(curve.label),
+          })),
+        };
+      }),
+    );
+    const hasGaps = panels.some(({ curves }) => curves.some(({ points }) => points.some(({ value }) => !value)));
+    const notes = [
+      metrics.some(({ isSaving }) => isSaving) && 'Bands are 95% intervals over paired sessions.',
+      hasGaps && 'A line stops where the policy, or eager beside it, does not fit the window.',
+      (shown.length < facets.length || policies.length < this.policies.length - 1) &&
+        'This is a selection; results.csv has every cell.',
+    ];
+    return drawCurves(
+      this.caption(title ?? `${at(metrics, 0).title}, by ${wordsOf(x)}`, notes),
+      labelOf(x),
+      panels,
+      this.canvas,
+    );
+  }
+
+  bars({ title, metrics: names = ['usd', 'usdSaved'] }: ChartRequest): string {
+    const metrics = this.metricsFor(names);
+    const savingsOnly = metrics.every(({ isSaving }) => isSaving);
+    const shown = spread(this.facets(this.axes), MOST.barGroups).map(([heading, own]) => ({
+      heading,
+      bars: at(own, 0)
+        .rows.filter(({ series }) => !savingsOnly || series !== 'eager')
+        .map(({ result }) => ({ label: result.policy, result })),
+    }));
+    const notes = [
+      metrics.some(({ isSaving }) => isSaving) && 'A black line is a 95% interval.',
+      shown.length < this.cells.length && 'This is a selection; results.csv has every cell.',
+    ];
+    return drawBars(
+      this.caption(title ?? `${at(metrics, 0).title} under each policy`, notes),
+      shown,
+      metrics,
+      this.canvas,
+    );
+  }
+
+  map({ title, x = '', y = '', metrics = ['usdSaved'] }: ChartRequest): string {
+    const policy = this.policies.includes('lazy') ? 'lazy' : (this.policies.at(-1) as string);
+    const metric = METRIC_STYLES[at(metrics, 0) === 'tokensSaved' ? 'tokensSaved' : 'usdSaved'];
+    const [heading, own] = at(this.facets(this.axes.filter((name) => name !== x && name !== y)), 0);
+    const rows = spread(
+      groups(
+        sort(
+          own,
+          ({ labels }) => labels[y],
+          ({ labels }) => labels[x],
+        ),
+        ({ labels }) => labels[y] as number,
+      ),
+      MOST.mapSide,
+    ).map(([value, row]) => ({ value, row: spread(row, MOST.mapSide) }));
+    const caption = this.caption(title ?? `Where ${policy} saves against eager, and where it loses`, [
+      `Each cell is ${metric.label.toLowerCase()} under ${policy}${heading && `, with ${heading}`}.`,
+    ]);
+    const grid = {
+      xs: at(rows, 0).row.map(({ labels }) => labels[x] as number),
+      ys: rows.map(({ value }) => value),
+      results: rows.map(({ row }) => row.map((cell) => this.resultOf(cell, policy))),
+    };
+    return drawMap(caption, { xLabel: labelOf(x), yLabel: labelOf(y), ...grid, metric }, this.canvas);
+  }
+
+  /** A mean would smooth compactions away, so this draws one session: the median one of the longest feasible cell. */
+  growth({ title }: ChartRequest): string {
+    const feasibleRows = ({ rows }: Cell): number => rows.filter(({ result }) => result.infeasible === null).length;
+    const cell = greatest(
+      [...this.cells].reverse(),
+      (a, b) => feasibleRows(a) - feasibleRows(b) || Number(a.labels.turns) - Number(b.labels.turns),
+    ) as Cell;
+    const study = this.sweep.study(cell.index);
+    const plain = this.policies.filter((name) => name === 'eager' || name === 'lazy');
+    const policies = (plain.length === 2 ? plain : spread(this.policies, MOST.growthPanels)).map((name) =>
+      parsePolicy(name, 'policies', study.settings.threshold),
+    );
+    const plan = planFor(study.scenario, at(policies, policies.length - 1));
+    const outcome = runTrials([plan], { ...study, trials: Math.min(study.trials, MOST.typicalTrials) })(plan);
+    const costs = isFeasible(outcome) ? outcome.samples.usd : new Float64Array(1);
+    const { p50 } = summarize(costs);
+    const trial = least(costs.keys(), (index) => Math.abs(at(costs, index) - p50)) as number;
+    const where = this.axes.length > 0 ? `, with ${describeLabels(pick(cell.labels, this.axes))}` : '';
+    const caption = this.caption(title ?? 'How the context grows in a typical session', [
+      `The session of median cost (trial ${trial + 1})${where}; growth.csv has the means.`,
+    ]);
+    return drawGrowth(
+      caption,
+      policies.map((policy) => ledgerOf(study, policy, trial)),
+      this.canvas,
+    );
+  }
+
+  /** With eager alone there is no saving to draw. */
+  private metricsFor(names: NonNullable<ChartRequest['metrics']>): MetricStyle[] {
+    const metrics = names.map((name) => METRIC_STYLES[name]);
+    const hasSaving = this.cells.some(({ rows }) =>
+      rows.some(({ series, result }) => series !== 'eager' && result.saving),
+    );
+    return hasSaving ? metrics : unique(metrics.map((metric) => (metric.isSaving ? METRIC_STYLES.usd : metric)));
+  }
+
+  private facets(names: readonly string[]): [string, Cell[]][] {
+    return groups(this.cells, ({ labels }) => JSON.stringify(pick(labels, names))).map(([, own]) => [
+      describeLabels(pick(at(own, 0).labels, names)),
+      own,
+    ]);
+  }
+
+  private resultOf(cell: Cell, policy: string): Cell['rows'][number]['result'] {
+    return at(cell.rows, this.policies.indexOf(policy)).result;
+  }
+
+  private caption(title: string, notes: readonly (string | false)[]): Caption {
+    const varied = unique(
+      variedAxes(this.sweep.experiment).flatMap(({ values }) => values.flatMap(({ change }) => Object.keys(change))),
+    );
+    const study = this.sweep.study(this.cells.length - 1);
+    const context = contextOf(study.scenario);
+    const constant = (label: string, phrase: string): string[] =>
+      this.cells.every(({ labels }) => labels[label] === at(this.cells, 0).labels[label]) ? [phrase] : [];
+    const servers = varied.includes('servers')
+      ? []
+      : varied.includes('catalogSize')
+        ? ['Tools sampled from real servers']
+        : [listSome(context.servers, varied.includes('serverCount') ? 12 : 5) || 'No servers'];
+    const subtitle = [
+      ...servers,
+      ...constant('tools', plural(context.toolCount, 'tool')),
+      ...constant('client', context.client),
+      ...constant('model', context.model),
+      ...constant('window', `${formatShort(context.windowTokens)} window`),
+    ];
+    const hypothetical = unique(
+      this.cells.flatMap(({ rows }) => rows.flatMap(({ series, result }) => (result.hypothetical ? series : []))),
+    );
+    const all = [
+      ...notes,
+      hypothetical.length > 0 && `Hypothetical for this client: ${listAll(hypothetical)}.`,
+      ...unique(this.cells.flatMap((cell) => cell.notes)),
+    ];
+    return {
+      title,
+      subtitle: subtitle.join('; '),
+      footnote: footnoteOf(
+        assumptionsOf(study, varied),
+        all.filter((note) => note !== false),
+      ),
+    };
+  }
+}

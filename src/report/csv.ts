@@ -1,0 +1,168 @@
+import { stringify } from 'csv-stringify/sync';
+import { at } from '../base/collections.js';
+import { COMPONENTS } from '../simulation/plan.js';
+import type { BreakEven } from '../studies/break-even.js';
+import type { Comparison } from '../studies/compare.js';
+import { type Experiment, variedAxes } from '../studies/experiment.js';
+import type { PolicyResult } from '../studies/policy-result.js';
+import type { Ledger } from '../studies/simulate.js';
+import type { Estimate, Summary } from '../studies/statistics.js';
+import type { Cell, CellResult } from '../studies/sweep.js';
+import { safeText } from './safe-text.js';
+
+type Value = string | number | boolean | null | undefined;
+type Row = Readonly<Record<string, Value>>;
+
+const DECIMALS = 1e6;
+
+function columnOf(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}
+
+/** Text cannot become a formula, numbers stay numbers, and what is unknown is an empty cell. */
+function csv(rows: readonly Row[], header = true, columns = Object.keys(rows[0] ?? {})): string {
+  const records = rows.map((row) => columns.map((name) => row[name]));
+  return stringify(header ? [columns.map(columnOf), ...records] : records, {
+    cast: {
+      string: (value) => safeText(value).replace(/^\s*[=+\-@＝＋－＠]/, "'$&"),
+      number: (value) => String(Math.round(value * DECIMALS) / DECIMALS),
+      boolean: String,
+    },
+  });
+}
+
+function estimateColumns(name: string, estimate: Estimate | undefined): Row {
+  return { [name]: estimate?.mean, [`${name}Low`]: estimate?.low, [`${name}High`]: estimate?.high };
+}
+
+function summaryColumns(name: string, summary: Summary | undefined): Row {
+  return {
+    [`${name}Mean`]: summary?.mean,
+    [`${name}P10`]: summary?.p10,
+    [`${name}P50`]: summary?.p50,
+    [`${name}P90`]: summary?.p90,
+  };
+}
+
+function resultColumns(result: PolicyResult, own: Row): Row {
+  return {
+    deferred: result.deferred,
+    firstRequestTokens: result.firstRequestTokens,
+    ...own,
+    ...estimateColumns('savingUsd', result.saving?.amount),
+    ...estimateColumns('savingPercent', result.saving?.percent),
+    ...estimateColumns('tokenSavingPercent', result.tokenSaving?.percent),
+    searchesMean: result.extraRoundTrips,
+    unfoundMean: result.unfoundNeeds,
+    compactionsMean: result.compactions,
+    loadedTokensMean: result.loadedTokens,
+    hypothetical: result.hypothetical,
+    infeasible: result.infeasible,
+  };
+}
+
+export function comparisonCsv({ policies, otherSearches, search, incomplete }: Comparison): string {
+  return csv(
+    [...policies.map((row) => ({ ...row, search })), ...otherSearches].map((row) => {
+      const { peakContextTokens, peakWindowPercent, sessionInputTokens, usdPerSession, usdPerMonth } = row;
+      return {
+        policy: row.policy,
+        search: row.search,
+        ...resultColumns(row, { peakContextTokens, peakWindowPercent, sessionInputTokens, usdPerSession, usdPerMonth }),
+        incomplete,
+      };
+    }),
+  );
+}
+
+const LEDGER_COLUMNS = [
+  'request',
+  'turn',
+  'kind',
+  'tool',
+  'depth',
+  'seconds',
+  'contextTokens',
+  'inputTokens',
+  'cacheWriteTokens',
+  'cacheReadTokens',
+  'outputTokens',
+  'usd',
+  ...COMPONENTS,
+];
+
+export function ledgerCsv({ requests }: Ledger): string {
+  return csv(
+    requests.map(({ components, ...row }, index) => ({ request: index + 1, ...row, ...components })),
+    true,
+    LEDGER_COLUMNS,
+  );
+}
+
+/** One cell's rows of results.csv. The first cell's come with the header. */
+export function resultsCsv({ index, labels, rows, context }: CellResult): string {
+  const records = rows.map(({ result, summaries }) => ({
+    policy: result.policy,
+    ...labels,
+    ...resultColumns(result, {
+      ...summaryColumns('usd', summaries?.usd),
+      ...summaryColumns('inputTokens', summaries?.contextTokens),
+      ...summaryColumns('peakTokens', summaries?.peakTokens),
+      ...summaryColumns('requests', summaries?.requests),
+    }),
+    incomplete: context.incomplete,
+  }));
+  return csv(records, index === 0);
+}
+
+const GROWTH_COLUMNS = ['turn', ...COMPONENTS, 'contextTokens', 'searches', 'compactions'];
+
+/** One cell's rows of growth.csv. */
+export function growthCsv(experiment: Experiment, { index, labels, rows, growth }: CellResult): string {
+  const keys = [...new Set([...variedAxes(experiment).map(({ name }) => name), 'turns', 'toolsNeeded'])];
+  const own = Object.fromEntries(keys.map((key) => [key, labels[key]]));
+  const records = rows.flatMap(({ result }, row) =>
+    at(growth, row).map((turn) => ({ policy: result.policy, ...own, ...turn })),
+  );
+  return csv(records, index === 0, ['policy', ...keys, ...GROWTH_COLUMNS]);
+}
+
+/** One row per cell and one column per policy, for a spreadsheet or a charting tool. */
+export function wideCsv(
+  experiment: Experiment,
+  cells: readonly Cell[],
+  figureOf: (result: PolicyResult) => Value,
+): string {
+  const axes = variedAxes(experiment).map(({ name }) => name);
+  const keys = axes.length > 0 ? axes : ['turns'];
+  return csv(
+    cells.map(({ labels, rows }) =>
+      Object.fromEntries([
+        ...keys.map((key) => [key, labels[key]]),
+        ...rows.map(({ series, result }) => [series, figureOf(result)]),
+      ]),
+    ),
+  );
+}
+
+export function breakEvenCsv(experiment: Experiment, points: readonly BreakEven[]): string {
+  const records = points.map(({ where, between, axis, isClear, ...point }) => ({
+    ...point,
+    axis: columnOf(axis),
+    from: between[0],
+    to: between[1],
+    clear: isClear,
+    ...where,
+  }));
+  return csv(records, true, [
+    'policy',
+    'measure',
+    'axis',
+    'from',
+    'to',
+    'at',
+    'savesAbove',
+    'clear',
+    ...variedAxes(experiment).map(({ name }) => name),
+  ]);
+}

@@ -1,0 +1,98 @@
+import { InputError } from '../../base/error.js';
+import { CLIENT_IDS, SEARCHES } from '../../providers/clients.js';
+import { MODEL_IDS } from '../../providers/models.js';
+import { CACHE_LIFETIMES } from '../../providers/prices.js';
+import { DEFAULT_POLICIES } from '../../simulation/policy.js';
+import { flagOf, formatSetting, type Options, SETTING_NAMES, SETTINGS, withDefaults } from '../../studies/settings.js';
+import { DEFAULT_TOOLS_NEEDED } from '../../workload/needs.js';
+import { shellWord } from '../safe-text.js';
+import type { PageData } from './html.js';
+
+export const MENUS = {
+  client: { label: 'Client', choices: CLIENT_IDS },
+  model: { label: 'Model', choices: MODEL_IDS },
+  search: { label: 'Search', choices: ['', ...SEARCHES] },
+  cache: { label: 'Cache', choices: CACHE_LIFETIMES },
+} as const;
+
+export const SLIDERS = {
+  turns: { label: 'Turns', min: 1, max: 40, step: 1 },
+  toolsNeeded: { label: 'Tools needed', min: 0, max: 30, step: 1 },
+  threshold: { label: 'Threshold, auto:N', min: 0, max: 20, step: 0.5 },
+} as const;
+
+export type Control = keyof typeof MENUS | keyof typeof SLIDERS;
+export const CONTROLS = [...Object.keys(MENUS), ...Object.keys(SLIDERS)] as Control[];
+
+/** What the reader has chosen. Each control's value is text, as in the form and the URL. */
+export interface State {
+  readonly servers: readonly string[];
+  readonly values: Readonly<Record<Control, string>>;
+}
+
+export function initialState({ ticked, options }: PageData): State {
+  const settings = withDefaults({ toolsNeeded: DEFAULT_TOOLS_NEEDED, ...options });
+  return {
+    servers: ticked,
+    values: Object.fromEntries(CONTROLS.map((name) => [name, formatSetting(settings[name] ?? '')])) as State['values'],
+  };
+}
+
+export function toFragment({ servers, values }: State): string {
+  return `#${new URLSearchParams([...Object.entries(values), ...servers.map((name) => ['server', name])])}`;
+}
+
+/** A value that the page cannot take gives way to the initial one. */
+export function fromFragment(fragment: string, initial: State): State {
+  const given = new URLSearchParams(fragment.replace(/^#/, ''));
+  const accepted = CONTROLS.flatMap((name) => {
+    const value = given.get(name);
+    try {
+      return value === null ? [] : [[name, value && formatSetting(SETTINGS[name].kind.parse(value, name))]];
+    } catch (error) {
+      if (error instanceof InputError) return [];
+      throw error;
+    }
+  });
+  return {
+    servers: given.has('server') || given.has('turns') ? given.getAll('server') : initial.servers,
+    values: { ...initial.values, ...Object.fromEntries(accepted) },
+  };
+}
+
+export function optionsOf({ options }: PageData, { values }: State): Options {
+  const chosen = CONTROLS.map((name) => {
+    const given = options[name];
+    // A client or model from a file is known to the menu only by its id.
+    const isGiven = given !== undefined && formatSetting(given) === values[name];
+    return [name, isGiven ? given : values[name] === '' ? undefined : SETTINGS[name].kind.parse(values[name], name)];
+  });
+  return { ...options, ...Object.fromEntries(chosen) };
+}
+
+export function policiesOf({ values }: State): string[] {
+  return [...new Set([...DEFAULT_POLICIES.slice(0, -1), `auto:${values.threshold}`, ...DEFAULT_POLICIES.slice(-1)])];
+}
+
+export function commandOf({ sources }: PageData, state: State, options: Options): string {
+  const isTicked = ({ name }: { name: string }): boolean => state.servers.includes(name);
+  const used = sources.filter(({ servers }) => servers.some(isTicked));
+  const without = used.flatMap(({ servers }) =>
+    servers.filter((server) => !isTicked(server)).flatMap(({ name }) => ['--without', name]),
+  );
+  const flags = SETTING_NAMES.flatMap((name) => {
+    const value = options[name];
+    if (value === undefined || name === 'threshold' || formatSetting(value) === formatSetting(SETTINGS[name].default))
+      return [];
+    const isRecord = (name === 'client' || name === 'model') && typeof value === 'object';
+    return value === true ? [flagOf(name)] : [flagOf(name), isRecord ? `${name}.json` : formatSetting(value)];
+  });
+  const policies = policiesOf(state);
+  const words = [
+    ...used.map(({ name }) => name),
+    ...without,
+    ...flags,
+    ...(policies.length > DEFAULT_POLICIES.length ? ['--policies', policies.join()] : []),
+  ];
+  return `toolsim compare ${words.map(shellWord).join(' ')}`;
+}

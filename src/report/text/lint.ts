@@ -1,0 +1,25 @@
+import { groups } from 'd3-array';
+import { formatCount, plural } from '../../base/format.js';
+import type { Lint } from '../../studies/lint/lint.js';
+import { bullets, paragraph, sections } from './layout.js';
+
+export function formatLint({ findings, servers, notes, client }: Lint): string {
+  const byServer = groups(findings, ({ server }) => server);
+  const summary =
+    findings.length > 0
+      ? `${plural(findings.length, 'finding')} in ${formatCount(byServer.length)} of ${plural(servers.length, 'server')}`
+      : `No findings in ${plural(servers.length, 'server')}`;
+  return sections(
+    paragraph(`${summary}, for ${client}.`),
+    ...byServer.flatMap(([, own]) =>
+      own.map(({ rule, server, tool, tokens, message, fix }, index) =>
+        [
+          paragraph(`${server}${tool === null ? '' : `/${tool}`}: ${rule}, ${plural(tokens, 'token')}`),
+          paragraph(message, '  '),
+          ...(own.slice(0, index).some((earlier) => earlier.fix === fix) ? [] : [paragraph(`Fix: ${fix}`, '  ')]),
+        ].join('\n'),
+      ),
+    ),
+    bullets(notes),
+  );
+}

@@ -1,0 +1,75 @@
+import { greatest } from 'd3-array';
+import { formatCount, formatUsd, plural } from '../../base/format.js';
+import type { LedgerRow } from '../../simulation/ledger.js';
+import { COMPONENTS, type Components } from '../../simulation/plan.js';
+import { describeScenario, describeServers } from '../../studies/context.js';
+import type { Simulation } from '../../studies/simulate.js';
+import { shorten } from '../safe-text.js';
+import { assumptionsLine, bullets, paragraph, sections, table } from './layout.js';
+
+export const COMPONENT_LABELS: Readonly<Record<keyof Components, string>> = {
+  system: 'system',
+  builtins: 'built-ins',
+  names: 'names',
+  upFront: 'up-front definitions',
+  loaded: 'loaded definitions',
+  conversation: 'conversation',
+};
+
+const WIDEST_REQUEST = 27;
+
+function describeRequest({ kind, tool, depth }: LedgerRow): string {
+  return shorten(`${'>'.repeat(depth)}${kind} ${tool?.replace(/^.*\//, '') ?? ''}`, WIDEST_REQUEST);
+}
+
+export function formatSimulation(simulation: Simulation): string {
+  const { requests, totals, infeasible, policy, deferred } = simulation;
+  const main = requests.filter(({ depth }) => depth === 0);
+  const moments = [main[0], greatest(main, (row) => row.contextTokens), main.at(-1)].filter((row) => row !== undefined);
+  const usage = (row: Omit<LedgerRow, 'turn' | 'kind' | 'depth' | 'seconds' | 'components'>): string[] => [
+    ...[row.contextTokens, row.inputTokens, row.cacheWriteTokens, row.cacheReadTokens, row.outputTokens].map(
+      formatCount,
+    ),
+    formatUsd(row.usd, 4),
+  ];
+  const ledger = requests.map((row) => [String(row.turn), describeRequest(row), ...usage(row)]);
+  const total = totals && [
+    '',
+    'total',
+    ...usage({ ...totals, inputTokens: totals.contextTokens - totals.cacheWriteTokens - totals.cacheReadTokens }),
+  ];
+  return sections(
+    `${paragraph(describeServers(simulation))}\n${paragraph(`${describeScenario(simulation)}; ${policy} ${deferred ? 'defers' : 'does not defer'}`)}`,
+    ledger.length > 0 &&
+      table({
+        headings: ['Turn', 'Request', 'Context', 'Uncached', 'Written', 'Read', 'Output', 'Cost'],
+        rows: total ? [...ledger, total] : ledger,
+        textColumns: 2,
+      }),
+    moments.length > 0 &&
+      table({
+        headings: ['Context', 'First', 'Peak', 'Last'],
+        rows: [
+          ...COMPONENTS.map((name) => [
+            COMPONENT_LABELS[name],
+            ...moments.map(({ components }) => formatCount(components[name])),
+          ]),
+          ['total', ...moments.map(({ contextTokens }) => formatCount(contextTokens))],
+        ],
+      }),
+    infeasible && paragraph(`Infeasible: ${infeasible}.`),
+    totals &&
+      paragraph(
+        `${formatUsd(totals.usd)} for ${plural(totals.requests, 'request')}, with ${plural(totals.searches, 'search', 'searches')} and ${plural(totals.compactions, 'compaction')}.`,
+      ),
+    bullets([
+      totals &&
+        totals.misses > 0 &&
+        `${plural(totals.misses, 'search', 'searches')} missed. ${plural(totals.unfound, 'need')} never found, and still charged.`,
+      requests.length > main.length && "> marks a subagent's request.",
+      simulation.hypothetical && `${policy} is hypothetical: ${simulation.client} has no such setting.`,
+      ...simulation.notes,
+    ]),
+    paragraph(assumptionsLine(simulation.assumptions)),
+  );
+}

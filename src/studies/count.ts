@@ -1,0 +1,91 @@
+import { group, sum } from 'd3-array';
+import type { Catalog } from '../catalog/catalog.js';
+import { priceRequest, ratesOf, type Usage } from '../providers/prices.js';
+import { serverTools } from '../providers/toolset.js';
+import { buildScenario } from '../simulation/scenario.js';
+import { contextOf, describeUnits, type ResultContext } from './context.js';
+import { type Options, resolveSettings } from './settings.js';
+
+/** 100 sessions of about 80 requests, as the default workload has. */
+export const DEFAULT_MONTHLY_REQUESTS = 8000;
+
+export interface CountOptions extends Options {
+  /** Requests a month. */
+  readonly requests?: number;
+}
+
+export interface ToolCount {
+  readonly server: string;
+  readonly name: string;
+  readonly tokens: number;
+  /** Of `totalTokens`, from 0 to 1. */
+  readonly share: number;
+  /** Why the client does not send it. */
+  readonly dropped?: string;
+}
+
+export interface Count extends Omit<ResultContext, 'servers'> {
+  /** The definitions, as the client sends them up front. */
+  readonly totalTokens: number;
+  /** The model's preamble, sent once however many tools there are. */
+  readonly overheadTokens: number;
+  /** The servers' instructions, which are sent under every policy. */
+  readonly instructionTokens: number;
+  readonly servers: readonly {
+    readonly name: string;
+    readonly tools: number;
+    readonly tokens: number;
+    readonly share: number;
+  }[];
+  readonly tools: readonly ToolCount[];
+  /** What the definitions and the preamble cost if sent with every request: never cached, and always read from the cache. */
+  readonly monthly: { readonly requests: number; readonly uncachedUsd: number; readonly cachedUsd: number };
+  readonly assumptions: readonly string[];
+}
+
+export function count(catalog: Catalog, options: CountOptions = {}): Count {
+  const { requests = DEFAULT_MONTHLY_REQUESTS, ...rest } = options;
+  const settings = resolveSettings(rest);
+  const scenario = buildScenario(catalog, settings);
+  const { toolset } = scenario;
+  const sent = serverTools(toolset);
+  const totalTokens = sum(sent, (tool) => tool.tokens);
+  const overheadTokens = sent.length > 0 ? toolset.preambleTokens : 0;
+  const shareOf = (tokens: number): number => (totalTokens > 0 ? tokens / totalTokens : 0);
+  const byServer = group(sent, ({ server }) => server);
+
+  const tokens = totalTokens + overheadTokens;
+  const rates = ratesOf(toolset.model, 'off', settings.batch);
+  const monthlyUsd = (kind: keyof Usage): number =>
+    requests *
+    priceRequest(rates, { inputTokens: 0, cacheWriteTokens: 0, cacheReadTokens: 0, outputTokens: 0, [kind]: tokens });
+  // Where the client adds nothing of its own, the definitions must reach the cache's minimum by themselves.
+  const isCacheable =
+    tokens + scenario.fixed.systemTokens + scenario.fixed.coreTokens >= toolset.model.cacheMinimumTokens;
+  const context = contextOf(scenario);
+  return {
+    ...context,
+    notes:
+      isCacheable || tokens === 0
+        ? context.notes
+        : [...context.notes, "These definitions alone are under the model's cache minimum, so they are not cached."],
+    totalTokens,
+    overheadTokens,
+    instructionTokens: toolset.instructionTokens,
+    servers: catalog.servers.map(({ name }) => {
+      const tools = byServer.get(name) ?? [];
+      const own = sum(tools, (tool) => tool.tokens);
+      return { name, tools: tools.length, tokens: own, share: shareOf(own) };
+    }),
+    tools: [
+      ...sent.map(({ server, name, tokens }) => ({ server, name, tokens, share: shareOf(tokens) })),
+      ...toolset.dropped.map(({ server, name, reason }) => ({ server, name, tokens: 0, share: 0, dropped: reason })),
+    ],
+    monthly: {
+      requests,
+      uncachedUsd: monthlyUsd('inputTokens'),
+      cachedUsd: monthlyUsd(isCacheable ? 'cacheReadTokens' : 'inputTokens'),
+    },
+    assumptions: describeUnits(toolset),
+  };
+}

@@ -1,0 +1,135 @@
+import { at } from '../../base/collections.js';
+import { quote } from '../../base/error.js';
+import { formatCount, listSome, plural } from '../../base/format.js';
+import { type CappedSizes, hasText } from '../../catalog/catalog.js';
+import { ALWAYS_LOAD_KEY, MAX_RESULT_KEY } from '../../catalog/parse.js';
+import { faultsOf } from '../../catalog/schema.js';
+import { wordsIn } from '../../catalog/words.js';
+import { sizeAtCap } from '../../providers/capped-sizes.js';
+import { bareDefinition, safeName } from '../../providers/definition.js';
+import { definitionTokens, proseTokens } from '../../tokens/estimate.js';
+import { excerpt, type Finding, type Rule, type Subject, textTools, tokensOf } from './rule.js';
+
+/** What a cap loses of a text, or of a profile's figures for one. */
+function lossAtCap(
+  subject: Subject,
+  content: string | CappedSizes,
+  cap: number,
+): Pick<Finding, 'tokens' | 'message'> | undefined {
+  const chars = typeof content === 'string' ? content.length : content.textChars;
+  if (chars <= cap) return undefined;
+  const { client, units } = subject.scenario.toolset;
+  const cut = `${formatCount(chars)} characters, and ${client.id} cuts at ${formatCount(cap)}`;
+  if (typeof content !== 'string') {
+    const tokens = sizeAtCap(content, chars).size.tokens - sizeAtCap(content, cap).size.tokens;
+    return { tokens: Math.max(1, Math.round(proseTokens({ tokens, chars: chars - cap }, units))), message: `${cut}.` };
+  }
+  const lost = content.slice(cap);
+  return {
+    tokens: at(tokensOf(subject, [lost]), 0),
+    message: `${cut}. That loses ${plural(wordsIn(lost).length, 'word')}, from ${excerpt(lost)}.`,
+  };
+}
+
+const CUT_FIX = 'Put what matters first, "use when" and "do not use for" included';
+
+export const cutText: Rule = (subject) => {
+  const { caps } = subject.scenario.toolset.client;
+  if (!caps) return [];
+  const { instructions } = subject.server;
+  const lostInstructions = instructions === undefined ? undefined : lossAtCap(subject, instructions, caps.instructions);
+  const descriptions = subject.tools.flatMap(({ name, source }) => {
+    const loss = lossAtCap(subject, hasText(source) ? source.description : source.mcp, caps.description);
+    return loss
+      ? {
+          rule: 'description-cut',
+          tool: name,
+          ...loss,
+          fix: `${CUT_FIX}, and move details of arguments into the schema, which is never cut.`,
+        }
+      : [];
+  });
+  return [
+    ...(lostInstructions
+      ? [{ rule: 'instructions-cut', tool: null, ...lostInstructions, fix: `${CUT_FIX}, and shorten the rest.` }]
+      : []),
+    ...descriptions,
+  ];
+};
+
+export const droppedTools: Rule = (subject) => {
+  const { dropped, client, units } = subject.scenario.toolset;
+  return dropped
+    .filter(({ server }) => server === subject.server.name)
+    .flatMap(({ name, reason }) => {
+      const tool = subject.server.tools.find((candidate) => candidate.name === name);
+      if (!tool) return [];
+      const tokens = hasText(tool)
+        ? at(tokensOf(subject, [bareDefinition(name, tool)]), 0)
+        : definitionTokens(tool.bare, units);
+      return {
+        rule: 'tool-dropped',
+        tool: name,
+        tokens,
+        message: `${client.id} never offers it to the model: ${reason}.`,
+        fix: 'Give it a plain object schema, and names of letters, digits, "_" and "-".',
+      };
+    });
+};
+
+export const rewrittenTools: Rule = ({ scenario, tools }) => {
+  const { client } = scenario.toolset;
+  if (client.naming !== 'mcp') return [];
+  const renamed = tools.filter(({ name }) => safeName(name) !== name);
+  const flattened = tools.filter(({ source }) => faultsOf(source).includes('root-union'));
+  const names = {
+    rule: 'name-rewritten',
+    tool: renamed.length === 1 ? at(renamed, 0).name : null,
+    tokens: renamed.reduce((total, tool) => total + tool.nameTokens, 0),
+    message: `${client.id} sends ${listSome(renamed.map(({ name }) => `${name} as ${safeName(name)}`))}.`,
+    fix: 'Name tools with letters, digits, "_" and "-" only.',
+  };
+  return [
+    ...(renamed.length > 0 ? [names] : []),
+    ...flattened.map(({ name, tokens }) => ({
+      rule: 'schema-rewritten',
+      tool: name,
+      tokens,
+      message: `${client.id} flattens the union at its schema's root, and older versions drop the tool.`,
+      fix: 'Use one object schema, and say in the description which arguments go together.',
+    })),
+  ];
+};
+
+export const invalidAnnotations: Rule = (subject) => {
+  const limits = subject.scenario.toolset.client.results;
+  if (!limits) return [];
+  return textTools(subject).flatMap(({ tool, sized }) => {
+    const [size, pin] = [tool.meta[MAX_RESULT_KEY], tool.meta[ALWAYS_LOAD_KEY]];
+    const isSizeValid =
+      size === undefined ||
+      (Number.isInteger(size) && (size as number) > 0 && (size as number) <= limits.mostLiftedChars);
+    const finding = (key: string, value: unknown, tokens: number, wanted: string): Omit<Finding, 'server'> => ({
+      rule: 'invalid-annotation',
+      tool: tool.name,
+      tokens,
+      message: `_meta["${key}"] is ${quote(value)}, which the client does not honour as written.`,
+      fix: `Make it ${wanted}.`,
+    });
+    return [
+      ...(isSizeValid
+        ? []
+        : [
+            finding(
+              MAX_RESULT_KEY,
+              size,
+              limits.maxTokens,
+              `a whole number from 1 to ${formatCount(limits.mostLiftedChars)}`,
+            ),
+          ]),
+      ...(pin === undefined || typeof pin === 'boolean'
+        ? []
+        : [finding(ALWAYS_LOAD_KEY, pin, sized.tokens, 'true or false')]),
+    ];
+  });
+};

@@ -1,0 +1,50 @@
+import { hasText, type Server, type TextTool } from '../../catalog/catalog.js';
+import type { SizedTool } from '../../providers/toolset.js';
+import type { Scenario } from '../../simulation/scenario.js';
+import { definitionTokens, proseTokens } from '../../tokens/estimate.js';
+import { measure } from '../../tokens/size.js';
+
+export interface Finding {
+  readonly rule: string;
+  readonly server: string;
+  /** Null for a finding about the whole server. */
+  readonly tool: string | null;
+  /** The tokens at stake. */
+  readonly tokens: number;
+  readonly message: string;
+  readonly fix: string;
+  /** For a change that breaks the cache: what one such change costs. */
+  readonly usd?: number;
+}
+
+/** One server, and those of its tools that the client sends. */
+export interface Subject {
+  readonly scenario: Scenario;
+  readonly server: Server;
+  readonly tools: readonly SizedTool[];
+}
+
+export type Rule = (subject: Subject) => Omit<Finding, 'server'>[];
+
+/** A smaller saving is not worth an author's time. */
+export const FEWEST_TOKENS_WORTH_SAVING = 50;
+
+export function textTools({ tools }: Subject): { sized: SizedTool; tool: TextTool }[] {
+  return tools.flatMap((sized) => (hasText(sized.source) ? { sized, tool: sized.source } : []));
+}
+
+/** The tokens of texts and pieces of schema, in the study's units. */
+export function tokensOf({ scenario }: Subject, items: readonly (string | object)[]): number[] {
+  const { units } = scenario.toolset;
+  return measure(items, units.tokenizer).map((size, index) =>
+    Math.round(typeof items[index] === 'string' ? proseTokens(size, units) : definitionTokens(size, units)),
+  );
+}
+
+export function excerpt(text: string, mostChars = 60): string {
+  const line = text
+    .slice(0, 10 * mostChars)
+    .replace(/\s+/g, ' ')
+    .trim();
+  return `"${line.length > mostChars ? `${line.slice(0, mostChars)}…` : line}"`;
+}

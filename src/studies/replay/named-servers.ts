@@ -1,0 +1,61 @@
+import { group } from 'd3-array';
+import { type Catalog, catalogOf, type ProfiledTool, type Server } from '../../catalog/catalog.js';
+import { splitSentName } from '../../catalog/parse.js';
+import { safeName } from '../../providers/definition.js';
+
+/** Holds the built-ins that a transcript names and the client's record does not. */
+export const UNRECORDED_BUILTINS = 'unrecorded-builtins';
+
+const NOTHING = { tokens: 0, spacedTokens: 0, chars: 0, bytes: 0, exact: { new: 0, old: 0 } };
+
+/** A tool known by name alone. It weighs nothing, which is what makes eager a lower bound. */
+function unsizedTool(name: string): ProfiledTool {
+  return {
+    name,
+    description: {},
+    arguments: [],
+    nameTokens: { bare: 0, mcp: 0 },
+    bare: NOTHING,
+    mcp: { textChars: 0, sizes: [{ cap: 0, ...NOTHING }] },
+  };
+}
+
+export interface NamedServers {
+  readonly catalog: Catalog;
+  /** Servers with a tool whose definition is unknown. */
+  readonly unsized: readonly string[];
+  /** The known servers that were used to size the rest. */
+  readonly sizedFrom: readonly Server[];
+}
+
+/**
+ * The catalog for the tool names in a transcript. A server is sized only by a known one of exactly its name, and a
+ * tool only by one of exactly its name.
+ * @param known Servers by the name that a client sends.
+ */
+export function serversNamed(
+  names: readonly string[],
+  known: ReadonlyMap<string, Server>,
+  builtins: ReadonlySet<string>,
+): NamedServers {
+  const tools = names.flatMap((name) =>
+    builtins.has(name) ? [] : (splitSentName(name) ?? { server: UNRECORDED_BUILTINS, name }),
+  );
+  const unsized: string[] = [];
+  const sizedFrom: Server[] = [];
+  const servers = [...group(tools, ({ server }) => server)].map(([name, own]): Server => {
+    const source = known.get(name);
+    const defined = new Map(source?.tools.map((tool) => [safeName(tool.name), tool]));
+    const sized = own.filter((tool) => defined.has(tool.name)).length;
+    if (sized < own.length && name !== UNRECORDED_BUILTINS) unsized.push(name);
+    if (source && sized > 0) sizedFrom.push(source);
+    // The transcript shows that these were deferred, whatever the catalog pins.
+    return {
+      name,
+      hasResources: false,
+      tools: own.map((tool) => ({ ...(defined.get(tool.name) ?? unsizedTool(tool.name)), alwaysLoad: false })),
+    };
+  });
+  const hasResources = names.some((name) => /McpResource/.test(name));
+  return { catalog: catalogOf(servers.map((server) => ({ ...server, hasResources }))), unsized, sizedFrom };
+}

@@ -1,0 +1,157 @@
+import { rollup, sum } from 'd3-array';
+import { at, cached, unique } from '../../base/collections.js';
+import { formatCount, listSome, plural } from '../../base/format.js';
+import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
+import { lookUpModel, type Model, plainModelId } from '../../providers/models.js';
+import { DEFAULT_POLICIES, DEFAULT_THRESHOLD, type Policy } from '../../simulation/policy.js';
+import type { History, LineCounts, Response } from '../../workload/transcript.js';
+import { parsePolicies } from '../compare.js';
+import { profileCatalog } from '../profile.js';
+import { type Bill, billOf } from './bill.js';
+import { countSessions, type ServerUse, serverUses } from './habits.js';
+import { type Replayed, type Segment, SegmentReplayer, type SegmentResult } from './segment.js';
+
+export interface ReplayOptions {
+  /** The user's own servers. */
+  readonly catalog?: Catalog;
+  /** Servers to fall back on where a transcript has one of exactly the same name. */
+  readonly bundled?: readonly Server[];
+  readonly policies?: readonly string[];
+  /** Records for models that toolsim does not know, or knows at other prices. */
+  readonly models?: readonly Model[];
+}
+
+export interface ReplayedPolicy {
+  readonly policy: string;
+  /** With a server unsized, what it adds up front or to the threshold's count is not known. */
+  readonly status: 'estimate' | 'lower-bound' | 'upper-bound' | 'unknown';
+  readonly requests: number | null;
+  readonly sessionInputTokens: number | null;
+  readonly usd: number | null;
+}
+
+export interface Replay {
+  readonly sessions: number;
+  readonly lines: LineCounts;
+  readonly billed: Bill;
+  /** The simulation of the policy that really ran, against the bill. Null where no model is known. */
+  readonly actual: {
+    readonly policies: readonly string[];
+    readonly usd: number;
+    readonly inputUsd: number;
+    readonly inputErrorPercent: number;
+  } | null;
+  readonly policies: readonly ReplayedPolicy[];
+  readonly servers: readonly ServerUse[];
+  readonly unsizedServers: readonly string[];
+  readonly incomplete: boolean;
+  readonly notes: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+/** What past sessions were billed, and what they would have cost under each policy. */
+export function replay(history: History, options: ReplayOptions = {}): Replay {
+  const { catalog = catalogOf([]), bundled = [], policies: names = DEFAULT_POLICIES } = options;
+  const policies = parsePolicies(names, DEFAULT_THRESHOLD);
+  const models = new Map<string, Model | null>();
+  const given = (id: string): Model | undefined =>
+    options.models?.find((model) => plainModelId(model.id) === plainModelId(id));
+  const modelOf = (id: string): Model | undefined =>
+    cached(models, id, () => given(id) ?? lookUpModel(id) ?? null) ?? undefined;
+  const billed = billOf(
+    history.conversations.flatMap(({ responses }) => responses),
+    modelOf,
+  );
+
+  const replayer = new SegmentReplayer(profileCatalog(catalog).servers, bundled, policies);
+  const results = segmentsOf(history, modelOf).map((segment) => replayer.replay(segment));
+  const unsizedServers = unique([
+    ...results.flatMap(({ unsized }) => unsized),
+    ...catalog.missing.map(({ name }) => name),
+  ]).sort();
+  const total = (pick: (result: SegmentResult) => Replayed, key: keyof Replayed): number =>
+    sum(results, (result) => pick(result)[key]);
+  const inputUsd = total(({ actual }) => actual, 'inputUsd');
+  const sizedFromBundled = unique(results.flatMap(({ sizedFrom }) => sizedFrom)).filter((server) =>
+    bundled.includes(server),
+  );
+
+  return {
+    sessions: countSessions(history),
+    lines: history.counts,
+    billed,
+    actual: billed.inputUsd
+      ? {
+          policies: unique(results.map(({ actualPolicy }) => actualPolicy.name)),
+          usd: total(({ actual }) => actual, 'usd'),
+          inputUsd,
+          inputErrorPercent: 100 * (inputUsd / billed.inputUsd - 1),
+        }
+      : null,
+    policies: policies.map((policy, index) => {
+      const status = statusOf(policy, results, catalog.missing.length > 0);
+      const figure = (key: keyof Replayed): number | null =>
+        status === 'unknown' ? null : total((result) => at(result.policies, index), key);
+      return {
+        policy: policy.name,
+        status,
+        requests: figure('requests'),
+        sessionInputTokens: figure('contextTokens'),
+        usd: figure('usd'),
+      };
+    }),
+    servers: serverUses(history),
+    unsizedServers,
+    incomplete: unsizedServers.length > 0 || billed.unpriced.length > 0,
+    notes: [
+      unsizedServers.length > 0 &&
+        `Incomplete: there are no definitions for ${listSome(unsizedServers, 5)}. Run toolsim capture, and pass its file as --catalog.`,
+      ...billed.unpriced.map(
+        ({ model, requests }) =>
+          `Incomplete: ${model} is unpriced, so its ${plural(requests, 'request')} add tokens but no dollars. Give its record with --model-file.`,
+      ),
+      sizedFromBundled.length > 0 &&
+        `Sized from the bundled profile of the same name: ${sizedFromBundled.map(({ name, source }) => `${name} ${source?.version ?? ''}`.trim()).join(', ')}.`,
+      'Built-ins take the sizes of the nearest recorded client, and any that it lacks count as nothing. Compactions stay where they happened; transcripts do not hold their cost.',
+    ].filter((note) => note !== false),
+    warnings: [...catalog.warnings, ...skippedLines(history.counts)],
+  };
+}
+
+function skippedLines({ unknownType, unreadable }: LineCounts): string[] {
+  return unknownType + unreadable > 0
+    ? [`Skipped ${plural(unknownType, 'line')} of unknown type and ${formatCount(unreadable)} cut short or unreadable.`]
+    : [];
+}
+
+/** An unsized server is in the bill of the policy that ran, and missing from the other. */
+function statusOf({ kind }: Policy, results: readonly SegmentResult[], hasMissing: boolean): ReplayedPolicy['status'] {
+  const open = results.filter(({ unsized }) => hasMissing || unsized.length > 0);
+  if (results.length === 0) return 'unknown';
+  if (open.length === 0) return 'estimate';
+  if (kind === 'eager') return 'lower-bound';
+  if (kind !== 'lazy') return 'unknown';
+  return open.some(({ actualPolicy }) => actualPolicy.kind === 'eager') ? 'upper-bound' : 'estimate';
+}
+
+function segmentsOf({ conversations }: History, modelOf: (id: string) => Model | undefined): Segment[] {
+  // A subagent's file may not repeat its session's list of names.
+  const listedBySession = rollup(
+    conversations,
+    (parts) => unique(parts.flatMap(({ listed }) => [...listed])),
+    ({ sessionId }) => sessionId,
+  );
+  return conversations.flatMap(({ responses, version, listed, sessionId }) => {
+    const runs: Response[][] = [];
+    for (const response of responses) {
+      const run = runs.at(-1);
+      if (run && at(run, 0).model === response.model) run.push(response);
+      else runs.push([response]);
+    }
+    const names = listed.size > 0 || sessionId === undefined ? [...listed] : (listedBySession.get(sessionId) ?? []);
+    return runs.flatMap((run) => {
+      const model = modelOf(at(run, 0).model);
+      return model ? { responses: run, model, version, listed: names } : [];
+    });
+  });
+}

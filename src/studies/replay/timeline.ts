@@ -1,0 +1,73 @@
+import { sum } from 'd3-array';
+import { at } from '../../base/collections.js';
+import { mcpName } from '../../providers/definition.js';
+import { Finder } from '../../simulation/finder.js';
+import type { Plan } from '../../simulation/plan.js';
+import { CORE_CALL, REPLY, type Step, type Timeline } from '../../workload/timeline.js';
+import { contextTokensOf, type Response, SEARCH_TOOL } from '../../workload/transcript.js';
+import { UNRECORDED_BUILTINS } from './named-servers.js';
+
+/**
+ * Turns billed requests into a script that knows no policy. A request that only searched is left out, and what it
+ * loaded becomes a need of the next. Each step adds whatever brings the context under the `actual` plan to its
+ * billed size, so another plan differs only by its definitions, names and searches.
+ */
+export function timelineOf(responses: readonly Response[], actual: Plan): Timeline {
+  const { tools } = actual.scenario.toolset;
+  const ids = new Map(tools.map(({ sentName, id }) => [sentName, id]));
+  const idsOf = (names: readonly string[]): number[] =>
+    names.flatMap((name) => ids.get(name) ?? ids.get(mcpName(UNRECORDED_BUILTINS, name)) ?? []);
+  const finder = new Finder(actual);
+  const steps: Step[] = [];
+  const loaded = new Set<number>();
+  const tokensToLoad = (wanted: readonly number[]): number =>
+    sum(new Set(wanted), (id) => {
+      if (actual.upFront[id] || loaded.has(id)) return 0;
+      loaded.add(id);
+      return at(tools, id).loadedTokens;
+    });
+
+  let contextTokens = actual.openingTokens;
+  let seconds = at(responses, 0).seconds;
+  let turn = -1;
+  let pending = { needs: [] as number[], outputTokens: 0, isCompacted: false };
+  for (const [index, response] of responses.entries()) {
+    if (response.startsTurn || index === 0) turn++;
+    pending.isCompacted ||= response.followsCompaction;
+    pending.outputTokens += response.usage.outputTokens;
+    const isOnlySearch = response.calls.length === 1 && response.calls[0] === SEARCH_TOOL;
+    if (isOnlySearch && index < responses.length - 1) {
+      pending.needs.push(...idsOf(response.loads));
+      continue;
+    }
+
+    if (pending.isCompacted) {
+      loaded.clear();
+      contextTokens = actual.openingTokens;
+    }
+    // Without deferral nothing was searched for, so the calls themselves are the needs.
+    const needs = [...new Set([...pending.needs, ...(actual.deferred ? [] : idsOf(response.calls))])];
+    const searchedFor = needs.find((id) => !actual.upFront[id] && !loaded.has(id));
+    const searchOutput = searchedFor === undefined ? 0 : finder.callTokens(searchedFor);
+    if (searchedFor !== undefined) contextTokens += searchOutput + tokensToLoad(needs);
+
+    const alsoLoads = idsOf(response.loads);
+    const outputTokens = Math.max(0, pending.outputTokens - searchOutput);
+    const hasEvents = needs.length > 0 || alsoLoads.length > 0 || pending.isCompacted;
+    steps.push({
+      turn,
+      pauseSeconds: Math.max(0, response.seconds - seconds),
+      promptTokens: contextTokensOf(response) - contextTokens,
+      tool: response.calls.length > 0 ? CORE_CALL : REPLY,
+      outputTokens,
+      resultTokens: 0,
+      events: hasEvents
+        ? { alsoNeeds: needs, alsoLoads, compactToTokens: pending.isCompacted ? 0 : undefined }
+        : undefined,
+    });
+    contextTokens = contextTokensOf(response) + outputTokens + tokensToLoad(alsoLoads);
+    seconds = response.seconds;
+    pending = { needs: [], outputTokens: 0, isCompacted: false };
+  }
+  return { steps, isObserved: true };
+}

@@ -1,0 +1,62 @@
+import { deviation, mean, quantileSorted } from 'd3-array';
+import { at } from '../base/collections.js';
+
+/** A smaller difference than this share of the cost is a tie. */
+const TIE_PERCENT = 2;
+const Z_95 = 1.959964;
+const EXACT_T_95 = [12.706, 4.303, 3.182, 2.776];
+
+export interface Summary {
+  readonly mean: number;
+  readonly p10: number;
+  readonly p50: number;
+  readonly p90: number;
+}
+
+/** A mean with its 95% interval over trials. One trial gives no interval. */
+export interface Estimate {
+  readonly mean: number;
+  readonly low: number | null;
+  readonly high: number | null;
+}
+
+export interface Saving {
+  /** Per session, in the samples' unit. Negative for a loss. */
+  readonly amount: Estimate;
+  readonly percent: Estimate;
+  /** The interval covers zero, or the difference is under 2%. */
+  readonly isTie: boolean;
+}
+
+export function summarize(samples: Float64Array): Summary {
+  const sorted = samples.slice().sort();
+  const quantile = (p: number): number => quantileSorted(sorted as unknown as number[], p) as number;
+  return { mean: mean(samples) as number, p10: quantile(0.1), p50: quantile(0.5), p90: quantile(0.9) };
+}
+
+/** Student's t, by the Cornish-Fisher expansion where that is good to 1%. */
+function t95(freedom: number): number {
+  return EXACT_T_95[freedom - 1] ?? Z_95 + 2.3723 / freedom + 2.8225 / freedom ** 2 + 2.5558 / freedom ** 3;
+}
+
+function estimate(center: number, residuals: Float64Array, scale = 1): Estimate {
+  const spread = deviation(residuals);
+  if (spread === undefined) return { mean: center, low: null, high: null };
+  const margin = (scale * t95(residuals.length - 1) * spread) / Math.sqrt(residuals.length);
+  return { mean: center, low: center - margin, high: center + margin };
+}
+
+/** What `candidate` saves against `reference`, trial by trial. The percentage is a ratio of means. */
+export function pairedSaving(reference: Float64Array, candidate: Float64Array): Saving {
+  const differences = reference.map((value, trial) => value - at(candidate, trial));
+  const base = mean(reference) || Number.POSITIVE_INFINITY;
+  const amount = estimate(mean(differences) as number, differences);
+  const ratio = amount.mean / base;
+  const percent = estimate(
+    100 * ratio,
+    differences.map((difference, trial) => difference - ratio * at(reference, trial)),
+    100 / base,
+  );
+  const coversZero = amount.low !== null && amount.high !== null && amount.low <= 0 && amount.high >= 0;
+  return { amount, percent, isTie: coversZero || Math.abs(percent.mean) < TIE_PERCENT };
+}

@@ -1,0 +1,42 @@
+import { checkLimit, LIMITS } from '../base/limits.js';
+import type { Catalog } from '../catalog/catalog.js';
+import { buildScenario, type Scenario } from '../simulation/scenario.js';
+import type { TrialSource } from '../simulation/trials.js';
+import { expectedRequests, Workload } from '../workload/generate.js';
+import type { Needs } from '../workload/needs.js';
+import { compileScript } from '../workload/script.js';
+import type { Settings } from './settings.js';
+
+/** A scenario and the sessions to run in it: where every study starts. */
+export interface Study extends TrialSource {
+  readonly settings: Settings;
+  readonly scenario: Scenario;
+  readonly turns: number;
+  /** Undefined where a script replaces the workload. */
+  readonly needs?: Needs;
+}
+
+export function checkWork(place: string, sessions: number, requests: number): void {
+  checkLimit(place, sessions, LIMITS.sessions, 'simulated sessions', 'Use fewer trials or cells.');
+  checkLimit(place, requests, LIMITS.requests, 'simulated requests', 'Use fewer trials, turns or cells.');
+}
+
+export function prepareStudy(catalog: Catalog, settings: Settings): Study {
+  const { script, seed, trials } = settings;
+  checkWork('--trials', trials, trials * expectedRequests(settings));
+  const scenario = buildScenario(catalog, settings);
+  if (script) {
+    const timeline = compileScript(script, scenario.toolset);
+    return { settings, scenario, seed, trials, turns: script.turns.length, timeline: () => timeline };
+  }
+  const workload = new Workload(scenario.toolset, settings);
+  return {
+    settings,
+    scenario,
+    seed,
+    trials,
+    turns: settings.turns,
+    needs: workload.needs,
+    timeline: (trial) => workload.timeline(trial),
+  };
+}

@@ -1,0 +1,180 @@
+import { sort } from 'd3-array';
+import { at, cached } from '../base/collections.js';
+import { unknownName } from '../base/error.js';
+import { checkLimit, LIMITS } from '../base/limits.js';
+import type { Catalog } from '../catalog/catalog.js';
+import { mergeCatalogs } from '../catalog/merge.js';
+import { planFor } from '../simulation/plan.js';
+import { EAGER, parsePolicy } from '../simulation/policy.js';
+import { isFeasible, runTrials } from '../simulation/trials.js';
+import { expectedRequests } from '../workload/generate.js';
+import { contextOf, type ResultContext } from './context.js';
+import type { CellChange, Experiment } from './experiment.js';
+import { GrowthObserver, type GrowthRow } from './growth.js';
+import { type PolicyResult, policyResult } from './policy-result.js';
+import { sampleCatalog } from './sample.js';
+import { type Options, withDefaults } from './settings.js';
+import { type Summary, summarize } from './statistics.js';
+import { checkWork, prepareStudy, type Study } from './study.js';
+import { settingsWithin } from './within.js';
+
+export type Labels = Readonly<Record<string, string | number>>;
+
+export interface SweepRow {
+  /** The policy as the experiment lists it. A plain `auto` is one series over all thresholds. */
+  readonly series: string;
+  readonly result: PolicyResult;
+  readonly summaries: Readonly<Record<'usd' | 'contextTokens' | 'peakTokens' | 'requests', Summary>> | null;
+}
+
+export interface Cell {
+  readonly index: number;
+  /** Each axis's value, and the main settings whether they vary or not. */
+  readonly labels: Labels;
+  readonly rows: readonly SweepRow[];
+  readonly notes: readonly string[];
+}
+
+export interface CellResult extends Cell {
+  readonly context: ResultContext;
+  /** For each row, its context turn by turn. */
+  readonly growth: readonly (readonly GrowthRow[])[];
+}
+
+/** The axes that decide which text is counted go outermost, so that it is counted once. */
+const SLOW_AXES = [
+  'servers',
+  'serverCount',
+  'catalogSize',
+  'client',
+  'model',
+  'tokenizer',
+  'descriptionCap',
+  'seed',
+  'noise',
+];
+
+/** An experiment's cells, each of which can be run by itself. */
+export class Sweep {
+  readonly size: number;
+  private readonly axes: Experiment['axes'];
+  private readonly cellCatalogs = new Map<string, Catalog>();
+
+  /** @param catalogs The catalog for each name under `servers`. */
+  constructor(
+    readonly experiment: Experiment,
+    readonly catalogs: ReadonlyMap<string, Catalog>,
+    private readonly base: Options = {},
+  ) {
+    this.axes = sort(experiment.axes, ({ name }) =>
+      SLOW_AXES.includes(name) ? SLOW_AXES.indexOf(name) : SLOW_AXES.length,
+    );
+    this.size = this.axes.reduce((size, { values }) => size * values.length, 1);
+    checkLimit('sweep', this.size, LIMITS.cells, 'cells', 'Use fewer axes or values.');
+    let [sessions, requests] = [0, 0];
+    for (let index = 0; index < this.size; index++) {
+      const settings = withDefaults({ ...base, ...this.changeAt(index).change });
+      sessions += settings.trials;
+      requests += settings.trials * expectedRequests(settings);
+    }
+    checkWork('sweep', sessions, requests * experiment.policies.length);
+  }
+
+  *[Symbol.iterator](): Generator<CellResult> {
+    for (let index = 0; index < this.size; index++) yield this.run(index);
+  }
+
+  study(index: number): Study {
+    const { servers = [], serverCount, catalogSize, ...options } = this.changeAt(index).change;
+    const catalog = cached(this.cellCatalogs, JSON.stringify([servers, serverCount, catalogSize]), () => {
+      const whole = this.merged(servers);
+      checkLimit('serverCount', serverCount ?? 0, whole.servers.length, 'servers', 'Name more servers, or lower it.');
+      const first = { ...whole, servers: whole.servers.slice(0, serverCount) };
+      return catalogSize === undefined ? first : sampleCatalog(first, catalogSize);
+    });
+    const whole = cached(this.cellCatalogs, 'whole', () => this.merged([...this.catalogs.keys()]));
+    return prepareStudy(
+      catalog,
+      settingsWithin(withDefaults({ ...this.base, script: this.experiment.script, ...options }), catalog, whole),
+    );
+  }
+
+  run(index: number): CellResult {
+    const study = this.study(index);
+    const { scenario, settings } = study;
+    const eager = planFor(scenario, EAGER);
+    const entries = this.experiment.policies.map((series) => {
+      const policy = parsePolicy(series, 'policies', settings.threshold);
+      return { series, policy, plan: planFor(scenario, policy) };
+    });
+    const outcomeOf = runTrials(
+      [eager, ...entries.map(({ plan }) => plan)],
+      study,
+      () => new GrowthObserver(study.turns),
+    );
+    const context = contextOf(scenario);
+    return {
+      index,
+      context,
+      notes: context.notes,
+      labels: { ...mainLabels(study, context), ...this.changeAt(index).labels },
+      rows: entries.map(({ series, policy, plan }) => {
+        const outcome = outcomeOf(plan);
+        const result = policyResult(study, policy, plan, outcome, outcomeOf(eager));
+        if (!isFeasible(outcome)) return { series, result, summaries: null };
+        const { usd, contextTokens, peakTokens, requests } = outcome.samples;
+        return {
+          series,
+          result,
+          summaries: {
+            usd: summarize(usd),
+            contextTokens: summarize(contextTokens),
+            peakTokens: summarize(peakTokens),
+            requests: summarize(requests),
+          },
+        };
+      }),
+      growth: entries.map(({ plan }) => {
+        const outcome = outcomeOf(plan);
+        return isFeasible(outcome) ? outcome.observer.rows(plan, study.trials) : [];
+      }),
+    };
+  }
+
+  private changeAt(index: number): { change: CellChange; labels: Labels } {
+    let stride = this.size;
+    const picks = this.axes.map(({ name, values }) => {
+      stride /= values.length;
+      return { name, ...at(values, Math.floor(index / stride) % values.length) };
+    });
+    return {
+      change: Object.assign({}, ...picks.map(({ change }) => change)),
+      labels: Object.fromEntries(picks.map(({ name, label }) => [name, label])),
+    };
+  }
+
+  private merged(names: readonly string[]): Catalog {
+    return mergeCatalogs(
+      names.map((name) => {
+        const catalog = this.catalogs.get(name);
+        if (!catalog) throw unknownName('servers', 'catalog', name, [...this.catalogs.keys()]);
+        return catalog;
+      }),
+    );
+  }
+}
+
+function mainLabels({ settings, turns, needs, trials }: Study, context: ResultContext): Labels {
+  return {
+    tools: context.toolCount,
+    client: context.client,
+    model: context.model,
+    window: context.windowTokens,
+    search: context.search,
+    limit: settings.limit,
+    cache: settings.cache,
+    turns,
+    toolsNeeded: needs?.mean ?? '',
+    trials,
+  };
+}
