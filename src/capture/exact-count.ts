@@ -1,0 +1,140 @@
+import Anthropic from '@anthropic-ai/sdk';
+import { at } from '../base/collections.js';
+import { InputError } from '../base/error.js';
+import { type Catalog, type ProfiledTool, type Tool, toolKey } from '../catalog/catalog.js';
+import type { Definition } from '../providers/definition.js';
+import { sentTools } from '../providers/sent-tools.js';
+import { definitionsOf } from '../providers/sizing.js';
+import type { Toolset } from '../providers/toolset.js';
+import { profileCatalog } from '../studies/profile.js';
+import type { Size } from '../tokens/size.js';
+import { inParallel } from './in-parallel.js';
+
+const REQUESTS_AT_ONCE = 4;
+const RETRIES = 4;
+const PLACE = 'count --exact';
+const probe = (digit: number): Definition => ({
+  name: `toolsim_probe_${digit}`,
+  description: 'Probe.',
+  input_schema: { type: 'object' },
+});
+
+export interface ExactCount {
+  /** A profile whose sizes, for this client and tokenizer generation, are Claude's own. */
+  readonly catalog: Catalog;
+  readonly preambleTokens: number;
+}
+
+/**
+ * Asks the API's counter for each definition. A tool's count is what it adds to a request that already has a probe
+ * tool, so the preamble is charged to none.
+ */
+export async function countExactly(
+  toolset: Toolset,
+  onProgress?: (done: number, total: number) => void,
+): Promise<ExactCount> {
+  const { catalog, client, model } = toolset;
+  const jobs = sentTools(catalog, client).sent.flatMap((entry) => {
+    const key = toolKey({ server: entry.server.name, name: entry.tool.name });
+    const definitions = definitionsOf(entry, client);
+    if (!definitions)
+      throw new InputError(
+        PLACE,
+        `${entry.server.name} is a profile, which has no text to send`,
+        'Give its full dump, or run toolsim capture.',
+      );
+    if (client.naming === 'bare')
+      return [{ key, cap: undefined, definition: { ...definitions.upFront, name: entry.tool.name } }];
+    const { upFront, loaded } = definitions;
+    return [
+      { key, cap: client.caps?.description, definition: upFront },
+      ...(loaded === upFront ? [] : [{ key, cap: client.caps?.loadedDescription, definition: loaded }]),
+    ];
+  });
+
+  const count = createCounter(model.id);
+  const withProbe = await count([probe(1)]);
+  const [withNone, withTwo] = await Promise.all([count([]), count([probe(1), probe(2)])]);
+  let done = 0;
+  const counts = await inParallel(jobs, REQUESTS_AT_ONCE, async ({ definition }) => {
+    const tokens = (await count([probe(1), definition])) - withProbe;
+    if (tokens <= 0)
+      throw new InputError(PLACE, `the counter gave ${definition.name} no tokens`, 'Check ANTHROPIC_BASE_URL.');
+    onProgress?.(++done, jobs.length);
+    return tokens;
+  });
+
+  const exact = new Map<string, { cap: number | undefined; tokens: number }[]>();
+  for (const [index, { key, cap }] of jobs.entries())
+    exact.set(key, [...(exact.get(key) ?? []), { cap, tokens: at(counts, index) }]);
+  const withCount = <T extends Size>(size: T, tokens: number | undefined): T =>
+    tokens === undefined ? size : { ...size, exact: { [model.generation]: tokens } };
+  const withCounts = (server: string, given: Tool): Tool => {
+    const tool = given as ProfiledTool;
+    const own = exact.get(toolKey({ server, name: tool.name })) ?? [];
+    if (client.naming === 'bare') return { ...tool, bare: withCount(tool.bare, own[0]?.tokens) };
+    const { textChars, sizes } = tool.mcp;
+    return {
+      ...tool,
+      mcp: {
+        textChars,
+        sizes: sizes.map((size) =>
+          withCount(size, own.find(({ cap = textChars }) => Math.min(cap, textChars) === size.cap)?.tokens),
+        ),
+      },
+    };
+  };
+  const profile = profileCatalog(catalog, Object.values(client.caps ?? {}));
+  return {
+    catalog: {
+      ...profile,
+      servers: profile.servers.map((server) => ({
+        ...server,
+        tools: server.tools.map((tool) => withCounts(server.name, tool)),
+      })),
+    },
+    preambleTokens: withProbe - withNone - (withTwo - withProbe),
+  };
+}
+
+function createCounter(model: string): (tools: readonly Definition[]) => Promise<number> {
+  const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_AUTH_TOKEN: authToken } = process.env;
+  if (!apiKey && !authToken)
+    throw new InputError(PLACE, 'ANTHROPIC_API_KEY is not set', 'Set it, or leave out --exact for the estimate.');
+  const api = new Anthropic({ maxRetries: RETRIES, logLevel: 'off' });
+  return async (tools) => {
+    const request = {
+      model,
+      messages: [{ role: 'user' as const, content: '.' }],
+      ...(tools.length > 0 && { tools: tools as Anthropic.Tool[] }),
+    };
+    const reply = await api.messages.countTokens(request).catch((error: unknown) => {
+      throw explain(error, tools.at(-1)?.name, [apiKey, authToken]);
+    });
+    if (!Number.isInteger(reply?.input_tokens))
+      throw new InputError(PLACE, 'the reply holds no input_tokens', 'Check ANTHROPIC_BASE_URL.');
+    return reply.input_tokens;
+  };
+}
+
+function explain(error: unknown, tool: string | undefined, keys: readonly (string | undefined)[]): InputError {
+  if (!(error instanceof Anthropic.APIError) || error.status === undefined)
+    return new InputError(PLACE, 'the API could not be reached', 'Check the network, the key and ANTHROPIC_BASE_URL.');
+  if (error.status === 401 || error.status === 403)
+    return new InputError(PLACE, `the API refused the key (HTTP ${error.status})`, 'Check ANTHROPIC_API_KEY.');
+  if (error.status === 429)
+    return new InputError(
+      PLACE,
+      `the rate limit (HTTP 429) held through ${RETRIES} retries`,
+      'Wait a minute, or count fewer servers at a time.',
+    );
+  const said = keys.reduce<string>(
+    (text, key) => (key ? text.replaceAll(key, '***') : text),
+    String(Object(error.error).error?.message ?? 'no reason given'),
+  );
+  return new InputError(
+    PLACE,
+    `the API answered HTTP ${error.status} for ${tool ?? 'a request with no tools'} (${said.slice(0, 300)})`,
+    'Check the model and that definition, or try again later.',
+  );
+}

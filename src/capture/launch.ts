@@ -1,0 +1,137 @@
+import { existsSync } from 'node:fs';
+import { basename, resolve, sep } from 'node:path';
+import { parseEnv } from 'node:util';
+import { unique } from '../base/collections.js';
+import { InputError } from '../base/error.js';
+import { listAll } from '../base/format.js';
+import type { ConfigEntry } from '../catalog/config.js';
+import { launchTarget } from '../catalog/source.js';
+import { expandVariables } from '../catalog/variables.js';
+import type { Host } from '../files/host.js';
+import type { Inputs } from '../files/inputs.js';
+import { shellWord } from '../report/safe-text.js';
+import { HIDDEN, Secrets } from './secrets.js';
+
+export interface Program {
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly cwd: string;
+}
+
+export interface Endpoint {
+  readonly url: URL;
+  readonly headers: Readonly<Record<string, string>>;
+}
+
+/** A config entry made ready to run. */
+export interface Launch {
+  readonly entry: ConfigEntry;
+  /** What it starts or reaches, or why it cannot. */
+  readonly target: Program | Endpoint | { readonly problem: string };
+  /** The target for the user to approve, with every value that could be a secret hidden. */
+  readonly display: string;
+  readonly secrets: Secrets;
+}
+
+const FLAG = /^(-[a-zA-Z]|--[a-zA-Z][a-zA-Z-]*)(=.*)?$/s;
+const FLAGS_WITHOUT_VALUE = new Set(['-y', '--yes', '-i', '-t', '-q', '--rm', '--init', '--', '--from', '--package']);
+
+export function prepareLaunch(entry: ConfigEntry, host: Host, inputs: Inputs): Launch {
+  const { origin } = entry;
+  const secrets = new Secrets();
+  const failed = (problem: string): Launch => ({
+    entry,
+    target: { problem },
+    display: `not started: ${problem}`,
+    secrets,
+  });
+  if (entry.problem) return failed(entry.problem);
+
+  const places = {
+    workspaceFolder: origin.workspace,
+    workspaceFolderBasename: basename(origin.workspace),
+    userHome: host.home,
+    pathSeparator: sep,
+    '/': sep,
+    CLAUDE_PLUGIN_ROOT: origin.pluginRoot,
+  };
+  const variables = { ...host.variables, ...places };
+  const unset: string[] = [];
+  const expand = (template: string): string => {
+    const expansion = expandVariables(template, variables, origin.client === 'gemini');
+    unset.push(...expansion.unset);
+    for (const [name, value] of expansion.used) if (!(name in places)) secrets.add(name, value);
+    return expansion.text;
+  };
+  const expandAll = (record: Readonly<Record<string, string>>): Record<string, string> =>
+    Object.fromEntries(Object.entries(record).map(([key, value]) => [key, expand(value)]));
+  const [command = '', url = '', cwd = '', envFile = ''] = [entry.command, entry.url, entry.cwd, entry.envFile].map(
+    (text) => expand(text ?? ''),
+  );
+  const [args, env, headers] = [entry.args.map(expand), expandAll(entry.env), expandAll(entry.headers)];
+  if (unset.length > 0) return failed(describeUnset(unique(unset)));
+
+  if (entry.transport !== 'stdio') {
+    const endpoint = endpointOf(url, headers, secrets);
+    return endpoint
+      ? {
+          entry,
+          target: endpoint,
+          display: `${endpoint.url.origin}${endpoint.url.pathname === '/' ? '' : '/…'}`,
+          secrets,
+        }
+      : failed('its URL is not a valid http or https address');
+  }
+  try {
+    const own = { ...(envFile ? parseEnv(inputs.text(resolve(origin.workspace, envFile))) : {}), ...env };
+    for (const [name, value] of Object.entries(host.variables)) secrets.addInherited(name, value ?? '');
+    for (const [name, value] of Object.entries(own)) secrets.add(name, value ?? '');
+    const program = { command, args, env: { ...host.variables, ...own }, cwd: resolve(origin.workspace, cwd) };
+    return { entry, target: program, display: displayOf(program, secrets), secrets };
+  } catch (error) {
+    if (error instanceof InputError) return failed(`its envFile cannot be read (${error.problem})`);
+    throw error;
+  }
+}
+
+function describeUnset(names: readonly string[]): string {
+  const remedy = names.some((name) => name.startsWith('input:'))
+    ? 'only the editor can ask for an input, so use an environment variable'
+    : 'export it, or give a default after ":-"';
+  return `${listAll(names)} ${names.length > 1 ? 'are' : 'is'} not set; ${remedy}`;
+}
+
+function endpointOf(text: string, given: Readonly<Record<string, string>>, secrets: Secrets): Endpoint | undefined {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) return undefined;
+  secrets.add('url', text);
+  for (const [name, value] of url.searchParams) secrets.add(name, value);
+  // fetch refuses a URL with credentials, so they go where a browser would put them.
+  const credentials =
+    url.username || url.password
+      ? Buffer.from(unescape(`${url.username}:${url.password}`), 'latin1').toString('base64')
+      : undefined;
+  const headers = { ...(credentials && { Authorization: `Basic ${credentials}` }), ...given };
+  for (const [name, value] of Object.entries(headers)) secrets.add(name, value);
+  return { url: Object.assign(url, { username: '', password: '' }), headers };
+}
+
+/** Shows the program, its package, flags' names and paths that exist. Every other argument is taken for a secret. */
+function displayOf({ command, args, cwd }: Program, secrets: Secrets): string {
+  const words = [command, ...args];
+  const target = launchTarget(words)?.index ?? 0;
+  const shown = words.map((word, index) => {
+    const previous = words[index - 1] ?? '';
+    const [, flag, value] = FLAG.exec(word) ?? [];
+    if (flag && value) secrets.add(flag, value.slice(1));
+    if (flag || word === '--') return value ? `${flag}=${HIDDEN}` : word;
+    const isValue = previous.startsWith('-') && !previous.includes('=') && !FLAGS_WITHOUT_VALUE.has(previous);
+    const isProgram = index <= target && !isValue && /^[\w@./\\:-]+$/.test(word) && !word.includes('://');
+    if (isProgram || existsSync(resolve(cwd, word))) return shellWord(word);
+    if (index === 0) return `${shellWord(word.split(/\s/)[0] as string)} ${HIDDEN}`;
+    secrets.add(isValue ? previous : (/^(\w+)=/.exec(word)?.[1] ?? ''), word.replace(/^\w+=/, ''));
+    return HIDDEN;
+  });
+  return shown.join(' ');
+}

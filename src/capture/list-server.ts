@@ -1,0 +1,172 @@
+import {
+  Client,
+  SSEClientTransport,
+  type StandardSchemaV1,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { messageOf } from '../base/error.js';
+import { LIMITS } from '../base/limits.js';
+import { asArray, asObject, asText, type JsonObject } from '../base/values.js';
+import { packageVersion } from '../files/package.js';
+import type { Endpoint, Launch, Program } from './launch.js';
+import { GroupTransport } from './stdio-transport.js';
+
+export interface Listing {
+  readonly version: string | undefined;
+  readonly capabilities: JsonObject;
+  readonly instructions: string | undefined;
+  readonly tools: readonly unknown[];
+  readonly warning?: string;
+}
+
+/** A failure whose message is safe to show. */
+export class ListingError extends Error {}
+
+/** The SDK's schema for a tool rejects the nulls that many servers write, and reorders keys. */
+const AS_SENT: StandardSchemaV1<unknown, JsonObject> = {
+  '~standard': { version: 1, vendor: 'toolsim', validate: (value) => ({ value: asObject(value) }) },
+};
+const LONGEST_CAUSE_CHARS = 300;
+/** The deadline is our own signal, so the SDK's per-request one is put out of the way. */
+const NO_TIMEOUT = 2 ** 31 - 1;
+
+interface Attempt {
+  readonly transport: Transport;
+  readonly mode: 'legacy' | 'auto';
+}
+
+/**
+ * The ways to reach a server, in order. A program is first spoken to in the old revision: probing for the new one
+ * makes some servers exit or hang, and starting a second copy to probe would double the time.
+ */
+function* attemptsFor(target: Program | Endpoint, type: Launch['entry']['transport']): Generator<Attempt> {
+  if ('command' in target) {
+    yield { transport: new GroupTransport(target), mode: 'legacy' };
+    yield { transport: new GroupTransport(target), mode: 'auto' };
+    return;
+  }
+  // A redirect would carry the headers to an address that the user did not approve.
+  const options = { requestInit: { headers: target.headers }, fetch: fetchWithinOrigin };
+  if (type !== 'sse') yield { transport: new StreamableHTTPClientTransport(target.url, options), mode: 'auto' };
+  if (type !== 'http') yield { transport: new SSEClientTransport(target.url, options), mode: 'legacy' };
+}
+
+async function fetchWithinOrigin(url: string | URL, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, { ...init, redirect: 'manual' });
+  const location = response.status >= 300 && response.status < 400 ? response.headers.get('location') : null;
+  if (location === null) return response;
+  const next = new URL(location, url);
+  if (next.origin !== new URL(url).origin)
+    throw new Error(`it redirects to ${next.origin}; put that address in the config`);
+  return fetch(next, { ...init, redirect: 'error' });
+}
+
+/** Lists one server's tools, instructions and capabilities. It calls no tool. */
+export async function listServer({ entry, target, secrets }: Launch, timeoutSeconds: number): Promise<Listing> {
+  if ('problem' in target) throw new ListingError(target.problem);
+  const signal = AbortSignal.timeout(timeoutSeconds * 1000);
+  const deadline = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
+  deadline.catch(() => {});
+  let failure: ListingError | undefined;
+
+  for (const { transport, mode } of attemptsFor(target, entry.transport)) {
+    // Some servers list more tools to a client that declares what Claude Code does.
+    const client = new Client(
+      { name: 'toolsim', version: packageVersion() },
+      { capabilities: { roots: {}, elicitation: {} }, versionNegotiation: { mode } },
+    );
+    client.setRequestHandler('roots/list', () => ({ roots: [] }));
+    let stage = 'connecting';
+    try {
+      await Promise.race([client.connect(transport, { timeout: NO_TIMEOUT }), deadline]);
+      stage = 'tools/list';
+      const capabilities = asObject(client.getServerCapabilities());
+      const pages = await Promise.race([listTools(client, Boolean(capabilities.tools)), deadline]);
+      return secrets.hideInData({
+        version: client.getServerVersion()?.version,
+        capabilities,
+        instructions: client.getInstructions(),
+        ...pages,
+      });
+    } catch (error) {
+      const local = transport instanceof GroupTransport ? transport : undefined;
+      const cause = signal.aborted
+        ? `no answer within ${timeoutSeconds} s; raise --timeout if it is only slow`
+        : local?.ending
+          ? `it ${local.ending}`
+          : describe(error, (text) => secrets.hideInMessage(text));
+      const said = telling(secrets.hideInMessage(local?.stderrTail ?? ''));
+      failure ??= new ListingError(`${stage} failed: ${cause}${said ? `; it said: ${said}` : ''}`);
+      const isRefusedRevision = local ? !local.ending && local.pid !== null : ![401, 403].includes(statusOf(error));
+      if (stage !== 'connecting' || signal.aborted || !isRefusedRevision) break;
+    } finally {
+      await transport.close().catch(() => {});
+    }
+  }
+  throw failure;
+}
+
+async function listTools(client: Client, declaresTools: boolean): Promise<Pick<Listing, 'tools' | 'warning'>> {
+  const tools = new Map<unknown, unknown>();
+  const seen = new Set<string>();
+  for (let cursor: string | undefined; ; ) {
+    const page = await client
+      .request({ method: 'tools/list', params: cursor === undefined ? {} : { cursor } }, AS_SENT, {
+        timeout: NO_TIMEOUT,
+      })
+      .catch((error: unknown) => {
+        if (declaresTools) throw error;
+        return { tools: [] } as JsonObject;
+      });
+    if (!Array.isArray(page.tools)) throw new Error('the reply holds no list of tools');
+    const before = tools.size;
+    for (const tool of asArray(page.tools)) if (!tools.has(asObject(tool).name)) tools.set(asObject(tool).name, tool);
+    if (tools.size > LIMITS.tools) throw new Error('it lists more tools than the limit');
+    // An empty string is a cursor like any other.
+    cursor = asText(page.nextCursor);
+    if (cursor === undefined) return { tools: [...tools.values()] };
+    if (seen.has(cursor) || (page.tools.length > 0 && tools.size === before)) {
+      return {
+        tools: [...tools.values()],
+        warning: 'its cursor never advances, so each tool is kept once and later pages may be missing',
+      };
+    }
+    seen.add(cursor);
+  }
+}
+
+function statusOf(error: unknown): number {
+  const { status, code, data, cause, name } = Object(error);
+  if (name === 'UnauthorizedError') return 401;
+  return (
+    [status, code, data?.status].find((value) => Number.isInteger(value) && value >= 400 && value < 600) ??
+    (cause ? statusOf(cause) : 0)
+  );
+}
+
+/** The body of an HTTP error is left out: a server may echo the request, credentials and all. */
+function describe(error: unknown, hide: (text: string) => string): string {
+  const status = statusOf(error);
+  if (status === 401 || status === 403) return `HTTP ${status}, not authorized; give it a token in "headers"`;
+  if (status) return `HTTP ${status}`;
+  const { code, cause, data } = Object(error);
+  if (code === 'ENOENT') return 'its command or folder was not found';
+  const inner = cause ?? data?.cause;
+  return inner
+    ? describe(inner, hide)
+    : hide(messageOf(error) || String(code))
+        .replace(/\s+/g, ' ')
+        .slice(0, LONGEST_CAUSE_CHARS);
+}
+
+/** The line of a server's stderr that is most likely to give the cause. */
+function telling(stderr: string): string | undefined {
+  const lines = stderr
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+  return (
+    lines.findLast((line) => /error|fatal|exception/i.test(line) && !/^(at|throw) /.test(line)) ?? lines.at(-1)
+  )?.slice(0, LONGEST_CAUSE_CHARS);
+}

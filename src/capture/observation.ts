@@ -1,0 +1,129 @@
+import { sum } from 'd3-array';
+import { at } from '../base/collections.js';
+import { asArray, asObject, asText, type JsonObject } from '../base/values.js';
+import { splitSentName } from '../catalog/parse.js';
+import type { Definition } from '../providers/definition.js';
+import { DEFAULT_MODEL, findModel, lookUpModel } from '../providers/models.js';
+import type { Components } from '../simulation/plan.js';
+import { definitionTokens, proseTokens } from '../tokens/estimate.js';
+import { measure, type Size, type Tokenizer } from '../tokens/size.js';
+import { SEARCH_TOOL } from '../workload/transcript.js';
+
+export interface ObservedTool {
+  readonly definition: Definition;
+  readonly size: Size;
+  /** `deferred` tools are sent with `defer_loading`, and are not in context until a search returns them. */
+  readonly state: 'up-front' | 'deferred' | 'loaded';
+}
+
+/** One Messages request, reduced to its tools and its sizes. It holds none of the request's prompts. */
+export interface Observation {
+  readonly model: string;
+  /** From the User-Agent of Claude Code. */
+  readonly clientVersion: string | undefined;
+  readonly isLazy: boolean;
+  readonly isFirstRequest: boolean;
+  readonly tools: readonly ObservedTool[];
+  readonly listedNames: readonly string[];
+  readonly serversWithInstructions: readonly string[];
+  /** In o200k tokens. `client` is the text that the client adds to the messages, the list of names included. */
+  readonly text: {
+    readonly system: number;
+    readonly client: number;
+    readonly names: number;
+    readonly conversation: number;
+  };
+}
+
+/** The client's stand-in for "no deferred tool is loaded", which is never in context. */
+const PLACEHOLDER = 'DeferredToolPlaceholder';
+const NAME_LIST = /deferred tools.{0,400}:\n((?:[\w-]+(?:\n|$))+)/g;
+
+function blocksOf(content: unknown): JsonObject[] {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : asArray(content).map(asObject);
+}
+
+function textsOf(block: JsonObject): string[] {
+  if (block.type === 'tool_use' || block.type === 'server_tool_use')
+    return [String(block.name), JSON.stringify(block.input ?? {})];
+  return block.type === 'tool_result' ? blocksOf(block.content).flatMap(textsOf) : [asText(block.text) ?? ''];
+}
+
+export function observe(body: JsonObject, userAgent = ''): Observation {
+  const messages = asArray(body.messages).map(asObject);
+  const blocks = messages.flatMap(({ role, content }) =>
+    blocksOf(content).map((block) => ({
+      block,
+      isClients: role === 'system' || /^\s*<system-reminder>/.test(asText(block.text) ?? ''),
+    })),
+  );
+  const [clientTexts, conversation] = [true, false].map((wanted) =>
+    blocks.flatMap(({ block, isClients }) => (isClients === wanted ? textsOf(block) : [])),
+  ) as [string[], string[]];
+  const nameLists = clientTexts.flatMap((text) => [...text.matchAll(NAME_LIST)].map((match) => at(match, 1)));
+  const referenced = new Set([...JSON.stringify(messages).matchAll(/"tool_name":"([^"]+)"/g)].map((match) => match[1]));
+
+  const given = asArray(body.tools).map(asObject);
+  const defined = given.filter(({ name, input_schema }) => input_schema && name !== PLACEHOLDER);
+  const definitions = defined.map(({ name, description, input_schema }) => ({
+    name: String(name),
+    description: asText(description) ?? '',
+    input_schema: asObject(input_schema),
+  }));
+  const sizes = measure(definitions);
+  const tokensOf = (texts: readonly string[]): number => sum(measure(texts), ({ tokens }) => tokens);
+  const servers = new Set(definitions.flatMap(({ name }) => splitSentName(name)?.server ?? []));
+  return {
+    model: String(body.model),
+    clientVersion: /^claude-(?:cli|code)\/(\d+\.\d+\.\d+)/.exec(userAgent)?.[1],
+    isLazy: given.some(({ name, defer_loading }) => name === SEARCH_TOOL || defer_loading === true),
+    isFirstRequest: messages.every(({ role }) => role !== 'assistant'),
+    tools: definitions.map((definition, index) => ({
+      definition,
+      size: at(sizes, index),
+      state:
+        at(defined, index).defer_loading !== true
+          ? 'up-front'
+          : referenced.has(definition.name)
+            ? 'loaded'
+            : 'deferred',
+    })),
+    listedNames: nameLists.flatMap((list) => list.trim().split('\n')),
+    serversWithInstructions: clientTexts
+      .flatMap((text) => [...text.matchAll(/\n## (.+)\n/g)].map((match) => at(match, 1).replace(/[^\w-]/g, '_')))
+      .filter((name) => servers.has(name)),
+    text: {
+      system: tokensOf(blocksOf(body.system).flatMap(textsOf)),
+      client: tokensOf(clientTexts),
+      names: tokensOf(nameLists),
+      conversation: tokensOf(conversation),
+    },
+  };
+}
+
+/** Only Claude Code has built-ins. Any other client sends the tools of its user. */
+export function isBuiltin({ clientVersion, tools }: Observation, name: string): boolean {
+  const isClaudeCode =
+    clientVersion !== undefined ||
+    tools.some(({ definition }) => splitSentName(definition.name) || definition.name === SEARCH_TOOL);
+  return isClaudeCode && !splitSentName(name);
+}
+
+export function componentsOf(observation: Observation, tokenizer: Tokenizer): Components {
+  const { tools, text } = observation;
+  const model = lookUpModel(observation.model) ?? findModel(DEFAULT_MODEL);
+  const units = { tokenizer, generation: model.generation };
+  const prose = (tokens: number): number => Math.round(proseTokens({ tokens }, units));
+  const tokensOf = (select: (tool: ObservedTool) => boolean): number =>
+    sum(tools.filter(select), ({ size }) => definitionTokens(size, units));
+  return {
+    system:
+      prose(text.system + text.client - text.names) +
+      (tokenizer === 'claude' && tools.length > 0 ? model.preambleTokens : 0),
+    builtins: tokensOf(({ state, definition }) => state === 'up-front' && isBuiltin(observation, definition.name)),
+    names: prose(text.names),
+    upFront: tokensOf(({ state, definition }) => state === 'up-front' && !isBuiltin(observation, definition.name)),
+    loaded: tokensOf(({ state }) => state === 'loaded'),
+    conversation: prose(text.conversation),
+  };
+}

@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import { unique } from '../../base/collections.js';
+import { formatComparison } from '../../report/text/compare.js';
+import { compare } from '../../studies/compare.js';
+import { SETTINGS } from '../../studies/settings.js';
+import { checkExports, type ExportFlags, exportFlags, writeExports } from '../exports.js';
+import {
+  CATALOG_HELP,
+  describe,
+  policiesFlag,
+  readStudy,
+  type SharedFlags,
+  sessionFlags,
+  withoutFlag,
+} from '../flags.js';
+import { report } from '../terminal.js';
+
+type Flags = SharedFlags &
+  ExportFlags & { readonly search?: string; readonly policies?: readonly string[]; readonly current?: string };
+
+export function define(command: Command): void {
+  describe(
+    command,
+    'eager, auto:5, auto:10 and lazy side by side, with a verdict',
+    'compare github slack sentry grafana',
+    'compare .mcp.json --turns 20 --search select,bm25,regex',
+  );
+  policiesFlag(command)
+    .argument('<CATALOG...>', CATALOG_HELP)
+    .option('--current <POLICY>', 'the policy that you use now, to price a change')
+    .option('--script <FILE>', 'one written session, in place of generated ones');
+  sessionFlags(withoutFlag(exportFlags(command))).action(run);
+}
+
+async function run(sources: readonly string[], flags: Flags): Promise<void> {
+  const [search, ...otherSearches] = unique(
+    flags.search?.split(',').map((name) => SETTINGS.search.kind.parse(name, '--search')) ?? [],
+  );
+  const { catalog, options, inputs } = readStudy(sources, { ...flags, search });
+  checkExports(flags, inputs);
+  const comparison = compare(catalog, { ...options, policies: flags.policies, current: flags.current, otherSearches });
+  await writeExports(flags, inputs, {
+    chart: async () => (await import('../../report/charts/study-charts.js')).comparisonChart(comparison),
+    csv: async () => (await import('../../report/csv.js')).comparisonCsv(comparison),
+  });
+  report(comparison, flags, formatComparison, comparison.verdict === null);
+}

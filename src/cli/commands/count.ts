@@ -1,0 +1,74 @@
+import type { Command } from 'commander';
+import type { Catalog } from '../../catalog/catalog.js';
+import { formatProfile } from '../../catalog/profile-format.js';
+import { checkOutput, writeOutputs } from '../../files/outputs.js';
+import { formatCountReport } from '../../report/text/count.js';
+import { buildScenario } from '../../simulation/scenario.js';
+import { count, DEFAULT_MONTHLY_REQUESTS } from '../../studies/count.js';
+import { PROFILE_NOTICE, profileCatalog } from '../../studies/profile.js';
+import { type Options, resolveSettings } from '../../studies/settings.js';
+import {
+  CATALOG_HELP,
+  describe,
+  jsonFlag,
+  numberFlag,
+  readStudy,
+  type SharedFlags,
+  settingFlags,
+  withoutFlag,
+} from '../flags.js';
+import { progress, report, tell } from '../terminal.js';
+
+type Flags = SharedFlags & {
+  readonly requests?: number;
+  readonly top: number;
+  readonly saveProfile?: string;
+  readonly exact?: boolean;
+};
+
+export function define(command: Command): void {
+  describe(
+    command,
+    'tokens and share per server and tool, and their monthly cost',
+    'count github notion --requests 20000',
+    'count tools.json --save-profile profile.json',
+  )
+    .argument('<CATALOG...>', CATALOG_HELP)
+    .option(
+      '--requests <N>',
+      `requests a month (default: ${DEFAULT_MONTHLY_REQUESTS})`,
+      numberFlag('--requests', 'whole'),
+    )
+    .option('--top <N>', 'how many servers and tools to list, or 0 for all', numberFlag('--top', 'whole'), 25)
+    .option('--save-profile <FILE>', 'save sizes and word counts, with no sentences')
+    .option('--exact', "send the definitions to the API's token counter (needs ANTHROPIC_API_KEY)");
+  settingFlags(jsonFlag(withoutFlag(command)), [
+    'client',
+    'model',
+    'tokenizer',
+    'descriptionCap',
+    'batch',
+    'window',
+  ]).action(run);
+}
+
+async function run(sources: readonly string[], flags: Flags): Promise<void> {
+  const { inputs, ...given } = readStudy(sources, flags);
+  if (flags.saveProfile !== undefined) checkOutput(flags.saveProfile, inputs);
+  const { catalog, options } = flags.exact ? await withExactCounts(given.catalog, given.options) : given;
+  const result = count(catalog, { ...options, requests: flags.requests });
+  if (flags.saveProfile !== undefined) {
+    const caps = options.descriptionCap === undefined ? [] : [options.descriptionCap];
+    writeOutputs([{ path: flags.saveProfile, content: formatProfile(profileCatalog(catalog, caps)) }], inputs);
+    tell(`Saved ${flags.saveProfile}. ${PROFILE_NOTICE}`);
+  }
+  report(result, flags, () => formatCountReport(result, flags.top));
+}
+
+async function withExactCounts(catalog: Catalog, options: Options): Promise<{ catalog: Catalog; options: Options }> {
+  const { countExactly } = await import('../../capture/exact-count.js');
+  const { toolset } = buildScenario(catalog, resolveSettings(options));
+  const { catalog: counted, preambleTokens } = await countExactly(toolset, progress('definitions counted'));
+  const { preamble: _, ...grades } = toolset.model.grades;
+  return { catalog: counted, options: { ...options, model: { ...toolset.model, preambleTokens, grades } } };
+}

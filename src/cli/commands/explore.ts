@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import { explorerPage } from '../../files/explorer.js';
+import { writeOutputs } from '../../files/outputs.js';
+import { bundledPath } from '../../files/package.js';
+import { paragraph, sections } from '../../report/text/layout.js';
+import { PROFILE_NOTICE } from '../../studies/profile.js';
+import { SETTING_NAMES } from '../../studies/settings.js';
+import { CATALOG_HELP, describe, readStudy, type SharedFlags, settingFlags } from '../flags.js';
+import { report } from '../terminal.js';
+
+export function define(command: Command): void {
+  describe(
+    command,
+    'the simulator as one offline page',
+    'explore --out page.html',
+    'explore catalog.json --out page.html',
+  )
+    .argument('[CATALOG...]', `ticked at the start: ${CATALOG_HELP}`)
+    .requiredOption('--out <FILE>', 'the HTML file to write');
+  settingFlags(
+    command,
+    SETTING_NAMES.filter((name) => name !== 'usage'),
+  ).action(run);
+}
+
+function run(sources: readonly string[], flags: SharedFlags & { readonly out: string }): void {
+  const { catalog, options, inputs } = readStudy(sources, flags);
+  writeOutputs([{ path: flags.out, content: explorerPage(sources, options, inputs) }], inputs);
+  const hasOwn = sources.some((source) => !bundledPath('catalogs', source));
+  const result = { warnings: catalog.warnings, incomplete: catalog.missing.length > 0 };
+  report(result, {}, () =>
+    sections(paragraph(`Wrote ${flags.out}.${hasOwn ? ` It embeds your servers as profiles. ${PROFILE_NOTICE}` : ''}`)),
+  );
+}

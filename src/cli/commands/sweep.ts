@@ -1,0 +1,75 @@
+import type { Command } from 'commander';
+import { InputError } from '../../base/error.js';
+import { asText } from '../../base/values.js';
+import { loadCatalog } from '../../files/catalogs.js';
+import { findExperiment } from '../../files/experiments.js';
+import { Inputs } from '../../files/inputs.js';
+import { differencesFrom } from '../../files/manifest.js';
+import { loadQueries } from '../../files/queries.js';
+import { writeSweep } from '../../files/sweep-folder.js';
+import { formatSweep } from '../../report/text/sweep.js';
+import { CATALOG_AXES, catalogNamesOf, parseExperiment } from '../../studies/experiment.js';
+import { flagOf } from '../../studies/settings.js';
+import { Sweep } from '../../studies/sweep.js';
+import { collect, describe, type SharedFlags, sessionFlags, settingsIn, workloadIn } from '../flags.js';
+import { progress, report } from '../terminal.js';
+
+type Flags = SharedFlags & {
+  readonly out: string;
+  readonly policies?: string;
+  readonly servers?: readonly string[];
+  readonly serverCount?: string;
+  readonly catalogSize?: string;
+};
+
+export function define(command: Command): void {
+  describe(
+    command,
+    'savings curves as CSV and charts; any setting takes a list or a range',
+    'sweep turns --out results',
+    'sweep github slack --turns 1,5,20 --tools-needed 0..10:2 --policies eager,lazy --out results',
+  )
+    .argument('[EXPERIMENT|CATALOG...]', 'a bundled or YAML experiment, or a manifest; then catalogs to run it on')
+    .requiredOption('--out <FOLDER>', 'where to write')
+    .option('--policies <LIST>', 'default: eager,auto:5,auto:10,lazy; a range is auto:0..20')
+    .option('--servers <LIST>', 'one set of catalogs; repeat it to make an axis', collect)
+    .option('--script <FILE>', 'one written session, in place of generated ones');
+  for (const [name, { help }] of Object.entries(CATALOG_AXES)) command.option(`${flagOf(name)} <N>`, help);
+  sessionFlags(command).action(run);
+}
+
+async function run(args: readonly string[], flags: Flags): Promise<void> {
+  const inputs = new Inputs();
+  const read = (path: string): unknown => inputs.document(path, 'yaml');
+  const written = args[0] === undefined ? undefined : findExperiment(args[0], inputs);
+  const sources = written ? args.slice(1) : args;
+  const servers =
+    flags.servers?.map((set) => [...sources, ...set.split(',').filter(Boolean)]) ??
+    (sources.length > 0 ? sources : undefined);
+  const { policies, serverCount, catalogSize, script } = flags;
+  const experiment = parseExperiment(
+    ...(written ? [written] : []),
+    { document: workloadIn(flags, inputs), file: flags.workload, read },
+    { document: { servers, policies, serverCount, catalogSize, script, ...settingsIn(flags) }, read },
+  );
+  if (!experiment.axes.some(({ name }) => name === 'servers'))
+    throw new InputError(
+      written?.file ?? 'sweep',
+      'names no servers',
+      'Give catalogs after the command, or list them under "servers".',
+    );
+
+  const catalogs = new Map(catalogNamesOf(experiment).map((name) => [name, loadCatalog([name], { inputs })]));
+  const queriesFile = flags.queries ?? asText(written?.manifest?.queries);
+  const sweep = new Sweep(experiment, catalogs, {
+    queries: queriesFile === undefined ? undefined : loadQueries(queriesFile, inputs),
+  });
+  const { manifest, ...result } = await writeSweep(sweep, flags.out, {
+    inputs,
+    queriesFile,
+    manifestFile: written?.manifest && written.file,
+    onProgress: progress('cells'),
+  });
+  const warnings = [...(written?.manifest ? differencesFrom(written.manifest, manifest) : []), ...result.warnings];
+  report({ ...result, warnings }, flags, () => formatSweep({ ...result, experiment }));
+}

@@ -1,0 +1,40 @@
+import { extname, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { InputError } from '../base/error.js';
+import type { Inputs } from '../files/inputs.js';
+import { checkOutput, type OutputFile, writeOutputs } from '../files/outputs.js';
+import { renderPng } from '../files/png.js';
+
+export interface ExportFlags {
+  readonly chart?: string;
+  readonly csv?: string;
+}
+
+export function exportFlags(command: Command): Command {
+  return command
+    .option('--chart <FILE>', 'also write a chart, as .svg or .png')
+    .option('--csv <FILE>', 'also write the table as CSV');
+}
+
+export function checkExports({ chart, csv }: ExportFlags, inputs: Inputs): void {
+  if (chart !== undefined && !/^\.(svg|png)$/i.test(extname(chart)))
+    throw new InputError('--chart', `${chart} names no format`, 'End it in .svg or .png.');
+  if (chart && csv && resolve(chart) === resolve(csv))
+    throw new InputError('--csv', 'names the same file as --chart', 'Give each its own.');
+  for (const path of [chart, csv]) if (path !== undefined) checkOutput(path, inputs);
+}
+
+/** The code that draws and writes is loaded only when a file is asked for. */
+export async function writeExports(
+  flags: ExportFlags,
+  inputs: Inputs,
+  make: { chart(): Promise<string>; csv(): Promise<string> },
+): Promise<void> {
+  const files: OutputFile[] = [];
+  if (flags.csv !== undefined) files.push({ path: flags.csv, content: await make.csv() });
+  if (flags.chart !== undefined) {
+    const svg = await make.chart();
+    files.push({ path: flags.chart, content: /\.png$/i.test(flags.chart) ? await renderPng(svg) : svg });
+  }
+  if (files.length > 0) writeOutputs(files, inputs);
+}

@@ -1,0 +1,142 @@
+import { type Command, Option } from 'commander';
+import type { Catalog } from '../catalog/catalog.js';
+import { removeFromCatalog } from '../catalog/references.js';
+import { loadCatalog } from '../files/catalogs.js';
+import { Inputs } from '../files/inputs.js';
+import { loadQueries } from '../files/queries.js';
+import { readWorkload } from '../files/workloads.js';
+import { expandList } from '../studies/ranges.js';
+import { decimal, integer, names } from '../studies/setting-kinds.js';
+import {
+  flagOf,
+  formatSetting,
+  type Options,
+  parseOptions,
+  SETTING_NAMES,
+  SETTINGS,
+  type SettingName,
+} from '../studies/settings.js';
+import { parseScript } from '../workload/script.js';
+
+export const CATALOG_HELP = 'bundled names, dumps, profiles, folders or MCP configs';
+
+/** Every command that reads a catalog accepts these, so that a script can pass one set of flags to all. */
+const SHARED: readonly SettingName[] = [
+  'client',
+  'model',
+  'tokenizer',
+  'alwaysLoad',
+  'search',
+  'limit',
+  'cache',
+  'window',
+  'seed',
+  'trials',
+];
+
+export type SharedFlags = { readonly [Name in SettingName]?: string | boolean | readonly string[] } & {
+  readonly json?: boolean;
+  readonly without?: readonly string[];
+  readonly workload?: string;
+  readonly queries?: string;
+  readonly script?: string;
+};
+
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** A parser for a flag that is a number but not a setting. */
+export function numberFlag(
+  flag: string,
+  kind: 'whole' | 'decimal',
+  minimum = 0,
+  maximum = 1e12,
+): (text: string) => number {
+  return (text) =>
+    (kind === 'whole' ? integer(minimum, maximum) : decimal(minimum, maximum, '%')).parse(
+      text.replace(/^\$/, ''),
+      flag,
+    );
+}
+
+export function policiesFlag(command: Command): Command {
+  return command.option('--policies <LIST>', 'default: eager,auto:5,auto:10,lazy', (text) =>
+    expandList(text, '--policies'),
+  );
+}
+
+export function describe(command: Command, description: string, ...examples: readonly string[]): Command {
+  const help = `\n${examples.length > 1 ? 'Examples' : 'Example'}:\n${examples.map((example) => `  toolsim ${example}`).join('\n')}`;
+  return command.description(description).addHelpText('after', help);
+}
+
+export function jsonFlag(command: Command): Command {
+  return command.option('--json', 'print the result as JSON');
+}
+
+/** Adds the flags of the settings that matter to a command. The other shared ones are accepted, and hidden. */
+export function settingFlags(command: Command, relevant: readonly SettingName[]): Command {
+  for (const name of SETTING_NAMES.filter((candidate) => relevant.includes(candidate) || SHARED.includes(candidate))) {
+    const { kind, help, group, default: fallback } = SETTINGS[name];
+    const shown = fallback === undefined || fallback === false ? '' : formatSetting(fallback);
+    const option = new Option(
+      flagOf(name) + (kind.placeholder ? ` <${kind.placeholder}>` : ''),
+      help + (shown && ` (default: ${shown})`),
+    );
+    command.addOption(
+      (kind.shape === 'list' ? option.argParser(collect) : option)
+        .helpGroup(`${group}:`)
+        .hideHelp(!relevant.includes(name)),
+    );
+  }
+  return command;
+}
+
+export function withoutFlag(command: Command): Command {
+  return command.option('--without <SERVER[/TOOL]>', 'leave out of the catalog; repeatable', collect);
+}
+
+/** The flags of a command that simulates sessions. */
+export function sessionFlags(command: Command): Command {
+  command
+    .option('--workload <FILE>', 'settings from a file, such as replay --save-workload writes')
+    .option('--queries <FILE>', 'labelled queries to search with, in place of generated ones');
+  return settingFlags(jsonFlag(command), SETTING_NAMES);
+}
+
+/** The settings that flags give, still as text. */
+export function settingsIn(flags: SharedFlags): Record<string, unknown> {
+  return Object.fromEntries(SETTING_NAMES.flatMap((name) => (flags[name] === undefined ? [] : [[name, flags[name]]])));
+}
+
+/** A workload file's settings. Usage rates replace its number of tools. */
+export function workloadIn(flags: SharedFlags, inputs: Inputs): Record<string, unknown> {
+  const settings = flags.workload ? readWorkload(flags.workload, inputs) : {};
+  return flags.usage ? { ...settings, toolsNeeded: undefined } : settings;
+}
+
+export function readOptions(flags: SharedFlags, inputs: Inputs): Options {
+  const read = (path: string): unknown => inputs.document(path, 'yaml');
+  return {
+    ...parseOptions(workloadIn(flags, inputs), flags.workload, read),
+    ...parseOptions(settingsIn(flags), undefined, read),
+    queries: flags.queries === undefined ? undefined : loadQueries(flags.queries, inputs),
+    script: flags.script === undefined ? undefined : parseScript(read(flags.script), flags.script),
+  };
+}
+
+/** Reads what most commands start from. */
+export function readStudy(
+  sources: readonly string[],
+  flags: SharedFlags,
+): { catalog: Catalog; options: Options; inputs: Inputs } {
+  const inputs = new Inputs();
+  const options = readOptions(flags, inputs);
+  const whole = loadCatalog(sources, { inputs, client: options.client });
+  return {
+    catalog: flags.without ? removeFromCatalog(whole, names.parse(flags.without, '--without'), '--without') : whole,
+    options,
+    inputs,
+  };
+}

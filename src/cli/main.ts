@@ -1,0 +1,76 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { InputError, messageOf } from '../base/error.js';
+import { packageVersion } from '../files/package.js';
+import { safeText } from '../report/safe-text.js';
+import { SearchError } from '../search/ranker.js';
+import { EXIT } from './terminal.js';
+
+/** Only the command that is run is loaded. */
+const COMMANDS: Readonly<Record<string, () => Promise<{ define(command: Command): void }>>> = {
+  compare: () => import('./commands/compare.js'),
+  count: () => import('./commands/count.js'),
+  search: () => import('./commands/search.js'),
+  simulate: () => import('./commands/simulate.js'),
+  sweep: () => import('./commands/sweep.js'),
+  whatif: () => import('./commands/whatif.js'),
+  advise: () => import('./commands/advise.js'),
+  lint: () => import('./commands/lint.js'),
+  explore: () => import('./commands/explore.js'),
+  capture: () => import('./commands/capture.js'),
+  listen: () => import('./commands/listen.js'),
+  replay: () => import('./commands/replay.js'),
+  list: () => import('./commands/list.js'),
+};
+
+async function main(args: readonly string[]): Promise<void> {
+  const program = new Command('toolsim')
+    .description('What do your tools cost under each way of loading them, and what should you set?')
+    .version(packageVersion())
+    .addHelpText('after', '\nExample:\n  toolsim compare github slack sentry grafana')
+    .configureOutput({
+      outputError: (text) =>
+        printError(
+          `${text
+            .replace(/^error: /, '')
+            .trim()
+            .replaceAll('\n', ' ')}. See --help.`,
+        ),
+    })
+    .exitOverride();
+  const [chosen = ''] = args;
+  for (const [name, load] of Object.entries(COMMANDS)) {
+    if (name === chosen || !Object.hasOwn(COMMANDS, chosen)) (await load()).define(program.command(name));
+  }
+  await program.parseAsync(args, { from: 'user' });
+}
+
+function printError(message: string): void {
+  process.stderr.write(`error: ${safeText(message)}\n`);
+}
+
+function exitCodeOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  if (error instanceof SearchError) printError(`--queries: ${error.code}: ${error.message}.`);
+  else
+    printError(
+      error instanceof InputError
+        ? error.message
+        : `${messageOf(error)}. This is a fault in toolsim; please report it with the command that you ran.`,
+    );
+  return error instanceof InputError || error instanceof SearchError ? EXIT.badInput : EXIT.incomplete;
+}
+
+process.stderr.on('error', () => {});
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // A reader that has seen enough, such as head, is not a failure.
+  if (error.code !== 'EPIPE')
+    process.exitCode = exitCodeOf(
+      new InputError('standard output', `cannot be written (${error.code})`, 'Check the disk.'),
+    );
+  process.exit();
+});
+
+main(process.argv.slice(2)).catch((error: unknown) => {
+  process.exitCode = exitCodeOf(error);
+});

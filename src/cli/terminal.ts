@@ -1,0 +1,45 @@
+import { formatCount } from '../base/format.js';
+import { safeJson, safeText } from '../report/safe-text.js';
+
+export const EXIT = { done: 0, incomplete: 1, badInput: 2 } as const;
+const MOST_WARNINGS = 8;
+const PROGRESS_MILLISECONDS = { terminal: 100, log: 2000 };
+
+export function tell(message: string): void {
+  process.stderr.write(`${safeText(message)}\n`);
+}
+
+export function warn(warnings: readonly string[]): void {
+  for (const warning of warnings.slice(0, MOST_WARNINGS)) tell(`warning: ${warning}`);
+  if (warnings.length > MOST_WARNINGS)
+    tell(`warning: and ${warnings.length - MOST_WARNINGS} more, which --json lists.`);
+}
+
+interface Reportable {
+  readonly warnings?: readonly string[];
+  readonly incomplete?: boolean;
+}
+
+/** Prints a result, as text or JSON, and sets the exit code. */
+export function report<T extends Reportable>(
+  result: T,
+  flags: { readonly json?: boolean },
+  format: (result: T) => string,
+  hasFailed = false,
+): void {
+  warn(result.warnings ?? []);
+  process.exitCode = hasFailed || result.incomplete ? EXIT.incomplete : EXIT.done;
+  process.stdout.write(flags.json ? safeJson(result) : format(result));
+}
+
+/** Makes a progress line: rewritten in place on a terminal, and now and then in a log. */
+export function progress(unit: string): (done: number, total: number) => void {
+  const { isTTY } = process.stderr;
+  let shownAt = performance.now();
+  return (done, total) => {
+    if (done < total && performance.now() - shownAt < PROGRESS_MILLISECONDS[isTTY ? 'terminal' : 'log']) return;
+    shownAt = performance.now();
+    const line = `${formatCount(done)} of ${formatCount(total)} ${unit}`;
+    process.stderr.write(isTTY ? `\r\x1b[K${done < total ? line : ''}` : `${line}\n`);
+  };
+}

@@ -1,0 +1,62 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import { InputError, quote, suggest } from '../base/error.js';
+import { checkVersion } from '../base/validate.js';
+import { asObject, field, foldKey, type JsonObject } from '../base/values.js';
+import type { ExperimentPart } from '../studies/experiment.js';
+import { type Inputs, statOf, syntaxOf } from './inputs.js';
+import { MANIFEST_FORMAT } from './manifest.js';
+import { bundledNames, bundledPath } from './package.js';
+
+/** A JSON file is more often a catalog, so it counts as an experiment only by what it holds. */
+function looksLikeExperiment(document: JsonObject): boolean {
+  const servers = field(document, 'servers') ?? field(document, 'catalogs');
+  return (
+    document.format === MANIFEST_FORMAT ||
+    (Array.isArray(servers) && servers.flat().some((name) => typeof name === 'string')) ||
+    ['policies', 'turns'].some((key) => field(document, key) !== undefined)
+  );
+}
+
+/** The experiment that a name or a path gives, or undefined where it is a catalog. */
+export function findExperiment(
+  source: string,
+  inputs: Inputs,
+): (ExperimentPart & { readonly manifest?: JsonObject }) | undefined {
+  const file = bundledPath('experiments', source) ?? source;
+  const stats = statOf(file);
+  if (!stats && !/[\\/.]/.test(source) && !bundledPath('catalogs', source)) {
+    throw new InputError(
+      'sweep',
+      `${quote(source)} is not a bundled experiment or catalog, or a file`,
+      suggest(source, [...bundledNames('experiments'), ...bundledNames('catalogs')]),
+    );
+  }
+  if (!stats?.isFile() || !['yaml', 'json'].includes(syntaxOf(file) ?? '')) return undefined;
+  const document = inputs.document(file);
+  const root = asObject(document);
+  if (syntaxOf(file) === 'json' && !looksLikeExperiment(root)) return undefined;
+  if (root.format === MANIFEST_FORMAT) {
+    checkVersion(root, file);
+    return { document: root.experiment, file, manifest: root };
+  }
+
+  // Paths in an experiment are relative to its file.
+  const beside = (path: string): string => (isAbsolute(path) ? path : join(dirname(file), path));
+  const locate = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(locate);
+    return typeof value === 'string' &&
+      !bundledPath('catalogs', value) &&
+      (/[\\/.]/.test(value) || statOf(beside(value)))
+      ? beside(value)
+      : value;
+  };
+  const located = Object.entries(root).map(([key, value]) => [
+    key,
+    ['servers', 'catalogs'].includes(foldKey(key)) ? locate(value) : value,
+  ]);
+  return {
+    document: document === root ? Object.fromEntries(located) : document,
+    file,
+    read: (path) => inputs.document(beside(path), 'yaml'),
+  };
+}

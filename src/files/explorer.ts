@@ -1,0 +1,52 @@
+import { readFileSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { mergeCatalogs } from '../catalog/merge.js';
+import { type PageSource, pageHtml } from '../report/page/html.js';
+import { buildScenario } from '../simulation/scenario.js';
+import { profileCatalog } from '../studies/profile.js';
+import { type Options, resolveSettings } from '../studies/settings.js';
+import { bundledServers, loadCatalog } from './catalogs.js';
+import { Inputs } from './inputs.js';
+import { bundledPath, packagePath } from './package.js';
+
+const FIRST_TICKED = ['github', 'slack', 'sentry', 'grafana'];
+
+/** The explorer as one HTML file. The user's own servers go in as profiles, and their files by name alone. */
+export function explorerPage(sources: readonly string[] = [], options: Options = {}, inputs = new Inputs()): string {
+  const given = sources.map((source) => ({
+    source,
+    catalog: loadCatalog([source], { inputs, client: options.client }),
+  }));
+  const whole = mergeCatalogs(given.map(({ catalog }) => catalog));
+  const ticked = sources.length > 0 ? whole.servers.map(({ name }) => name) : FIRST_TICKED;
+  const caps = options.descriptionCap === undefined ? [] : [options.descriptionCap];
+  const own = given
+    .filter(({ source }) => !bundledPath('catalogs', source))
+    .map(({ source, catalog }): PageSource => {
+      const { servers, missing, setup } = profileCatalog(catalog, caps);
+      const name = basename(resolve(source));
+      return {
+        name: bundledPath('catalogs', name) ? `./${name}` : name,
+        isOwn: true,
+        servers,
+        missing: missing.map((server) => ({ ...server, reason: 'it could not be sized' })),
+        setup,
+      };
+    });
+  const taken = new Set(own.flatMap(({ servers }) => servers.map(({ name }) => name)));
+  const bundled = bundledServers()
+    .filter(({ name }) => !taken.has(name))
+    .map((server): PageSource => ({ name: server.name, isOwn: false, servers: [server], missing: [] }));
+  const all = [...own, ...bundled];
+  // A pin that names nothing is refused now, and not in the reader's browser.
+  buildScenario(
+    { servers: all.flatMap(({ servers }) => servers), missing: [], warnings: [] },
+    resolveSettings(options),
+  );
+  const { queries: _queries, script: _script, ...settings } = options;
+  const [script, style] = ['page.js', 'page.css'].map((name) => readFileSync(packagePath('dist', name), 'utf8')) as [
+    string,
+    string,
+  ];
+  return pageHtml({ sources: all, ticked, options: settings }, script, style);
+}

@@ -1,0 +1,32 @@
+import { readdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, extname, join } from 'node:path';
+import { lazy } from '../base/collections.js';
+
+export const require = createRequire(import.meta.url);
+
+const root = lazy(() => dirname(require.resolve('toolsim/package.json')));
+
+/** A path inside the installed package. */
+export function packagePath(...parts: readonly string[]): string {
+  return join(root(), ...parts);
+}
+
+export function packageVersion(): string {
+  return require(packagePath('package.json')).version;
+}
+
+const BUNDLED = { catalogs: '.json', experiments: '.yaml' };
+
+export function bundledNames(kind: keyof typeof BUNDLED): string[] {
+  return readdirSync(packagePath(kind))
+    .filter((file) => extname(file) === BUNDLED[kind])
+    .map((file) => file.slice(0, -BUNDLED[kind].length))
+    .sort();
+}
+
+/** The file of a bundled catalog or experiment, if the name is one. */
+export function bundledPath(kind: keyof typeof BUNDLED, name: string): string | undefined {
+  const lower = name.toLowerCase();
+  return bundledNames(kind).includes(lower) ? packagePath(kind, lower + BUNDLED[kind]) : undefined;
+}

@@ -1,0 +1,68 @@
+import type * as CsvParse from 'csv-parse/sync';
+import { InputError, messageOf } from '../base/error.js';
+import { asArray } from '../base/values.js';
+import { type LabelledQuery, parseLabelledQuery } from '../search/labelled-queries.js';
+import { Inputs, syntaxOf } from './inputs.js';
+import { require } from './package.js';
+import { parseText } from './syntax.js';
+
+const HEADER = /(?:^|([,;\t|]))\s*"?query"?\s*(?:([,;\t|])|$)/i;
+
+/** Reads labelled queries from CSV, JSON Lines, or a JSON or YAML list. */
+export function loadQueries(path: string, inputs = new Inputs()): LabelledQuery[] {
+  const records = /\.[ct]sv$/i.test(path)
+    ? csvRecords(inputs.text(path), path)
+    : syntaxOf(path)
+      ? listRecords(inputs.document(path), path)
+      : lineRecords(inputs.text(path), path);
+  if (records.length === 0)
+    throw new InputError(path, 'holds no queries', 'Give one record for each, with the fields "query" and "expected".');
+  return records.map(({ record, place }) => parseLabelledQuery(record, place));
+}
+
+type Records = { record: unknown; place: string }[];
+
+function listRecords(document: unknown, path: string): Records {
+  return asArray(document).map((record, index) => ({ record, place: `${path}, entry ${index + 1}` }));
+}
+
+function lineRecords(text: string, path: string): Records {
+  return text.split(/\r\n?|\n/).flatMap((line, index) => {
+    const place = `${path}:${index + 1}`;
+    return /^\s*(#|\/\/|$)/.test(line) ? [] : { record: parseText(line, 'json', place), place };
+  });
+}
+
+/** The header is the first row with a "query" column. It also shows which delimiter the file uses. */
+function csvRecords(text: string, path: string): Records {
+  const lines = text.split(/\r\n?|\n/);
+  const start = lines.findIndex((line) => HEADER.test(line));
+  if (start < 0) throw new InputError(path, 'has no "query" column', 'Start it with the header row query,expected.');
+  const [, before, after] = HEADER.exec(lines[start] as string) ?? [];
+  const csv: typeof CsvParse = require('csv-parse/sync');
+  try {
+    const options = {
+      delimiter: before ?? after,
+      columns: true,
+      info: true,
+      trim: true,
+      relax_quotes: true,
+      relax_column_count_less: true,
+      skip_empty_lines: true,
+      skip_records_with_empty_values: true,
+      comment: '#',
+      comment_no_infix: true,
+    } as const;
+    const rows = csv.parse<{ record: unknown; info: { lines: number } }>(
+      lines.map((line, index) => (index < start ? '' : line)).join('\n'),
+      options,
+    );
+    return rows.map(({ record, info }) => ({ record, place: `${path}:${info.lines}` }));
+  } catch (error) {
+    throw new InputError(
+      path,
+      `not valid CSV (${messageOf(error)})`,
+      'Put quotes around any cell that holds the delimiter.',
+    );
+  }
+}

@@ -1,0 +1,103 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../base/error.js';
+import { asArray, asObject, type JsonObject } from '../base/values.js';
+import { planCharts } from '../report/charts/chart-plan.js';
+import { sweepCharts } from '../report/charts/sweep-charts.js';
+import { breakEvenCsv, growthCsv, resultsCsv, wideCsv } from '../report/csv.js';
+import { safeJson } from '../report/safe-text.js';
+import { type BreakEven, findBreakEvens } from '../studies/break-even.js';
+import type { Cell, Sweep } from '../studies/sweep.js';
+import { Inputs, statOf } from './inputs.js';
+import { MANIFEST_FORMAT, manifestOf } from './manifest.js';
+import { checkOutput, type OutputFile, Spool, writeOutputs } from './outputs.js';
+import { renderPng } from './png.js';
+
+const MANIFEST = 'manifest.json';
+const CSV_FILES = ['results.csv', 'growth.csv', 'wide.csv', 'wide-saving.csv', 'break-even.csv'] as const;
+const CHART_FILE = /^(savings|break-even|growth)(-\d+)?\.(svg|png)$/;
+
+export interface SweepFolderOptions {
+  readonly inputs?: Inputs;
+  /** For the manifest: the file of labelled queries. */
+  readonly queriesFile?: string;
+  /** The manifest that this sweep repeats. It is left as it is, even in the same folder. */
+  readonly manifestFile?: string;
+  onProgress?(done: number, total: number): void;
+}
+
+export interface SweepFolder {
+  readonly folder: string;
+  readonly files: readonly string[];
+  readonly cells: readonly Cell[];
+  readonly breakEvens: readonly BreakEven[];
+  readonly manifest: JsonObject;
+  readonly incomplete: boolean;
+  readonly notes: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+/** Runs a sweep into a folder. The folder's earlier results stay as they are until all the new ones are ready. */
+export async function writeSweep(sweep: Sweep, folder: string, options: SweepFolderOptions = {}): Promise<SweepFolder> {
+  const { inputs = new Inputs(), queriesFile, manifestFile, onProgress } = options;
+  const { experiment } = sweep;
+  planCharts(experiment);
+  for (const name of CSV_FILES) checkOutput(join(folder, name), inputs);
+  const keepsManifest = manifestFile !== undefined && statOf(manifestFile)?.ino === statOf(join(folder, MANIFEST))?.ino;
+  if (!keepsManifest) checkOutput(join(folder, MANIFEST), inputs);
+  const earlierFiles = filesOfEarlierSweep(folder);
+
+  const [results, growth] = [new Spool(folder), new Spool(folder)];
+  const cells: Cell[] = [];
+  const [notes, warnings] = [new Set<string>(), new Set<string>()];
+  let incomplete = false;
+  for (const cell of sweep) {
+    results.append(resultsCsv(cell));
+    growth.append(growthCsv(experiment, cell));
+    cells.push({ index: cell.index, labels: cell.labels, rows: cell.rows, notes: cell.notes });
+    for (const note of cell.notes) notes.add(note);
+    for (const warning of cell.context.warnings) warnings.add(warning);
+    incomplete ||= cell.context.incomplete;
+    onProgress?.(cells.length, sweep.size);
+  }
+
+  const breakEvens = findBreakEvens(experiment, cells);
+  const charts = await Promise.all(
+    sweepCharts(sweep, cells).map(
+      async ({ name, svg }) =>
+        [
+          [`${name}.svg`, svg],
+          [`${name}.png`, await renderPng(svg)],
+        ] as const,
+    ),
+  );
+  const tables: Record<(typeof CSV_FILES)[number], OutputFile['content']> = {
+    'results.csv': results,
+    'growth.csv': growth,
+    'wide.csv': wideCsv(experiment, cells, (result) => result.usdPerSession),
+    'wide-saving.csv': wideCsv(experiment, cells, (result) => result.saving?.percent.mean),
+    'break-even.csv': breakEvenCsv(experiment, breakEvens),
+  };
+  const contents = [...Object.entries(tables), ...charts.flat()];
+  const files = [...contents.map(([name]) => name), MANIFEST];
+  const manifest = manifestOf(experiment, sweep.catalogs, queriesFile, files);
+  const all = keepsManifest ? contents : [...contents, [MANIFEST, safeJson(manifest)] as const];
+  writeOutputs(
+    all.map(([name, content]) => ({ path: join(folder, name), content })),
+    inputs,
+  );
+  // A chart left from an earlier sweep would pass for one of this sweep's.
+  for (const name of earlierFiles)
+    if (CHART_FILE.test(name) && !files.includes(name)) rmSync(join(folder, name), { force: true });
+  return { folder, files, cells, breakEvens, manifest, incomplete, notes: [...notes], warnings: [...warnings] };
+}
+
+/** Refuses a folder whose manifest.json is some other program's. */
+function filesOfEarlierSweep(folder: string): string[] {
+  const path = join(folder, MANIFEST);
+  if (!statOf(path)) return [];
+  const { format, files } = asObject(new Inputs().document(path));
+  if (format !== MANIFEST_FORMAT)
+    throw new InputError(path, 'was not written by toolsim, and would be replaced', 'Write to another folder.');
+  return asArray(files).map(String);
+}

@@ -1,0 +1,29 @@
+import type * as Yaml from 'yaml';
+import { InputError } from '../base/error.js';
+import { checkVersion, FORMAT_VERSION } from '../base/validate.js';
+import { isObject, type JsonObject } from '../base/values.js';
+import type { Options } from '../studies/settings.js';
+import { type Inputs, syntaxOf } from './inputs.js';
+import { require } from './package.js';
+
+/** A file of settings, under the keys that an experiment uses. */
+export function readWorkload(path: string, inputs: Inputs): JsonObject {
+  const document = inputs.document(path, 'yaml');
+  if (!isObject(document))
+    throw new InputError(
+      path,
+      'is not a set of keys and values',
+      'Write it like "turns: 12", or save one with toolsim replay --save-workload.',
+    );
+  checkVersion(document, path);
+  const { version: _, ...settings } = document;
+  return settings;
+}
+
+export function formatWorkload(workload: Options, path: string): string {
+  const document = { version: FORMAT_VERSION, ...workload };
+  const yaml: typeof Yaml = require('yaml');
+  return syntaxOf(path) === 'json'
+    ? `${JSON.stringify(document, null, 2)}\n`
+    : `# Fitted by toolsim replay. Use it with --workload.\n${yaml.stringify(document)}`;
+}
