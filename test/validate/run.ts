@@ -1,0 +1,97 @@
+// Checks the simulator against outside data, and prints one table. docs/validation.md has the method.
+import { existsSync } from 'node:fs';
+import { findModel, priceRequest, ratesOf } from '../../src/index.js';
+import { table } from '../../src/report/text/layout.js';
+import { CALIBRATIONS } from '../../src/tokens/estimate.js';
+import { checkApiSearches } from './api.js';
+import { checkKeywordSearches, checkPublished, checkSessions } from './claude-code.js';
+import { DATA, readJson, readLines } from './data.js';
+import { checkProfiles } from './profiles.js';
+import { generatedRecall, labelledRecall, liveMcpBench } from './retrieval.js';
+import { crossValidate, featuresOf, fit } from './token-estimate.js';
+import { checkTranscripts } from './transcripts.js';
+
+if (!existsSync(DATA)) {
+  console.error(`There is no data at ${DATA}. Set TOOLSIM_DATA to its folder; docs/validation.md lists what it holds.`);
+  process.exit(2);
+}
+
+const rows = [];
+const add = (check, value, target, passes, digits = 2) =>
+  rows.push([check, Number.isInteger(value) ? String(value) : value.toFixed(digits), target, passes ? 'ok' : 'FAIL']);
+const atMost = (check, value, most) => add(check, value, `≤ ${most}`, value <= most);
+const atLeast = (check, value, least) => add(check, value, `≥ ${least}`, value >= least, least < 1 ? 3 : 1);
+const between = (check, value, low, high) => add(check, value, `${low} to ${high}`, value >= low && value <= high, 3);
+const note = (check, value) =>
+  rows.push([check, typeof value === 'number' && !Number.isInteger(value) ? value.toFixed(2) : String(value), '', '']);
+const fullText = (name) => `${DATA}/catalogs/${name}.json`;
+
+const sessions = checkSessions(readLines(`${DATA}/claude-code/sessions.jsonl`), fullText);
+atLeast('Sessions: same verdict and requests, of 60', sessions.sameShape, 60);
+atMost('Sessions: worst request, % off', sessions.worstError, 0.5);
+atMost("Sessions: worst count for auto's test, % off", sessions.worstCountError, 0.5);
+
+const published = checkPublished();
+atMost('Published: worst of four totals, % off', published.worstError, 2);
+atMost('Published: one load, tokens off', published.loadError, 10);
+
+const keyword = checkKeywordSearches(readJson(`${DATA}/claude-code/keyword-searches.json`), fullText);
+atLeast('Keyword: same first server tool, %', keyword.firstPercent, 97);
+note('Keyword: same whole list, %', keyword.listPercent);
+
+const api = checkApiSearches(readLines(`${DATA}/api/searches.jsonl`));
+atLeast('API search: same first match, of 17', api.sameFirst, 17);
+note('API search: same whole list, of 17', api.sameList);
+atMost('API search: worst first pass, % off', api.worstFirstPassError, 5);
+atMost('API search: both passes, median % off', api.medianBothPassesError, 15);
+note('API search: both passes, worst % off', api.worstBothPassesError);
+
+const samples = featuresOf(readLines(`${DATA}/api/token-counts.jsonl`));
+for (const [generation, mostMedian] of [
+  ['new', 3],
+  ['old', 4],
+]) {
+  const own = samples.filter((sample) => sample.generation === generation);
+  const { net, whole } = crossValidate(own);
+  const { band, ...shipped } = CALIBRATIONS[generation];
+  const refit = fit(own).map((value) => value.toFixed(3));
+  atMost(`Tokens, ${generation}: median, % off`, net.median, mostMedian);
+  atMost(`Tokens, ${generation}: p90, % off`, net.p90, Math.min(8, Math.round(100 * band)));
+  note(`Tokens, ${generation}: both, preamble included`, `${whole.median.toFixed(2)}, ${whole.p90.toFixed(2)}`);
+  const isCurrent = Object.values(shipped).every((value, index) => value.toFixed(3) === refit[index]);
+  rows.push([
+    `Tokens, ${generation}: constants match a refit`,
+    isCurrent ? 'yes' : refit.join(' '),
+    'yes',
+    isCurrent ? 'ok' : 'FAIL',
+  ]);
+}
+
+for (const client of ['api', 'claude-code']) {
+  atLeast(`BM25 recall: mcpproxy-golden, ${client}`, labelledRecall('mcpproxy-golden', client), 0.74);
+  atLeast(`BM25 recall: metatool, ${client}`, labelledRecall('metatool', client), 0.6);
+}
+note("BM25 recall: a model's LiveMCPBench queries", labelledRecall('livemcpbench', 'api', 'agent-queries'));
+between('Generated queries: BM25 recall', generatedRecall(liveMcpBench(), 'bm25'), 0.5, 0.75);
+between('Generated queries: regex recall', generatedRecall(liveMcpBench(), 'regex'), 0.4, 0.6);
+
+const profiles = checkProfiles();
+atMost('Profiles: worst server, % off its source', profiles.worstError, 0.5);
+atMost(`Profiles: other BM25 rankings, of ${profiles.queries}`, profiles.otherRankings, 0);
+atMost('Profiles: out of date', profiles.stale, 0);
+
+const transcripts = await checkTranscripts();
+atLeast('Transcripts: bill equals a plain sum, of 6', transcripts.filter(({ isSameBill }) => isSameBill).length, 6);
+atLeast('Transcripts: input cost within 5%, of 6', transcripts.filter(({ error }) => Math.abs(error) <= 5).length, 5);
+for (const { version, error } of transcripts) note(`Transcripts: ${version}, input cost, % off`, error);
+
+const usd = priceRequest(ratesOf(findModel('claude-opus-5'), '1h'), {
+  inputTokens: 0,
+  cacheWriteTokens: 344_139,
+  cacheReadTokens: 0,
+  outputTokens: 0,
+});
+add('Price: 344,139 written for 1h at $5', usd, '3.44139', Math.abs(usd - 3.44139) < 1e-9, 5);
+
+console.log(table({ headings: ['Check', 'Measured', 'Target', ''], rows }));
+process.exitCode = rows.some((row) => row[3] === 'FAIL') ? 1 : 0;
