@@ -1,5 +1,7 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import ranks from 'js-tiktoken/ranks/o200k_base';
+import { tsImport } from 'tsx/esm/api';
 
 // Bundling takes start-up from hundreds of module reads to one. Large or native packages stay outside, and are loaded
 // only by the commands that use them.
@@ -34,3 +36,6 @@ await Promise.all([
   build({ entryPoints: ['src/report/page/page.css'], outdir: 'dist', minify: true }),
 ]);
 chmodSync('dist/cli.cjs', 0o755);
+
+const { indexVocabulary } = await tsImport('./src/tokens/vocabulary.ts', import.meta.url);
+writeFileSync('dist/o200k.bin', Buffer.concat(indexVocabulary(ranks)));

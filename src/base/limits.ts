@@ -28,5 +28,5 @@ export function tooDeep(place: string): InputError {
 export function checkNesting(value: unknown, place: string, depth = 0): void {
   if (typeof value !== 'object' || value === null) return;
   if (depth >= LIMITS.nesting) throw tooDeep(place);
-  for (const child of Object.values(value)) checkNesting(child, place, depth + 1);
+  for (const key in value) checkNesting((value as Record<string, unknown>)[key], place, depth + 1);
 }

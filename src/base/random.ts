@@ -28,10 +28,10 @@ export class Random {
   }
 
   below(count: number): number {
-    return Math.floor(this.fraction() * count);
+    return (this.fraction() * count) | 0;
   }
 
-  pick<T>(items: ArrayLike<T>): T {
+  pick<T>(items: readonly T[]): T {
     return items[this.below(items.length)] as T;
   }
 

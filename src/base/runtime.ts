@@ -1,12 +1,21 @@
-// The two things that the engine needs of Node. package.json maps "#runtime" here, or for the page to its twin.
+// What the engine needs of Node. package.json maps "#runtime" here, or for the page to its twin.
+
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
 import { createContext, Script } from 'node:vm';
-import type { TiktokenBPE } from 'js-tiktoken/lite';
 import { lazy } from './collections.js';
 
-/** The o200k vocabulary. It is 2 MB, so it is read only when there is text to count. */
-export function loadRanks(): TiktokenBPE {
-  return createRequire(import.meta.url)('js-tiktoken/ranks/o200k_base');
+const root = lazy(() => dirname(createRequire(import.meta.url).resolve('toolsim/package.json')));
+
+/** A path inside the installed package. */
+export function packagePath(...parts: readonly string[]): string {
+  return join(root(), ...parts);
+}
+
+/** The index of o200k's tokens that the build makes. It is read only when there is text to count. */
+export function readVocabulary(): Uint8Array {
+  return readFileSync(packagePath('dist', 'o200k.bin'));
 }
 
 const sandbox = lazy(() => ({ context: createContext({}), script: new Script('run()') }));

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { toDotPath } from 'zod/v4/core';
 import en from 'zod/v4/locales/en.js';
 import { InputError, quote, suggest } from './error.js';
 import { foldKey, isObject, type JsonObject } from './values.js';
@@ -32,7 +33,7 @@ export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, place: str
   const { issues } = result.error;
   // A misspelt key also shows as a missing one; the misspelling is the cause.
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as z.core.$ZodIssue);
-  const where = issue.path.length > 0 ? `${place}, at ${z.core.toDotPath(issue.path)}` : place;
+  const where = issue.path.length > 0 ? `${place}, at ${toDotPath(issue.path)}` : place;
   if (issue.code === 'unrecognized_keys')
     throw new InputError(where, `unknown key ${quote(issue.keys[0])}`, issue.message);
   throw new InputError(

@@ -34,3 +34,7 @@ export function findNamed<T>(items: readonly T[], name: string, nameOf: (item: T
   const lower = name.trim().toLowerCase();
   return items.find((item) => nameOf(item) === name) ?? items.find((item) => nameOf(item).toLowerCase() === lower);
 }
+
+export function isAscii(text: string): boolean {
+  return !/[\u0080-\uffff]/.test(text);
+}

@@ -24,7 +24,8 @@ export function splitSentName(sentName: string): { server: string; name: string 
  * @param name The server's name, where the document gives none.
  */
 export function parseCatalog(document: unknown, name = 'server', place = name): Catalog {
-  checkNesting(document, place);
+  // A profile's own schema bounds its depth.
+  if (asObject(document).format !== PROFILE_FORMAT) checkNesting(document, place);
   return mergeCatalogs([readDocument(document, name, place)], place);
 }
 

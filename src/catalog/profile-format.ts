@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { FORMAT_VERSION, validate, wholeNumber } from '../base/validate.js';
-import { type Catalog, FAULTS, type MissingServer, type Server, type Setup } from './catalog.js';
+import { isObject } from '../base/values.js';
+import { type Catalog, FAULTS, type MissingServer, type Server, type Setup, type WordCounts } from './catalog.js';
 
 export const PROFILE_FORMAT = 'toolsim-profile';
 export const CATALOG_FORMAT = 'toolsim-catalog';
@@ -9,7 +10,15 @@ export const CATALOG_FORMAT = 'toolsim-catalog';
 const MOST_REPEATS = 1_000_000;
 
 const text = z.optional(z.string());
-const wordsSchema = z.record(z.string(), wholeNumber.check(z.lte(MOST_REPEATS)));
+// A record schema would check and copy each word by itself, which takes longer than the rest of a comparison.
+const wordsSchema = z.custom<WordCounts>(
+  (words) =>
+    isObject(words) &&
+    Object.values(words).every(
+      (count) => Number.isInteger(count) && (count as number) >= 0 && (count as number) <= MOST_REPEATS,
+    ),
+  'expected a map of words to their frequencies',
+);
 const sizeShape = {
   tokens: wholeNumber,
   spacedTokens: wholeNumber,

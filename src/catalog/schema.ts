@@ -21,11 +21,11 @@ const ARGUMENT_NAME = /^[a-zA-Z0-9_.-]{1,64}$/;
 function walk(schema: unknown, visit: (schema: JsonObject, name?: string) => void, name?: string): void {
   const node = asObject(schema);
   visit(node, name);
-  for (const keyword of Object.keys(node)) {
+  for (const keyword in node) {
     const value = node[keyword];
+    if (typeof value !== 'object') continue;
     if (MAP_KEYWORDS.has(keyword)) {
-      for (const [key, child] of Object.entries(asObject(value)))
-        walk(child, visit, keyword === 'properties' ? key : undefined);
+      for (const key in value) walk((value as JsonObject)[key], visit, keyword === 'properties' ? key : undefined);
     } else if (NESTING_KEYWORDS.has(keyword)) {
       for (const child of isObject(value) ? [value] : asArray(value)) walk(child, visit);
     }

@@ -1,21 +1,22 @@
 import { compareText } from '../base/collections.js';
+import { isAscii } from '../base/values.js';
 import type { Field, WordCounts } from './catalog.js';
 
 // Scripts written without spaces count a character as a word: a whole run would be a sentence.
 const UNSPACED = '\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3040-\\u30ff\\u3400-\\u9fff';
 const WORD = new RegExp(`[${UNSPACED}]|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}_])+`, 'gu');
 const ASCII_WORD = /\w+/g;
-const BEYOND_ASCII = /[\u0080-\uffff]/;
 const CAMEL_BOUNDARY = /(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 
 /** Every word of a field, with repeats. The order means nothing. */
 export function wordsIn(field: Field): string[] {
-  if (typeof field === 'string') return field.match(BEYOND_ASCII.test(field) ? WORD : ASCII_WORD) ?? [];
+  if (typeof field === 'string') return field.match(isAscii(field) ? ASCII_WORD : WORD) ?? [];
   return Object.entries(field).flatMap(([word, count]) => Array<string>(count).fill(word));
 }
 
 /** The lower-case parts of a snake_case or camelCase word. */
 export function partsOf(word: string): string[] {
+  if (/^[A-Z]?[a-z]+$/.test(word)) return [word.toLowerCase()];
   return word
     .split('_')
     .flatMap((part) => part.split(CAMEL_BOUNDARY))

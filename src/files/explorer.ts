@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { packagePath } from '../base/runtime.js';
 import { mergeCatalogs } from '../catalog/merge.js';
 import { type PageSource, pageHtml } from '../report/page/html.js';
 import { buildScenario } from '../simulation/scenario.js';
@@ -7,7 +8,7 @@ import { profileCatalog } from '../studies/profile.js';
 import { type Options, resolveSettings } from '../studies/settings.js';
 import { bundledServers, loadCatalog } from './catalogs.js';
 import { Inputs } from './inputs.js';
-import { bundledPath, packagePath } from './package.js';
+import { bundledPath } from './package.js';
 
 const FIRST_TICKED = ['github', 'slack', 'sentry', 'grafana'];
 

@@ -1,16 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, extname, join } from 'node:path';
-import { lazy } from '../base/collections.js';
+import { extname } from 'node:path';
+import { packagePath } from '../base/runtime.js';
 
 export const require = createRequire(import.meta.url);
-
-const root = lazy(() => dirname(require.resolve('toolsim/package.json')));
-
-/** A path inside the installed package. */
-export function packagePath(...parts: readonly string[]): string {
-  return join(root(), ...parts);
-}
 
 export function packageVersion(): string {
   return require(packagePath('package.json')).version;

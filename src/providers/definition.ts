@@ -1,4 +1,4 @@
-import { asArray, asObject, isObject, type JsonObject } from '../base/values.js';
+import { asArray, asObject, isAscii, isObject, type JsonObject } from '../base/values.js';
 import type { TextTool } from '../catalog/catalog.js';
 import { rootUnionOf } from '../catalog/schema.js';
 
@@ -10,7 +10,6 @@ export interface Definition {
 }
 
 const CUT_MARKER = '… [truncated]';
-const BEYOND_ASCII = /[\u0080-\uffff]/;
 
 export function safeName(name: string): string {
   return name.replace(/[^a-zA-Z0-9_-]/g, '_');
@@ -50,9 +49,17 @@ export function cutDefinition(definition: Definition, cap: number): Definition {
 /** The client folds compatibility characters and removes invisible ones, in every string. */
 function normalize(value: unknown): unknown {
   if (typeof value === 'string')
-    return BEYOND_ASCII.test(value) ? value.normalize('NFKC').replace(/[\p{Cf}\p{Co}]/gu, '') : value;
-  if (!BEYOND_ASCII.test(JSON.stringify(value))) return value;
-  return JSON.parse(JSON.stringify(value), (_, item) => (typeof item === 'string' ? normalize(item) : item));
+    return isAscii(value) ? value : value.normalize('NFKC').replace(/[\p{Cf}\p{Co}]/gu, '');
+  if (typeof value !== 'object' || value === null) return value;
+  let copy: Record<string, unknown> | undefined;
+  for (const key in value) {
+    const item = (value as JsonObject)[key];
+    const normal = normalize(item);
+    if (normal === item) continue;
+    copy ??= (Array.isArray(value) ? [...value] : { ...value }) as Record<string, unknown>;
+    copy[key] = normal;
+  }
+  return copy ?? value;
 }
 
 /** Merges the branches of a union at the root. The note stands in for one of the client's, of about the same size. */

@@ -1,6 +1,5 @@
 import { type CappedSizes, hasText, type Server } from '../catalog/catalog.js';
-import { createBatch } from '../tokens/batch.js';
-import { combineSizes, type Size, type Tokenizer } from '../tokens/size.js';
+import { combineSizes, createBatch, type Size, type Tokenizer } from '../tokens/size.js';
 import { sizeAtCap } from './capped-sizes.js';
 import type { Client } from './clients.js';
 import { bareDefinition, cutDefinition, type Definition, instructionsBlock, mcpDefinition } from './definition.js';

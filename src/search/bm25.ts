@@ -1,6 +1,6 @@
 /// <reference path="./wink.d.ts" />
 import createEngine from 'wink-bm25-text-search';
-import { at, cached } from '../base/collections.js';
+import { cached } from '../base/collections.js';
 import { argumentsOf } from '../catalog/schema.js';
 import { checkQueryLength, post, type Ranker, Scoreboard, type Searchable } from './ranker.js';
 import { createTermReader } from './terms.js';
@@ -42,7 +42,8 @@ export function createBm25(tools: readonly Searchable[]): Ranker {
       const own = cached(weights, term, () =>
         holders.map((index) => documents[index]?.freq[termIds[term] as number] as number),
       );
-      for (let position = 0; position < holders.length; position++) board.add(at(holders, position), at(own, position));
+      for (let position = 0; position < holders.length; position++)
+        board.add(holders[position] as number, own[position] as number);
     }
     return board.takeBest(limit);
   };

@@ -1,9 +1,9 @@
-import { least, range } from 'd3-array';
-import { at, cached, lazy } from '../base/collections.js';
+import { at, lazy } from '../base/collections.js';
 import { argumentsOf } from '../catalog/schema.js';
-import { type Atom, type Branches, parsePattern, sourceOf } from './python-pattern.js';
-import { checkQueryLength, post, type Ranker, type Searchable } from './ranker.js';
+import { type Atom, parsePattern, sourceOf } from './python-pattern.js';
+import { checkQueryLength, type Ranker, type Searchable } from './ranker.js';
 import { compileUnordered } from './unordered-match.js';
+import { hasMember, membersOfAny, WordIndex } from './word-index.js';
 
 export const MOST_PATTERN_CHARS = 200;
 /** Indexing costs about as much as this many scans of the whole catalog. */
@@ -18,28 +18,30 @@ interface Fields {
 /** Python's `re.search` with IGNORECASE on each field, giving matches in catalog order. */
 export function createRegex(tools: readonly Searchable[]): Ranker {
   const fields = tools.map(fieldsOf);
-  const everyTool = range(tools.length);
-  const holdersOf = lazy(() => createSubstringIndex(fields));
+  const index = lazy(() => new WordIndex(fields.map(({ texts, unordered }) => [...texts, ...unordered].join(' '))));
   let scans = 0;
-
-  const candidatesFor = (branches: Branches): Iterable<number> => {
-    if (scans++ < SCANS_BEFORE_INDEXING) return everyTool;
-    const lists = branches.map(
-      (atoms) => least(requiredWords(atoms).map(holdersOf()), (list) => list.length) ?? everyTool,
-    );
-    return lists.length === 1 ? at(lists, 0) : Int32Array.from(new Set(lists.flat())).sort();
-  };
 
   return (pattern, limit) => {
     checkQueryLength(pattern, MOST_PATTERN_CHARS);
-    const branches = parsePattern(pattern).map(withoutLeadingWildcard);
-    const expression = new RegExp(sourceOf(branches), 'iu');
-    const testWords = lazy(() => compileUnordered(branches));
+    const isIndexed = scans++ >= SCANS_BEFORE_INDEXING;
+    // Each alternative is tried only on the tools that hold its words, and compiled only if there are any.
+    const tests = parsePattern(pattern).map((atoms) => {
+      const branches = [withoutLeadingWildcard(atoms)];
+      const expression = lazy(() => new RegExp(sourceOf(branches), 'iu'));
+      const testWords = lazy(() => compileUnordered(branches));
+      return {
+        candidates: isIndexed ? index().holdersOf(literalsOf(atoms)) : undefined,
+        test: ({ texts, unordered }: Fields): boolean =>
+          texts.some((text) => expression().test(text)) || unordered.some((words) => testWords()(words)),
+      };
+    });
     const matches: number[] = [];
-    for (const index of candidatesFor(branches)) {
-      const { texts, unordered } = at(fields, index);
-      const isMatch = texts.some((text) => expression.test(text)) || unordered.some((words) => testWords()(words));
-      if (isMatch && matches.push(index) >= limit) break;
+    for (const tool of membersOfAny(
+      tests.map(({ candidates }) => candidates),
+      tools.length,
+    )) {
+      const isMatch = tests.some(({ candidates, test }) => hasMember(candidates, tool) && test(at(fields, tool)));
+      if (isMatch && matches.push(tool) >= limit) break;
     }
     return matches;
   };
@@ -66,38 +68,7 @@ function withoutLeadingWildcard(atoms: readonly Atom[]): readonly Atom[] {
   return start < 0 ? [] : atoms.slice(start);
 }
 
-/** Runs of letters and digits that every match must contain. */
-function requiredWords(atoms: readonly Atom[]): string[] {
-  return (
-    atoms
-      .map(({ literal = ' ' }) => literal)
-      .join('')
-      .match(/[a-zA-Z0-9]{2,}/g)
-      ?.map((word) => word.toLowerCase()) ?? []
-  );
-}
-
-/** Makes a function from a run of letters and digits to the tools that contain it, in catalog order. */
-function createSubstringIndex(fields: readonly Fields[]): (part: string) => readonly number[] {
-  const postings = new Map<string, number[]>();
-  for (const [index, { texts, unordered }] of fields.entries()) {
-    for (const word of [...texts, ...unordered]
-      .join(' ')
-      .toLowerCase()
-      .match(/[a-z0-9]+/g) ?? [])
-      post(postings, word, index);
-  }
-  const vocabulary = ` ${[...postings.keys()].join(' ')} `;
-  const known = new Map<string, number[]>();
-  return (part) =>
-    cached(known, part, () => {
-      const holders = new Set<number>();
-      for (let found = vocabulary.indexOf(part); found >= 0; ) {
-        const end = vocabulary.indexOf(' ', found);
-        for (const index of postings.get(vocabulary.slice(vocabulary.lastIndexOf(' ', found) + 1, end)) ?? [])
-          holders.add(index);
-        found = vocabulary.indexOf(part, end);
-      }
-      return [...Int32Array.from(holders).sort()];
-    });
+/** The characters that every match must contain, with a space wherever something else comes between them. */
+function literalsOf(atoms: readonly Atom[]): string {
+  return atoms.map(({ literal = ' ' }) => literal).join('');
 }

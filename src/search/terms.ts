@@ -23,7 +23,7 @@ export function createTermReader(): (field: Field, terms?: string[]) => string[]
       .map((part) => (STEMMABLE.test(part) ? cached(stems, part, () => stem(part)) : part));
   return (field, terms = []) => {
     for (const word of wordsIn(field)) {
-      for (const term of cached(known, word, () => termsOfWord(word))) terms.push(term);
+      for (const term of known.get(word) ?? cached(known, word, () => termsOfWord(word))) terms.push(term);
     }
     return terms;
   };

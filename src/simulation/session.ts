@@ -3,7 +3,7 @@ import { at } from '../base/collections.js';
 import { formatCount } from '../base/format.js';
 import { mix } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
-import { priceRequest, type Rates, ratesOf, TTL_SECONDS } from '../providers/prices.js';
+import { priceRequest, type Rates, ratesOf, TTL_SECONDS, type Usage } from '../providers/prices.js';
 import { proseTokens } from '../tokens/estimate.js';
 import { REPLY, type Step, type StepEvents, type Timeline } from '../workload/timeline.js';
 import { Finder } from './finder.js';
@@ -23,6 +23,11 @@ export interface SessionOptions {
 export class Session {
   private readonly cache: PromptCache;
   private readonly rates: Rates;
+  // Read for every request, so kept here and not behind the plan.
+  private readonly openingTokens: number;
+  private readonly windowTokens: number;
+  private readonly compactAtTokens: number;
+  private readonly hasUnstableTools: boolean;
   private readonly reminders: { afterCall: number; afterSearch: number; periodic: number };
   /** By tool id, the era in which it was loaded. A new session or a compaction starts a new era. */
   private readonly loadedInEra: Int32Array;
@@ -52,6 +57,10 @@ export class Session {
     const lifetime = depth > 0 && settings.cache === '1h' ? '5m' : settings.cache;
     const prose = (tokens = 0): number => Math.round(proseTokens({ tokens }, units));
     this.cache = new PromptCache(TTL_SECONDS[lifetime], model.cacheMinimumTokens);
+    this.openingTokens = plan.openingTokens;
+    this.windowTokens = plan.scenario.windowTokens;
+    this.compactAtTokens = plan.scenario.compactAtTokens;
+    this.hasUnstableTools = settings.unstableTools;
     this.rates = ratesOf(model, lifetime, settings.batch);
     this.loadedInEra = new Int32Array(toolset.tools.length);
     this.reminders = {
@@ -78,30 +87,34 @@ export class Session {
     this.loads = 0;
     this.startOver(0);
     this.cache.start(warmTokens, startSeconds + at(steps, 0).pauseSeconds);
-    for (const step of steps) {
-      const { tool, events } = step;
-      if (this.depth === 0) this.turn = step.turn;
-      this.seconds += step.pauseSeconds;
-      if (events?.reconnect !== undefined) this.reconnect(events.reconnect);
-      if (events?.compactToTokens !== undefined) this.startOver(events.compactToTokens);
-      this.conversationTokens += step.promptTokens;
+    for (let index = 0; index < steps.length; index++) this.take(steps[index] as Step);
+  }
 
-      // Loading can itself cross the line. Compacting at most once for a step means that nothing loops.
-      const isCompacted = this.compactIfFull(step);
-      if (tool >= 0 || events) {
-        this.loadNeeds(step);
-        if (!isCompacted && this.compactIfFull(step)) this.loadNeeds(step);
-      }
+  private take(step: Step): void {
+    const { tool, events } = step;
+    if (this.depth === 0) this.turn = step.turn;
+    this.seconds += step.pauseSeconds;
+    if (events) this.startCall(events);
+    this.conversationTokens += step.promptTokens;
+    if (tool >= 0 || events || this.isFull) this.prepare(step);
 
-      this.request(tool === REPLY ? 'reply' : 'call', tool, step.outputTokens);
-      if (tool === REPLY && this.depth === 0) this.observer?.onTurnEnd?.(this.turn, this.components(), this.totals);
-      this.append(step.outputTokens + step.resultTokens, tool === REPLY ? 0 : this.reminders.afterCall);
-      if (events) this.finishCall(events);
-    }
+    this.request(tool === REPLY ? 'reply' : 'call', tool, step.outputTokens);
+    if (tool === REPLY && this.depth === 0) this.observer?.onTurnEnd?.(this.turn, this.components(), this.totals);
+    this.conversationTokens += step.outputTokens + step.resultTokens;
+    if (!this.isObserved) this.remind(tool === REPLY ? 0 : this.reminders.afterCall);
+    if (events) this.finishCall(events);
+  }
+
+  /** Makes room and loads what a step needs. Loading can itself fill the context, but a step compacts only once. */
+  private prepare(step: Step): void {
+    if (!this.isFull) this.loadNeeds(step);
+    if (!this.isFull) return;
+    this.compact(step);
+    this.loadNeeds(step);
   }
 
   private get contextTokens(): number {
-    return this.plan.openingTokens + this.resentNameTokens + this.loadedTokens + this.conversationTokens;
+    return this.openingTokens + this.resentNameTokens + this.loadedTokens + this.conversationTokens;
   }
 
   private components(): Components {
@@ -118,13 +131,8 @@ export class Session {
 
   private request(kind: RequestKind, tool: number, outputTokens: number): void {
     const { contextTokens, totals, cache } = this;
-    const { windowTokens, settings, toolset } = this.plan.scenario;
-    if (contextTokens > windowTokens) {
-      throw new Infeasible(
-        `a request in turn ${this.turn + 1} needs ${formatCount(contextTokens)} tokens, and the window holds ${formatCount(windowTokens)}`,
-      );
-    }
-    if (settings.unstableTools) cache.keepOnly(0);
+    if (contextTokens > this.windowTokens) throw this.overflow();
+    if (this.hasUnstableTools) cache.keepOnly(0);
     const isCached = cache.accepts(contextTokens);
     const cacheReadTokens = isCached ? cache.use(contextTokens, this.seconds) : 0;
     const inputTokens = isCached ? 0 : contextTokens;
@@ -140,29 +148,36 @@ export class Session {
     totals.cacheReadTokens += cacheReadTokens;
     totals.outputTokens += outputTokens;
     totals.usd += usd;
+    if (this.observer?.onRequest)
+      this.record(kind, tool, { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens }, usd);
+  }
+
+  private record(kind: RequestKind, id: number, usage: Usage, usd: number): void {
+    const { depth, seconds, contextTokens } = this;
+    const tool = id >= 0 ? toolKey(at(this.plan.scenario.toolset.tools, id)) : undefined;
     this.observer?.onRequest?.({
       turn: this.turn + 1,
       kind,
-      tool: tool >= 0 ? toolKey(at(toolset.tools, tool)) : undefined,
-      depth: this.depth,
-      seconds: this.seconds,
+      tool,
+      depth,
+      seconds,
       contextTokens,
-      inputTokens,
-      cacheWriteTokens,
-      cacheReadTokens,
-      outputTokens,
+      ...usage,
       usd,
       components: this.components(),
     });
   }
 
-  private append(tokens: number, reminderTokens: number): void {
-    this.conversationTokens += tokens;
-    if (this.isObserved) return;
+  private overflow(): Infeasible {
+    const [needed, window] = [this.contextTokens, this.windowTokens].map(formatCount);
+    return new Infeasible(`a request in turn ${this.turn + 1} needs ${needed} tokens, and the window holds ${window}`);
+  }
+
+  private remind(tokens: number): void {
     const { everyRequests = 1, untilRequest = this.requests } =
       this.plan.scenario.toolset.baseline.periodicReminder ?? {};
     const isDue = this.requests % everyRequests === 0 && this.requests <= untilRequest;
-    this.conversationTokens += reminderTokens + (isDue ? this.reminders.periodic : 0);
+    this.conversationTokens += tokens + (isDue ? this.reminders.periodic : 0);
   }
 
   private has(tool: number): boolean {
@@ -188,7 +203,8 @@ export class Session {
     const outputTokens = this.finder.callTokens(tool);
     this.request('search', tool, outputTokens);
     this.totals.searches++;
-    this.append(outputTokens, this.reminders.afterSearch);
+    this.conversationTokens += outputTokens;
+    if (!this.isObserved) this.remind(this.reminders.afterSearch);
     this.load(matches);
   }
 
@@ -209,15 +225,17 @@ export class Session {
     this.loads++;
   }
 
-  private compactIfFull({ promptTokens }: Step): boolean {
+  private get isFull(): boolean {
+    return this.contextTokens >= this.compactAtTokens && this.requests > 0;
+  }
+
+  private compact({ promptTokens }: Step): void {
     const { compactAtTokens, settings } = this.plan.scenario;
-    if (this.contextTokens < compactAtTokens || this.requests === 0) return false;
-    const summaryTokens = Math.min(settings.summaryTokens, Math.floor((compactAtTokens - this.plan.openingTokens) / 2));
+    const summaryTokens = Math.min(settings.summaryTokens, Math.floor((compactAtTokens - this.openingTokens) / 2));
     this.trimToWindow();
     this.request('compaction', REPLY, summaryTokens);
     this.totals.compactions++;
     this.startOver(summaryTokens + promptTokens);
-    return true;
   }
 
   /**
@@ -225,7 +243,7 @@ export class Session {
    * oldest messages to fit. In a written script, a result that would not fit by itself is left to stop the session.
    */
   private trimToWindow(): void {
-    const excess = this.contextTokens - this.plan.scenario.windowTokens;
+    const excess = this.contextTokens - this.windowTokens;
     if (excess <= 0 || excess > (this.isObserved ? this.conversationTokens : this.sentConversationTokens)) return;
     this.conversationTokens -= excess;
     this.cache.keepOnly(this.plan.prefixTokens);
@@ -238,6 +256,11 @@ export class Session {
     this.loadedTokens = 0;
     this.conversationTokens = conversationTokens;
     this.cache.keepOnly(this.plan.prefixTokens);
+  }
+
+  private startCall({ reconnect, compactToTokens }: StepEvents): void {
+    if (reconnect !== undefined) this.reconnect(reconnect);
+    if (compactToTokens !== undefined) this.startOver(compactToTokens);
   }
 
   private reconnect(server: string): void {

@@ -13,8 +13,8 @@ import { countWords } from '../catalog/words.js';
 import { CLIENT_IDS, findClient } from '../providers/clients.js';
 import { bareDefinition, cutDefinition, instructionsBlock, mcpDefinition, mcpName } from '../providers/definition.js';
 import { lengthen } from '../providers/sizing.js';
-import { createBatch } from '../tokens/batch.js';
 import { countO200k } from '../tokens/o200k.js';
+import { createBatch } from '../tokens/size.js';
 
 export const PROFILE_NOTICE =
   'A profile holds no sentences, but it still reveals tool names, argument names and vocabulary.';

@@ -1,6 +1,4 @@
-import { at } from '../base/collections.js';
-import { isObject } from '../base/values.js';
-import { countO200k } from './o200k.js';
+import { O200kCounter } from './o200k.js';
 
 export const TOKENIZERS = ['claude', 'o200k', 'chars'] as const;
 export type Tokenizer = (typeof TOKENIZERS)[number];
@@ -20,40 +18,50 @@ export interface Size {
   readonly exact?: Readonly<Partial<Record<Generation, number>>>;
 }
 
-export function spacedJson(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(spacedJson).join(', ')}]`;
-  if (!isObject(value)) return JSON.stringify(value) ?? 'null';
-  let members = '';
-  for (const key of Object.keys(value)) {
-    if (value[key] !== undefined) members += `${members && ', '}${JSON.stringify(key)}: ${spacedJson(value[key])}`;
+const [QUOTE, BACKSLASH, COMMA, COLON, SPACE] = [0x22, 0x5c, 0x2c, 0x3a, 0x20];
+
+/** Copies compact JSON with a space after each separator, and gives the new length. */
+function spaceOut(json: Uint8Array, length: number, spaced: Uint8Array): number {
+  let to = 0;
+  for (let from = 0, isInString = false; from < length; from++) {
+    const byte = json[from] as number;
+    spaced[to++] = byte;
+    if (byte === BACKSLASH) spaced[to++] = json[++from] as number;
+    else if (byte === QUOTE) isInString = !isInString;
+    else if (!isInString && (byte === COMMA || byte === COLON)) spaced[to++] = SPACE;
   }
-  return `{${members}}`;
+  return to;
 }
 
-const encoder = new TextEncoder();
-
 /**
- * Measures texts (strings) and definitions (objects) in one batch.
- * Given a tokenizer, it skips the counts which that one does not use. They are NaN, so none can pass for a figure.
+ * Makes a batch, to which texts (strings) and definitions (objects) are added. Adding one gives a function for its
+ * size; calling those only after the last is added counts them all at once.
+ * @param only Skips the counts that this tokenizer does not use. They are NaN, so that none can pass for a figure.
  */
-export function measure(items: readonly (string | object)[], only?: Tokenizer): Size[] {
-  const texts: string[] = [];
-  const enqueue = (text: string): number => texts.push(text) - 1;
-  const queued = items.map((item) => {
+export function createBatch(only?: Tokenizer): (item: string | object) => () => Size {
+  const counter = new O200kCounter();
+  const encoder = new TextEncoder();
+  const skipped = (): number => Number.NaN;
+  let [compact, spaced] = [new Uint8Array(0), new Uint8Array(0)];
+  return (item) => {
     const isText = typeof item === 'string';
     const text = isText ? item : JSON.stringify(item);
-    const compact = only !== 'chars' && (isText || only !== 'claude') ? enqueue(text) : -1;
-    const spaced = isText ? compact : (only ?? 'claude') === 'claude' ? enqueue(spacedJson(item)) : -1;
-    return { compact, spaced, chars: text.length, bytes: encoder.encode(text).length };
-  });
-  const counts = countO200k(texts);
-  const countAt = (index: number): number => (index < 0 ? Number.NaN : at(counts, index));
-  return queued.map(({ compact, spaced, chars, bytes }) => ({
-    tokens: countAt(compact),
-    spacedTokens: countAt(spaced),
-    chars,
-    bytes,
-  }));
+    const chars = text.length;
+    if (3 * chars > compact.length) [compact, spaced] = [new Uint8Array(4 * chars), new Uint8Array(6 * chars)];
+    const bytes = encoder.encodeInto(text, compact).written;
+    const tokens = only === 'chars' || (only === 'claude' && !isText) ? skipped : counter.add(compact, bytes);
+    const spacedTokens = isText
+      ? tokens
+      : only && only !== 'claude'
+        ? skipped
+        : counter.add(spaced, spaceOut(compact, bytes, spaced));
+    return () => ({ tokens: tokens(), spacedTokens: spacedTokens(), chars, bytes });
+  };
+}
+
+export function measure(items: readonly (string | object)[], only?: Tokenizer): Size[] {
+  const add = createBatch(only);
+  return items.map((item) => add(item)).map((size) => size());
 }
 
 /** A size whose every count is `combine` of the same count in the given sizes. */

@@ -1,64 +1,81 @@
-import { at } from '../base/collections.js';
+import { fromByteArray, toByteArray } from 'base64-js';
+import type { TiktokenBPE } from 'js-tiktoken/lite';
+import { ByteTable, extendHash, hashOf } from './byte-table.js';
 
-const LONGEST_TOKEN_BYTES = 128;
-const FILTER_BITS = 24;
-const HASH_SEED = 0x811c9dc5 | 0;
-const SPACE = 32;
-const PADDING = 61;
+// js-tiktoken takes most of a second to index o200k's 200,000 tokens. So the build indexes them once, into a file that
+// is used as it is read, and js-tiktoken is given only the few that a text can use.
 
-const SEXTETS = new Uint8Array(128);
-for (const [value, digit] of [...'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/'].entries()) {
-  SEXTETS[digit.charCodeAt(0)] = value;
+/** The file is the length of each of these parts, and then the parts. */
+const PARTS = ['slots', 'starts', 'bytes', 'longest', 'pattern'] as const;
+type Parts = Record<(typeof PARTS)[number], Uint8Array>;
+
+function firstPair(bytes: Uint8Array, start: number): number {
+  return ((bytes[start] as number) << 8) | (bytes[start + 1] as number);
 }
 
-function extend(hash: number, byte: number): number {
-  return Math.imul(hash ^ byte, 0x9e3779b1) + 1;
-}
-
-/** A Bloom filter of every run of bytes in the pieces. */
-function filterOf(pieces: readonly string[]): Uint8Array {
-  const filter = new Uint8Array(2 ** (FILTER_BITS - 3));
-  const encoder = new TextEncoder();
-  for (const piece of pieces) {
-    const bytes = encoder.encode(piece);
-    for (let start = 0; start < bytes.length; start++) {
-      const end = Math.min(bytes.length, start + LONGEST_TOKEN_BYTES);
-      for (let index = start, hash = HASH_SEED; index < end; index++) {
-        hash = extend(hash, at(bytes, index));
-        const bit = hash >>> (32 - FILTER_BITS);
-        filter[bit >> 3] = at(filter, bit >> 3) | (1 << (bit & 7));
-      }
-    }
+/** Makes the file from js-tiktoken's ranks, which are one text: "! 0 BASE64 BASE64 …". */
+export function indexVocabulary(ranks: TiktokenBPE): Uint8Array[] {
+  const table = new ByteTable();
+  const longest = new Uint8Array(2 ** 16).fill(1);
+  for (const encoded of ranks.bpe_ranks.trim().split(' ').slice(2)) {
+    const token = toByteArray(encoded);
+    table.add(hashOf(token, token.length), token, 0, token.length);
+    longest[firstPair(token, 0)] = Math.max(longest[firstPair(token, 0)] as number, token.length);
   }
-  return filter;
+  const parts: Parts = {
+    slots: new Uint8Array(table.slots.buffer),
+    starts: new Uint8Array(table.starts.buffer, 0, 4 * (table.size + 1)),
+    bytes: table.bytes.subarray(0, table.starts[table.size]),
+    longest,
+    pattern: new TextEncoder().encode(ranks.pat_str),
+  };
+  return [
+    new Uint8Array(Int32Array.from(PARTS, (name) => parts[name].length).buffer),
+    ...PARTS.map((name) => parts[name]),
+  ];
 }
 
-/**
- * The ranks that can occur in the pieces, in js-tiktoken's format ("! FIRST_RANK BASE64 BASE64 …").
- * Building its encoder from all 200,000 takes most of a second. Merging only ever looks up runs of a piece's own
- * bytes, so the rest can be left out with no change to any count.
- */
-export function ranksOccurringIn(pieces: readonly string[], ranks: string): string {
-  const filter = filterOf(pieces);
-  const kept: string[] = [];
-  let start = '! 0 '.length;
-  for (let rank = 0; start < ranks.length; rank++) {
-    let hash = HASH_SEED;
-    let end = start;
-    for (let bits = 0, buffer = 0; end < ranks.length; end++) {
-      const digit = ranks.charCodeAt(end);
-      if (digit <= SPACE) break;
-      if (digit === PADDING) continue;
-      buffer = (buffer << 6) | (SEXTETS[digit] as number);
-      bits += 6;
-      if (bits >= 8) {
-        bits -= 8;
-        hash = extend(hash, (buffer >> bits) & 255);
-      }
-    }
-    const bit = hash >>> (32 - FILTER_BITS);
-    if ((filter[bit >> 3] as number) & (1 << (bit & 7))) kept.push(`! ${rank} ${ranks.slice(start, end)}`);
-    start = end + 1;
+export class Vocabulary {
+  /** o200k's own split of a text into pieces. */
+  readonly pieceExpression: RegExp;
+  /** A token's number in this table is its rank. */
+  private readonly tokens: ByteTable;
+  /** By a token's first two bytes, the length of the longest that begins so. */
+  private readonly longest: Uint8Array;
+
+  constructor(file: Uint8Array) {
+    const integers = (bytes: Uint8Array): Int32Array =>
+      new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
+    let offset = 4 * PARTS.length;
+    const [slots, starts, bytes, longest, pattern] = Array.from(integers(file.subarray(0, offset)), (length) => {
+      offset += length;
+      return new Uint8Array(file.buffer, file.byteOffset + offset - length, length);
+    }) as [Uint8Array, Uint8Array, Uint8Array, Uint8Array, Uint8Array];
+    this.tokens = new ByteTable(integers(slots), integers(starts), bytes);
+    this.longest = longest;
+    this.pieceExpression = new RegExp(new TextDecoder().decode(pattern), 'gu');
   }
-  return kept.join('\n');
+
+  has(bytes: Uint8Array, length: number): boolean {
+    return this.tokens.find(hashOf(bytes, length), bytes, 0, length) >= 0;
+  }
+
+  /** Adds to `ranks` every token that starts at `start`, and gives the end of the longest. */
+  collect(bytes: Uint8Array, start: number, length: number, ranks: number[]): number {
+    const last = Math.min(length, start + (this.longest[firstPair(bytes, start)] as number));
+    let reach = start;
+    for (let end = start + 1, hash = 0; end <= last; end++) {
+      hash = extendHash(hash, bytes[end - 1] as number);
+      const rank = this.tokens.find(hash, bytes, start, end);
+      if (rank < 0) continue;
+      ranks.push(rank);
+      reach = end;
+    }
+    return reach;
+  }
+
+  /** Some of the ranks, in js-tiktoken's format. */
+  subset(ranks: Iterable<number>): string {
+    return Array.from(ranks, (rank) => `! ${rank} ${fromByteArray(this.tokens.entry(rank))}`).join('\n');
+  }
 }

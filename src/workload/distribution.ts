@@ -13,21 +13,22 @@ export type Distribution = number | Spread;
 export const QUANTILES = 1024;
 const P90_LOGIT = Math.log(9);
 const STEEPEST_TAIL = 8;
+const LARGEST_VALUE = 2 ** 30;
 const BISECTIONS = 20;
 const MEAN_TOLERANCE = 0.05;
 
-const tables = new WeakMap<Spread, Float64Array>();
+const tables = new WeakMap<Spread, Int32Array>();
 
 /**
  * The distribution as equally likely whole values, in rising order. Its body is log-logistic through the median and
  * the p90. The tail beyond the p90 takes whichever slope gives the mean.
  */
-export function quantilesOf(distribution: Distribution): Float64Array {
-  if (typeof distribution === 'number') return new Float64Array(QUANTILES).fill(distribution);
+export function quantilesOf(distribution: Distribution): Int32Array {
+  if (typeof distribution === 'number') return new Int32Array(QUANTILES).fill(distribution);
   return cached(tables, distribution, () => fitTable(distribution));
 }
 
-function fitTable({ median, mean, p90 }: Spread): Float64Array {
+function fitTable({ median, mean, p90 }: Spread): Int32Array {
   const table = new Float64Array(QUANTILES);
   const logits = table.map((_, index) => Math.log((index + 0.5) / (QUANTILES - index - 0.5)));
   const slope = Math.log(p90 / median) / P90_LOGIT;
@@ -45,7 +46,7 @@ function fitTable({ median, mean, p90 }: Spread): Float64Array {
   }
   table.set(body);
   table.set(tailOf(low), tailStart);
-  return table.map(Math.round);
+  return Int32Array.from(table, (value) => Math.min(Math.round(value), LARGEST_VALUE));
 }
 
 export function meanOfDistribution(distribution: Distribution): number {

@@ -32,10 +32,11 @@ export function expectedRequests(settings: WorkloadSettings): number {
 /** A distribution over sessions. A session depends on the settings, the seed and its trial number alone. */
 export class Workload {
   readonly needs: Needs;
-  private readonly requestsPerTurn: Float64Array;
-  private readonly growthTokens: Float64Array;
-  private readonly outputTokens: Float64Array;
-  private readonly pauseSeconds: Float64Array;
+  private readonly requestsPerTurn: Int32Array;
+  private readonly growthTokens: Int32Array;
+  private readonly outputTokens: Int32Array;
+  private readonly pauseSeconds: Int32Array;
+  private readonly requestSeconds: number;
   private readonly builtins: readonly number[];
 
   constructor(
@@ -47,6 +48,7 @@ export class Workload {
     this.growthTokens = quantilesOf(settings.growthTokens);
     this.outputTokens = quantilesOf(settings.outputTokens);
     this.pauseSeconds = quantilesOf(settings.pauseSeconds);
+    this.requestSeconds = settings.requestSeconds;
     this.builtins = toolset.tools.filter(({ role }) => role === 'deferrable').map(({ id }) => id);
   }
 
@@ -73,14 +75,14 @@ export class Workload {
     const coreCalls: number[] = [];
     for (let turn = 0; turn < turns; turn++) {
       const first = steps.length;
-      for (let left = random.pick(this.requestsPerTurn) - 1; left > 0; left--)
+      for (let left = (this.requestsPerTurn[random.below(QUANTILES)] as number) - 1; left > 0; left--)
         coreCalls.push(steps.push(this.drawStep(turn, CORE_CALL, random)) - 1);
       const reply = this.drawStep(turn, REPLY, random);
       // The growth after a reply includes the next prompt.
       reply.resultTokens = Math.max(0, reply.resultTokens - promptTokens);
       steps.push(reply);
       at(steps, first).promptTokens = promptTokens;
-      at(steps, first).pauseSeconds = random.pick(this.pauseSeconds);
+      at(steps, first).pauseSeconds = this.pauseSeconds[random.below(QUANTILES)] as number;
     }
     at(steps, 0).pauseSeconds = 0;
 
@@ -110,11 +112,11 @@ export class Workload {
   /** Output and growth share one quantile. That keeps both distributions as measured, and growth above output. */
   private drawStep(turn: number, tool: number, random: Random): Step {
     const quantile = random.below(QUANTILES);
-    const outputTokens = (this.outputTokens[quantile] as number) | 0;
-    const resultTokens = Math.max(0, (this.growthTokens[quantile] as number) - outputTokens) | 0;
+    const outputTokens = this.outputTokens[quantile] as number;
+    const resultTokens = Math.max(0, (this.growthTokens[quantile] as number) - outputTokens);
     return {
       turn,
-      pauseSeconds: this.settings.requestSeconds,
+      pauseSeconds: this.requestSeconds,
       promptTokens: 0,
       tool,
       outputTokens,
