@@ -1,4 +1,5 @@
 import { chmodSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { build } from 'esbuild';
 import ranks from 'js-tiktoken/ranks/o200k_base';
 import { tsImport } from 'tsx/esm/api';
@@ -18,10 +19,12 @@ await Promise.all([
   // CommonJS starts sooner than Node's ES module loader does.
   build({
     ...forNode,
-    entryPoints: ['src/cli/main.ts'],
-    outfile: 'dist/cli.cjs',
+    entryPoints: { cli: 'src/cli/bin.ts', main: 'src/cli/main.ts' },
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
     format: 'cjs',
     minify: true,
+    supported: { 'dynamic-import': false },
     define: { 'import.meta.url': '__filename' },
   }),
   build({
@@ -39,3 +42,11 @@ chmodSync('dist/cli.cjs', 0o755);
 
 const { indexVocabulary } = await tsImport('./src/tokens/vocabulary.ts', import.meta.url);
 writeFileSync('dist/o200k.bin', Buffer.concat(indexVocabulary(ranks)));
+
+// V8 keeps bytecode only for the functions that have run, so the commonest commands are run first, in silence.
+const { loadBundle } = await tsImport('./src/cli/bundle.ts', import.meta.url);
+const { main, script } = loadBundle(resolve('dist/main.cjs'));
+process.stdout.write = () => true;
+await main(['compare', 'github', '--search', 'select,bm25,regex', '--trials', '20']);
+await main(['count', 'catalogs/examples/bookshop.json']);
+writeFileSync('dist/main.bytecode', script.createCachedData());

@@ -16,16 +16,15 @@ export function mergeCatalogs(catalogs: readonly Catalog[], place = 'catalogs'):
   );
   const warnings = catalogs.flatMap((catalog) => catalog.warnings);
   const servers = [...group(listed, (server) => server.name)].map(([name, parts]): Server => {
-    const byName = [
-      ...group(
-        parts.flatMap((part): readonly Tool[] => part.tools),
-        (tool) => tool.name,
-      ).values(),
-    ];
-    const repeated = byName.filter((tools) => tools.length > 1).map((tools) => at(tools, 0).name);
+    const first = new Map<string, Tool>();
+    const repeated = new Set<string>();
+    for (const tool of parts.flatMap(({ tools }) => tools)) {
+      if (first.has(tool.name)) repeated.add(tool.name);
+      else first.set(tool.name, tool);
+    }
     if (parts.length > 1) warnings.push(`${name} is given ${parts.length} times; it counts as one server.`);
-    if (repeated.length > 0) warnings.push(`${name} repeats ${listSome(repeated)}; the first of each name is kept.`);
-    return { ...at(parts, 0), tools: byName.map((tools) => at(tools, 0)) };
+    if (repeated.size > 0) warnings.push(`${name} repeats ${listSome([...repeated])}; the first of each name is kept.`);
+    return { ...at(parts, 0), tools: [...first.values()] };
   });
   return {
     servers,

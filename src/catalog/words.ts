@@ -1,4 +1,4 @@
-import { compareText } from '../base/collections.js';
+import { compareText, tally } from '../base/collections.js';
 import { isAscii } from '../base/values.js';
 import type { Field, WordCounts } from './catalog.js';
 
@@ -25,10 +25,6 @@ export function partsOf(word: string): string[] {
 }
 
 export function countWords(text: string): WordCounts {
-  const counts = new Map<string, number>();
-  for (const word of wordsIn(text)) {
-    const key = CAMEL_BOUNDARY.test(word) ? word : word.toLowerCase();
-    counts.set(key, (counts.get(key) ?? 0) + 1);
-  }
+  const counts = tally(wordsIn(text).map((word) => (CAMEL_BOUNDARY.test(word) ? word : word.toLowerCase())));
   return Object.fromEntries([...counts].sort(([a], [b]) => compareText(a, b)));
 }

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../base/error.js';
 import { packageVersion } from '../files/package.js';
@@ -23,7 +22,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<{ define(command: Command)
   list: () => import('./commands/list.js'),
 };
 
-async function main(args: readonly string[]): Promise<void> {
+async function run(args: readonly string[]): Promise<void> {
   const program = new Command('toolsim')
     .description('What do your tools cost under each way of loading them, and what should you set?')
     .version(packageVersion())
@@ -61,16 +60,18 @@ function exitCodeOf(error: unknown): number {
   return error instanceof InputError || error instanceof SearchError ? EXIT.badInput : EXIT.incomplete;
 }
 
-process.stderr.on('error', () => {});
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  // A reader that has seen enough, such as head, is not a failure.
-  if (error.code !== 'EPIPE')
-    process.exitCode = exitCodeOf(
-      new InputError('standard output', `cannot be written (${error.code})`, 'Check the disk.'),
-    );
+/** A reader that has seen enough, such as head, is not a failure. */
+function onOutputError({ code }: NodeJS.ErrnoException): void {
+  if (code !== 'EPIPE')
+    process.exitCode = exitCodeOf(new InputError('standard output', `cannot be written (${code})`, 'Check the disk.'));
   process.exit();
-});
+}
 
-main(process.argv.slice(2)).catch((error: unknown) => {
-  process.exitCode = exitCodeOf(error);
-});
+/** Runs a command line, and sets the exit code. */
+export async function main(args: readonly string[]): Promise<void> {
+  process.stderr.on('error', () => {});
+  process.stdout.on('error', onOutputError);
+  await run(args).catch((error: unknown) => {
+    process.exitCode = exitCodeOf(error);
+  });
+}

@@ -36,7 +36,8 @@ type Context = LoadOptions & { readonly inputs: Inputs };
 /** A bundled name wins over a file or folder of that name, which `./NAME` reaches. */
 function loadSource(source: string, context: Context): Catalog {
   const bundled = bundledPath('catalogs', source);
-  if (bundled) return loadFile(bundled, context);
+  // The tests check these against the schema, so that no run has to.
+  if (bundled) return catalogOf((context.inputs.document(bundled) as Catalog).servers);
   const stats = statOf(source);
   if (!stats && !/[\\/.]/.test(source)) {
     throw new InputError(

@@ -1,4 +1,4 @@
-import { rollup } from 'd3-array';
+import { lazy, tally } from '../base/collections.js';
 import { type Catalog, hasText, type Server, type Tool } from '../catalog/catalog.js';
 import { FAULT_DESCRIPTIONS, faultsOf } from '../catalog/schema.js';
 import type { Client } from './clients.js';
@@ -22,11 +22,7 @@ const BUILTINS_THAT_MARK_A_REQUEST = 5;
 /** Which tools the client sends, and under what names. */
 export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[]; dropped: DroppedTool[] } {
   const all = catalog.servers.flatMap((server) => server.tools.map((tool) => ({ server, tool })));
-  const uses = rollup(
-    all,
-    (same) => same.length,
-    ({ tool }) => tool.name,
-  );
+  const uses = lazy(() => tally(all.map(({ tool }) => tool.name)));
   const builtins = new Set(client.baselines.flatMap(({ builtinTools }) => builtinTools.map(({ name }) => name)));
   const requests = new Set(
     catalog.servers.filter(
@@ -46,7 +42,7 @@ export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[];
   };
 
   for (const { server, tool } of all) {
-    const isPrefixed = client.naming === 'mcp' || uses.get(tool.name) !== 1;
+    const isPrefixed = client.naming === 'mcp' || uses().get(tool.name) !== 1;
     const entry = { server, tool, sentName: isPrefixed ? mcpName(server.name, tool.name) : tool.name };
     const reason = reasonToDrop(entry);
     if (reason) dropped.push({ server: server.name, name: tool.name, reason });

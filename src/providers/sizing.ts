@@ -1,5 +1,5 @@
 import { type CappedSizes, hasText, type Server } from '../catalog/catalog.js';
-import { combineSizes, createBatch, type Size, type Tokenizer } from '../tokens/size.js';
+import { combineSizes, createMeasure, type Size, type Tokenizer } from '../tokens/size.js';
 import { sizeAtCap } from './capped-sizes.js';
 import type { Client } from './clients.js';
 import { bareDefinition, cutDefinition, type Definition, instructionsBlock, mcpDefinition } from './definition.js';
@@ -33,14 +33,14 @@ export function definitionsOf(
   return { upFront, loaded: loaded.description === upFront.description ? upFront : loaded };
 }
 
-/** Sizes what a client sends. Text is counted, all in one batch; a profile is looked up. */
+/** Sizes what a client sends. Text is counted, and a profile is looked up. */
 export function sizeAll(
   sent: readonly SentTool[],
   servers: readonly Server[],
   client: Client,
   tokenizer: Tokenizer,
 ): Sizes {
-  const later = createBatch(tokenizer);
+  const sizeOf = createMeasure(tokenizer);
   let isInterpolated = false;
   const lookUp = (sizes: CappedSizes, cap = UNCAPPED): Size => {
     const found = sizeAtCap(sizes, cap);
@@ -48,40 +48,31 @@ export function sizeAll(
     return found.size;
   };
 
-  const tools = sent.map((entry): (() => ToolSizes) => {
+  const { caps } = client;
+  const tools = sent.map((entry): ToolSizes => {
     const { tool, sentName } = entry;
     if (hasText(tool)) {
       const definitions = definitionsOf(entry, client) as { upFront: Definition; loaded: Definition };
-      const upFront = later(definitions.upFront);
-      const loaded = definitions.loaded === definitions.upFront ? upFront : later(definitions.loaded);
-      const name = later(sentName);
-      return () => ({ upFront: upFront(), loaded: loaded(), name: name() });
+      const upFront = sizeOf(definitions.upFront);
+      const loaded = definitions.loaded === definitions.upFront ? upFront : sizeOf(definitions.loaded);
+      return { upFront, loaded, name: sizeOf(sentName) };
     }
-    const name = {
-      tokens: sentName === tool.name ? tool.nameTokens.bare : tool.nameTokens.mcp,
-      chars: sentName.length,
-    };
-    if (client.naming === 'mcp') {
-      return () => ({
-        upFront: lookUp(tool.mcp, client.caps?.description),
-        loaded: lookUp(tool.mcp, client.caps?.loadedDescription),
-        name,
-      });
-    }
-    isInterpolated ||= tool.mcp.textChars > (client.caps?.description ?? UNCAPPED);
-    const size = lengthen(tool.bare, name.tokens - tool.nameTokens.bare, sentName.length - tool.name.length);
-    return () => ({ upFront: size, loaded: size, name });
+    const { bare, mcp } = tool.nameTokens;
+    const name = { tokens: sentName === tool.name ? bare : mcp, chars: sentName.length };
+    if (client.naming === 'mcp')
+      return { upFront: lookUp(tool.mcp, caps?.description), loaded: lookUp(tool.mcp, caps?.loadedDescription), name };
+
+    isInterpolated ||= tool.mcp.textChars > (caps?.description ?? UNCAPPED);
+    const size = lengthen(tool.bare, name.tokens - bare, sentName.length - tool.name.length);
+    return { upFront: size, loaded: size, name };
   });
 
-  const cap = client.caps?.instructions;
-  const instructions = servers.flatMap(({ name, instructions }) => {
-    if (instructions === undefined || cap === undefined) return [];
-    return typeof instructions === 'string'
-      ? later(instructionsBlock(name, instructions, cap))
-      : () => lookUp(instructions, cap);
+  const instructions = servers.flatMap(({ name, instructions: given }) => {
+    if (given === undefined || !caps) return [];
+    const cap = caps.instructions;
+    return typeof given === 'string' ? sizeOf(instructionsBlock(name, given, cap)) : lookUp(given, cap);
   });
-
-  return { tools: tools.map((get) => get()), instructions: instructions.map((get) => get()), isInterpolated };
+  return { tools, instructions, isInterpolated };
 }
 
 /** The size of a definition whose name has grown. An exact count grows by as many tokens. */

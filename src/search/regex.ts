@@ -9,57 +9,54 @@ export const MOST_PATTERN_CHARS = 200;
 /** Indexing costs about as much as this many scans of the whole catalog. */
 const SCANS_BEFORE_INDEXING = 20;
 
-interface Fields {
-  readonly texts: readonly string[];
-  /** A profile's fields: words joined by spaces. */
-  readonly unordered: readonly string[];
+interface Field {
+  readonly tool: number;
+  readonly text: string;
+  /** A profile's field, whose text is its words joined by spaces. */
+  readonly isUnordered: boolean;
 }
 
 /** Python's `re.search` with IGNORECASE on each field, giving matches in catalog order. */
 export function createRegex(tools: readonly Searchable[]): Ranker {
-  const fields = tools.map(fieldsOf);
-  const index = lazy(() => new WordIndex(fields.map(({ texts, unordered }) => [...texts, ...unordered].join(' '))));
+  const fields = tools.flatMap(fieldsOf);
+  const index = lazy(() => new WordIndex(fields.map(({ text }) => text)));
   let scans = 0;
 
   return (pattern, limit) => {
     checkQueryLength(pattern, MOST_PATTERN_CHARS);
     const isIndexed = scans++ >= SCANS_BEFORE_INDEXING;
-    // Each alternative is tried only on the tools that hold its words, and compiled only if there are any.
-    const tests = parsePattern(pattern).map((atoms) => {
+    // Each alternative is tried only on the fields that hold its words, and compiled only if there are any.
+    const alternatives = parsePattern(pattern).map((atoms) => {
       const branches = [withoutLeadingWildcard(atoms)];
       const expression = lazy(() => new RegExp(sourceOf(branches), 'iu'));
       const testWords = lazy(() => compileUnordered(branches));
       return {
-        candidates: isIndexed ? index().holdersOf(literalsOf(atoms)) : undefined,
-        test: ({ texts, unordered }: Fields): boolean =>
-          texts.some((text) => expression().test(text)) || unordered.some((words) => testWords()(words)),
+        candidates: isIndexed ? index().holdersOf(literalsOf(atoms)) : [],
+        test: ({ text, isUnordered }: Field): boolean => (isUnordered ? testWords()(text) : expression().test(text)),
       };
     });
+
     const matches: number[] = [];
-    for (const tool of membersOfAny(
-      tests.map(({ candidates }) => candidates),
-      tools.length,
-    )) {
-      const isMatch = tests.some(({ candidates, test }) => hasMember(candidates, tool) && test(at(fields, tool)));
-      if (isMatch && matches.push(tool) >= limit) break;
+    const sets = alternatives.map(({ candidates }) => candidates);
+    for (const position of membersOfAny(sets, fields.length)) {
+      const field = at(fields, position);
+      if (field.tool === matches.at(-1)) continue;
+      const isMatch = alternatives.some(({ candidates, test }) => hasMember(candidates, position) && test(field));
+      if (isMatch && matches.push(field.tool) >= limit) break;
     }
     return matches;
   };
 }
 
-function fieldsOf({ sentName, source }: Searchable): Fields {
-  const all = [
-    sentName,
-    source.description,
-    ...argumentsOf(source).flatMap(({ name, description }) => [name, description]),
-  ];
-  return {
-    texts: all.filter((field) => typeof field === 'string').filter(Boolean),
-    unordered: all
-      .filter((field) => typeof field !== 'string')
-      .map((words) => Object.keys(words).join(' '))
-      .filter(Boolean),
-  };
+function fieldsOf({ sentName, source }: Searchable, tool: number): Field[] {
+  const contents = [sentName, source.description];
+  for (const { name, description } of argumentsOf(source)) contents.push(name, description);
+  return contents
+    .map((content) => {
+      const isUnordered = typeof content !== 'string';
+      return { tool, isUnordered, text: isUnordered ? Object.keys(content).join(' ') : content };
+    })
+    .filter(({ text }) => text !== '');
 }
 
 /** A leading `.*` changes no answer of a search, and makes it quadratic. */

@@ -36,7 +36,10 @@ export class Totals {
   /** Definitions that searches brought in. */
   loadedTokens = 0;
   usd = 0;
+}
 
+/** The sums over many sessions. They outgrow small integers, which would slow every session if they shared its class. */
+export class GrandTotals extends Totals {
   /** Field by field, because this runs once for every session of a sweep. */
   add(other: Totals): void {
     this.requests += other.requests;
@@ -55,10 +58,7 @@ export class Totals {
   }
 
   dividedBy(count: number): Totals {
-    return Object.assign(
-      new Totals(),
-      Object.fromEntries(Object.entries(this).map(([key, total]) => [key, total / count])),
-    );
+    return { ...this, ...Object.fromEntries(Object.entries(this).map(([key, total]) => [key, total / count])) };
   }
 }
 

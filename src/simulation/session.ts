@@ -226,7 +226,7 @@ export class Session {
   }
 
   private get isFull(): boolean {
-    return this.contextTokens >= this.compactAtTokens && this.requests > 0;
+    return this.requests > 0 && this.contextTokens >= this.compactAtTokens;
   }
 
   private compact({ promptTokens }: Step): void {

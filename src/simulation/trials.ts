@@ -1,7 +1,7 @@
 import { cached } from '../base/collections.js';
 import { mix } from '../base/random.js';
 import type { Timeline } from '../workload/timeline.js';
-import { Infeasible, type Observer, Totals } from './ledger.js';
+import { GrandTotals, Infeasible, type Observer, type Totals } from './ledger.js';
 import type { Plan } from './plan.js';
 import { Session } from './session.js';
 
@@ -36,7 +36,7 @@ export function luckFor(plan: Plan, timeline: Timeline, seed: number, trial: num
 
 class Run<O extends Observer | undefined> {
   private readonly session: Session;
-  private readonly sums = new Totals();
+  private readonly sums = new GrandTotals();
   private readonly samples: Record<Sampled, Float64Array>;
   private infeasible: string | undefined;
 

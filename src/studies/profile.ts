@@ -14,7 +14,7 @@ import { CLIENT_IDS, findClient } from '../providers/clients.js';
 import { bareDefinition, cutDefinition, instructionsBlock, mcpDefinition, mcpName } from '../providers/definition.js';
 import { lengthen } from '../providers/sizing.js';
 import { countO200k } from '../tokens/o200k.js';
-import { createBatch } from '../tokens/size.js';
+import { createMeasure } from '../tokens/size.js';
 
 export const PROFILE_NOTICE =
   'A profile holds no sentences, but it still reveals tool names, argument names and vocabulary.';
@@ -24,52 +24,45 @@ export const PROFILE_NOTICE =
  * @param extraCaps Further description caps to measure.
  */
 export function profileCatalog(catalog: Catalog, extraCaps: readonly number[] = []): Catalog {
-  const later = createBatch();
+  const sizeOf = createMeasure();
   const bundledCaps = CLIENT_IDS.flatMap((id) => Object.values(findClient(id).caps ?? {}));
   const caps = sort(unique([0, ...bundledCaps, ...extraCaps, catalog.setup?.descriptionCap ?? 0]));
 
-  const measureCaps = (textChars: number, cut: (cap: number) => string | object): (() => CappedSizes) => {
-    const points = [...caps.filter((cap) => cap < textChars), textChars].map((cap) => ({ cap, size: later(cut(cap)) }));
-    return () => ({ textChars, sizes: points.map(({ cap, size }) => ({ cap, ...size() })) });
-  };
+  const measureCaps = (textChars: number, cut: (cap: number) => string | object): CappedSizes => ({
+    textChars,
+    sizes: [...caps.filter((cap) => cap < textChars), textChars].map((cap) => ({ cap, ...sizeOf(cut(cap)) })),
+  });
 
-  const profileTool = (server: string, tool: Tool): (() => ProfiledTool) => {
-    if (!hasText(tool)) return () => tool;
+  const profileTool = (server: string, tool: Tool): ProfiledTool => {
+    if (!hasText(tool)) return tool;
     const definition = mcpDefinition(server, tool);
-    const [bareName, sentName, bare] = [
-      later(tool.name),
-      later(definition.name),
-      later(bareDefinition(tool.name, tool)),
-    ];
-    const mcp = measureCaps(definition.description.length, (cap) => cutDefinition(definition, cap));
     const faults = faultsOf(tool);
-    return () => ({
+    return {
       name: tool.name,
       alwaysLoad: tool.alwaysLoad,
       maxResultChars: tool.maxResultChars,
       faults: faults.length > 0 ? faults : undefined,
-      nameTokens: { bare: bareName().tokens, mcp: sentName().tokens },
-      bare: bare(),
-      mcp: mcp(),
+      nameTokens: { bare: sizeOf(tool.name).tokens, mcp: sizeOf(definition.name).tokens },
+      bare: sizeOf(bareDefinition(tool.name, tool)),
+      mcp: measureCaps(definition.description.length, (cap) => cutDefinition(definition, cap)),
       description: countWords(tool.description),
       searchHint: tool.searchHint === undefined ? undefined : countWords(tool.searchHint),
       arguments: argumentsOf(tool).map(({ name, description }) => ({
         name,
         description: countWords(description as string),
       })),
-    });
+    };
   };
 
-  const servers = catalog.servers.map((server): (() => Server) => {
-    const { name, instructions } = server;
-    const tools = server.tools.map((tool) => profileTool(name, tool));
+  const servers = catalog.servers.map((server): Server => {
+    const { name, instructions, tools } = server;
     const sizes =
       typeof instructions === 'string'
         ? measureCaps(instructions.length, (cap) => instructionsBlock(name, instructions, cap))
-        : () => instructions;
-    return () => ({ ...server, instructions: sizes(), tools: tools.map((get) => get()) });
+        : instructions;
+    return { ...server, instructions: sizes, tools: tools.map((tool) => profileTool(name, tool)) };
   });
-  return { ...catalog, servers: servers.map((get) => get()) };
+  return { ...catalog, servers };
 }
 
 /** A server under another name, which is part of every tool's name and so of its size. */

@@ -2,9 +2,9 @@ export function extendHash(hash: number, byte: number): number {
   return Math.imul(hash + byte + 1, 0x9e3779b1) ^ (hash >>> 15);
 }
 
-export function hashOf(bytes: Uint8Array, length: number): number {
+export function hashOf(bytes: Uint8Array, start: number, end: number): number {
   let hash = 0;
-  for (let index = 0; index < length; index++) hash = extendHash(hash, bytes[index] as number);
+  for (let index = start; index < end; index++) hash = extendHash(hash, bytes[index] as number);
   return hash;
 }
 
@@ -47,10 +47,6 @@ export class ByteTable {
     this.starts[++this.size] = to;
     this.place(hash, this.size);
     return this.size - 1;
-  }
-
-  entry(number: number): Uint8Array {
-    return this.bytes.subarray(this.starts[number], this.starts[number + 1]);
   }
 
   private place(hash: number, mark: number): void {

@@ -1,16 +1,17 @@
+// A text is cut into words, words into o200k's own pieces, and long pieces wherever no token could span the cut. None
+// of that changes a count, and each distinct part is counted once.
 import { range } from 'd3-array';
-import { Tiktoken } from 'js-tiktoken/lite';
 import { readVocabulary } from '#runtime';
-import { lazy } from '../base/collections.js';
+import { cached, lazy } from '../base/collections.js';
 import { ByteTable, extendHash } from './byte-table.js';
+import { createMerge } from './merge.js';
 import { Vocabulary } from './vocabulary.js';
-
-// A text is cut into words, words into o200k's own pieces, and pieces wherever no token could span the cut. None of
-// that changes a count. Each distinct part is then counted once, and js-tiktoken merges those that are not one token.
 
 /** Merging is quadratic, so a longer piece is counted in parts. Only that is inexact, by a token or so for each. */
 const LONGEST_PIECE = 128;
 const PIECE_PART = new RegExp(`.{1,${LONGEST_PIECE}}`, 'gsu');
+/** Fewer bytes than this are merged sooner than they could be cut. */
+const SHORTEST_CUT = 24;
 
 /**
  * Whether a piece always ends between two bytes, by `(before << 8) | after`: at a space after a visible character, and
@@ -26,117 +27,68 @@ const breaks = lazy(() => {
   return table;
 });
 
-/** Tokens already known, and parts that wait for the merge. */
-class Tally {
-  tokens = 0;
-  waiting: Tally[] | undefined;
-
-  add(part: Tally): void {
-    if (!part.waiting) this.tokens += part.tokens;
-    else if (this.waiting) this.waiting.push(part);
-    else this.waiting = [part];
-  }
-
-  total(): number {
-    if (this.waiting) for (const part of this.waiting) this.tokens += part.total();
-    this.waiting = undefined;
-    return this.tokens;
-  }
-}
-
 const vocabulary = lazy(() => new Vocabulary(readVocabulary()));
+const merge = lazy(() => createMerge(vocabulary()));
 const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-const ONE_TOKEN = Object.assign(new Tally(), { tokens: 1 });
 
-/** Counts many texts together. Add them all, and then read their counts. */
+/** Counts o200k tokens, and remembers the words and pieces that it has met. */
 export class O200kCounter {
-  private readonly wordTable = new ByteTable();
-  private readonly words: Tally[] = [];
-  private readonly pieces = new Map<string, Tally>();
-  private readonly unmerged = new Map<string, Tally>();
-  private readonly ranksNeeded = new Set<number>();
+  private readonly words = new ByteTable();
+  private readonly wordTokens: number[] = [];
+  private readonly pieceTokens = new Map<string, number>();
   private readonly scratch = new Uint8Array(4 * LONGEST_PIECE + 1);
 
-  /** Takes the first `length` bytes of UTF-8, and gives a function for their count. */
-  add(bytes: Uint8Array, length: number): () => number {
-    const tally = new Tally();
+  /** Takes the first `length` bytes of UTF-8. */
+  count(bytes: Uint8Array, length: number): number {
     const isBreak = breaks();
+    let tokens = 0;
     for (let start = 0, end = 0; start < length; start = end) {
       let hash = 0;
       for (let last = 0; end < length && isBreak[(last << 8) | (bytes[end] as number)] === 0; end++) {
         last = bytes[end] as number;
         hash = extendHash(hash, last);
       }
-      const word = this.wordTable.find(hash, bytes, start, end);
-      tally.add(word >= 0 ? (this.words[word] as Tally) : this.newWord(hash, bytes, start, end));
-    }
-    return () => {
-      this.merge();
-      return tally.total();
-    };
-  }
-
-  private newWord(hash: number, bytes: Uint8Array, start: number, end: number): Tally {
-    const tally = this.sumOf(decoder.decode(bytes.subarray(start, end)).match(vocabulary().pieceExpression) ?? []);
-    this.words[this.wordTable.add(hash, bytes, start, end)] = tally;
-    return tally;
-  }
-
-  private sumOf(pieces: readonly string[]): Tally {
-    const tally = new Tally();
-    for (const text of pieces) {
-      let piece = this.pieces.get(text);
-      if (!piece) {
-        piece = this.newPiece(text);
-        this.pieces.set(text, piece);
+      let word = this.words.find(hash, bytes, start, end);
+      if (word < 0) {
+        word = this.words.add(hash, bytes, start, end);
+        this.wordTokens.push(this.countWord(decoder.decode(bytes.subarray(start, end))));
       }
-      tally.add(piece);
+      tokens += this.wordTokens[word] as number;
     }
-    return tally;
+    return tokens;
   }
 
-  private newPiece(text: string): Tally {
-    const parts = text.length > LONGEST_PIECE ? text.match(PIECE_PART) : null;
-    if (parts && parts.length > 1) return this.sumOf(parts);
+  private countWord(word: string): number {
+    let tokens = 0;
+    for (const piece of word.match(vocabulary().pieceExpression) ?? []) {
+      for (const part of piece.length > LONGEST_PIECE ? (piece.match(PIECE_PART) ?? []) : [piece])
+        tokens += cached(this.pieceTokens, part, () => this.countPiece(part));
+    }
+    return tokens;
+  }
+
+  private countPiece(piece: string): number {
     const { scratch: bytes } = this;
-    const length = encoder.encodeInto(text, bytes).written;
-    if (vocabulary().has(bytes, length)) return ONE_TOKEN;
+    const length = encoder.encodeInto(piece, bytes).written;
+    if (vocabulary().rankOf(bytes, 0, length) >= 0) return 1;
+    if (length < SHORTEST_CUT) return merge()(bytes, 0, length);
 
-    const cuts = [0];
-    const occurring: number[] = [];
-    for (let start = 0, reach = 0; start < length; start++) {
-      const startsCharacter = ((bytes[start] as number) & 0xc0) !== 0x80;
-      if (start > 0 && start === reach && startsCharacter) cuts.push(start);
-      reach = Math.max(reach, vocabulary().collect(bytes, start, length, occurring));
+    let tokens = 0;
+    for (let start = 0, position = 0, reach = 0; position < length; ) {
+      reach = Math.max(reach, vocabulary().reachFrom(bytes, position, length));
+      if (++position < reach) continue;
+      tokens += merge()(bytes, start, position);
+      start = position;
     }
-    if (cuts.length > 1)
-      return this.sumOf(cuts.map((start, index) => decoder.decode(bytes.subarray(start, cuts[index + 1] ?? length))));
-    for (const rank of occurring) this.ranksNeeded.add(rank);
-    const tally = new Tally();
-    tally.waiting = [];
-    this.unmerged.set(text, tally);
-    return tally;
-  }
-
-  private merge(): void {
-    if (this.unmerged.size === 0) return;
-    // Each text is one piece already. With no special token at all, js-tiktoken would look for one at every character.
-    const tiktoken = new Tiktoken({
-      pat_str: '[^]+',
-      special_tokens: { '\0\0': -1 },
-      bpe_ranks: vocabulary().subset(this.ranksNeeded),
-    });
-    for (const [text, tally] of this.unmerged) tally.tokens = tiktoken.encode(text, [], []).length;
-    this.unmerged.clear();
+    return tokens;
   }
 }
 
 export function countO200k(texts: readonly string[]): number[] {
   const counter = new O200kCounter();
-  const counts = texts.map((text) => {
+  return texts.map((text) => {
     const bytes = encoder.encode(text);
-    return counter.add(bytes, bytes.length);
+    return counter.count(bytes, bytes.length);
   });
-  return counts.map((count) => count());
 }

@@ -34,14 +34,12 @@ function spaceOut(json: Uint8Array, length: number, spaced: Uint8Array): number 
 }
 
 /**
- * Makes a batch, to which texts (strings) and definitions (objects) are added. Adding one gives a function for its
- * size; calling those only after the last is added counts them all at once.
+ * Makes a function from a text (a string) or a definition (an object) to its size. It gets faster as words recur.
  * @param only Skips the counts that this tokenizer does not use. They are NaN, so that none can pass for a figure.
  */
-export function createBatch(only?: Tokenizer): (item: string | object) => () => Size {
+export function createMeasure(only?: Tokenizer): (item: string | object) => Size {
   const counter = new O200kCounter();
   const encoder = new TextEncoder();
-  const skipped = (): number => Number.NaN;
   let [compact, spaced] = [new Uint8Array(0), new Uint8Array(0)];
   return (item) => {
     const isText = typeof item === 'string';
@@ -49,19 +47,17 @@ export function createBatch(only?: Tokenizer): (item: string | object) => () => 
     const chars = text.length;
     if (3 * chars > compact.length) [compact, spaced] = [new Uint8Array(4 * chars), new Uint8Array(6 * chars)];
     const bytes = encoder.encodeInto(text, compact).written;
-    const tokens = only === 'chars' || (only === 'claude' && !isText) ? skipped : counter.add(compact, bytes);
-    const spacedTokens = isText
-      ? tokens
-      : only && only !== 'claude'
-        ? skipped
-        : counter.add(spaced, spaceOut(compact, bytes, spaced));
-    return () => ({ tokens: tokens(), spacedTokens: spacedTokens(), chars, bytes });
+    const isPlainUsed = only === undefined || only === 'o200k' || (only === 'claude' && isText);
+    const isSpacedUsed = only === undefined || only === 'claude';
+    const tokens = isPlainUsed ? counter.count(compact, bytes) : Number.NaN;
+    if (isText) return { tokens, spacedTokens: tokens, chars, bytes };
+    const spacedTokens = isSpacedUsed ? counter.count(spaced, spaceOut(compact, bytes, spaced)) : Number.NaN;
+    return { tokens, spacedTokens, chars, bytes };
   };
 }
 
 export function measure(items: readonly (string | object)[], only?: Tokenizer): Size[] {
-  const add = createBatch(only);
-  return items.map((item) => add(item)).map((size) => size());
+  return items.map(createMeasure(only));
 }
 
 /** A size whose every count is `combine` of the same count in the given sizes. */

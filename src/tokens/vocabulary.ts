@@ -1,9 +1,8 @@
-import { fromByteArray, toByteArray } from 'base64-js';
 import type { TiktokenBPE } from 'js-tiktoken/lite';
 import { ByteTable, extendHash, hashOf } from './byte-table.js';
 
 // js-tiktoken takes most of a second to index o200k's 200,000 tokens. So the build indexes them once, into a file that
-// is used as it is read, and js-tiktoken is given only the few that a text can use.
+// is used as it is read.
 
 /** The file is the length of each of these parts, and then the parts. */
 const PARTS = ['slots', 'starts', 'bytes', 'longest', 'pattern'] as const;
@@ -18,8 +17,8 @@ export function indexVocabulary(ranks: TiktokenBPE): Uint8Array[] {
   const table = new ByteTable();
   const longest = new Uint8Array(2 ** 16).fill(1);
   for (const encoded of ranks.bpe_ranks.trim().split(' ').slice(2)) {
-    const token = toByteArray(encoded);
-    table.add(hashOf(token, token.length), token, 0, token.length);
+    const token = Uint8Array.from(atob(encoded), (char) => char.charCodeAt(0));
+    table.add(hashOf(token, 0, token.length), token, 0, token.length);
     longest[firstPair(token, 0)] = Math.max(longest[firstPair(token, 0)] as number, token.length);
   }
   const parts: Parts = {
@@ -56,26 +55,19 @@ export class Vocabulary {
     this.pieceExpression = new RegExp(new TextDecoder().decode(pattern), 'gu');
   }
 
-  has(bytes: Uint8Array, length: number): boolean {
-    return this.tokens.find(hashOf(bytes, length), bytes, 0, length) >= 0;
+  /** The rank of the token that these bytes are, or -1. */
+  rankOf(bytes: Uint8Array, start: number, end: number): number {
+    return this.tokens.find(hashOf(bytes, start, end), bytes, start, end);
   }
 
-  /** Adds to `ranks` every token that starts at `start`, and gives the end of the longest. */
-  collect(bytes: Uint8Array, start: number, length: number, ranks: number[]): number {
+  /** The end of the longest token that begins at `start`. */
+  reachFrom(bytes: Uint8Array, start: number, length: number): number {
     const last = Math.min(length, start + (this.longest[firstPair(bytes, start)] as number));
     let reach = start;
     for (let end = start + 1, hash = 0; end <= last; end++) {
       hash = extendHash(hash, bytes[end - 1] as number);
-      const rank = this.tokens.find(hash, bytes, start, end);
-      if (rank < 0) continue;
-      ranks.push(rank);
-      reach = end;
+      if (this.tokens.find(hash, bytes, start, end) >= 0) reach = end;
     }
     return reach;
-  }
-
-  /** Some of the ranks, in js-tiktoken's format. */
-  subset(ranks: Iterable<number>): string {
-    return Array.from(ranks, (rank) => `! ${rank} ${fromByteArray(this.tokens.entry(rank))}`).join('\n');
   }
 }

@@ -1,5 +1,5 @@
-import { groups, max, rollups, sort, sum } from 'd3-array';
-import { at } from '../../base/collections.js';
+import { groups, max, sort, sum } from 'd3-array';
+import { at, tally } from '../../base/collections.js';
 import { listSome } from '../../base/format.js';
 import { toolKey } from '../../catalog/catalog.js';
 import { argumentsOf } from '../../catalog/schema.js';
@@ -39,10 +39,7 @@ export const hardToFind: Rule = ({ scenario, tools }) => {
       if (!matches.includes(tool.id)) failures.push(matches);
     }
     if (failures.length < QUERIES_PER_TOOL / 2 || scenario.pinned[tool.id]) return [];
-    const crowd = sort(
-      rollups(failures.flat(), (times) => times.length, Number),
-      ([, times]) => -times,
-    )
+    const crowd = sort(tally(failures.flat()), ([, times]) => -times)
       .slice(0, 3)
       .map(([id]) => at(toolset.tools, id));
     const names = crowd.map((other) => (other.server === tool.server ? other.name : toolKey(other)));

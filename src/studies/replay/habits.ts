@@ -1,5 +1,5 @@
-import { groups, mean, pairs, rollup, sort } from 'd3-array';
-import { at, unique } from '../../base/collections.js';
+import { groups, mean, pairs, sort } from 'd3-array';
+import { at, tally, unique } from '../../base/collections.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { splitSentName } from '../../catalog/parse.js';
 import { mcpName, safeName } from '../../providers/definition.js';
@@ -37,10 +37,6 @@ function sessionsOf({ conversations }: History): SessionUse[] {
 
 export function countSessions(history: History): number {
   return sessionsOf(history).length;
-}
-
-function tally(items: readonly string[]): Map<string, number> {
-  return rollup(items, (same) => same.length, String);
 }
 
 export function serverUses(history: History): ServerUse[] {

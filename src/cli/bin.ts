@@ -1,0 +1,7 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadBundle } from './bundle.js';
+
+const { main } = loadBundle(join(__dirname, 'main.cjs'), readFileSync(join(__dirname, 'main.bytecode')));
+void main(process.argv.slice(2));
