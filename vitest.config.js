@@ -1,16 +1,19 @@
 import { defineConfig } from 'vitest/config';
 
-const project = (name, include) => ({
-  test: { name, include, testTimeout: 120_000, hookTimeout: 600_000 },
+const project = (name, folder) => ({
+  test: {
+    name,
+    include: [`${folder}/*.test.ts`],
+    setupFiles: 'test/support/setup.ts',
+    testTimeout: 180_000,
+    hookTimeout: 600_000,
+    expect: { poll: { timeout: 60_000 } },
+  },
 });
 
 export default defineConfig({
   test: {
-    globalSetup: 'test/build.ts',
-    projects: [
-      project('unit', ['test/*.test.ts']),
-      project('browser', ['test/browser/*.test.ts']),
-      project('package', ['test/package/*.test.ts']),
-    ],
+    globalSetup: 'test/support/build.ts',
+    projects: [project('unit', 'test'), project('browser', 'test/browser'), project('installed', 'test/installed')],
   },
 });

@@ -8,3 +8,4 @@ limit: [3, 4, 5]
 policies: [lazy]
 charts:
   - { type: curves, x: limit, lines: search, metrics: [usdSaved, tokensSaved] }
+  - { type: bars, metrics: [usdSaved, tokensSaved], title: "Savings of always-lazy by search and number of matches" }

@@ -124,7 +124,7 @@ class Parser {
     if (next === '.') return char(flags.includes('s') ? '[^]' : '[^\\n]');
     if (next === '^') return position('anchor', flags.includes('m') ? '(?:^|(?<=\\n))' : '^');
     if (next === '$') return position('anchor', flags.includes('m') ? '(?=\\n|$)' : '(?=\\n?$)');
-    return char(literalSource(next), next);
+    return this.literal(next);
   }
 
   private readEscape(): Atom {
@@ -139,8 +139,12 @@ class Parser {
     if (letter) return char(setSource(letter, isAscii));
     const number = reader.take(/^(?![0-7]{3})[1-9]\d?/)?.[0];
     if (number) return this.reference(Number(number));
-    const literal = readEscapedChar(reader);
-    return char(literalSource(literal), literal);
+    return this.literal(readEscapedChar(reader));
+  }
+
+  private literal(text: string): Atom {
+    if (this.flags.includes('a') && text > '\x7f') this.reader.unsupported('a non-ASCII character under the flag a');
+    return char(literalSource(text), text);
   }
 
   private reference(number: number | undefined): Atom {

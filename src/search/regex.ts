@@ -6,8 +6,6 @@ import { compileUnordered } from './unordered-match.js';
 import { hasMember, membersOfAny, WordIndex } from './word-index.js';
 
 export const MOST_PATTERN_CHARS = 200;
-/** Indexing costs about as much as this many scans of the whole catalog. */
-const SCANS_BEFORE_INDEXING = 20;
 
 interface Field {
   readonly tool: number;
@@ -19,19 +17,17 @@ interface Field {
 /** Python's `re.search` with IGNORECASE on each field, giving matches in catalog order. */
 export function createRegex(tools: readonly Searchable[]): Ranker {
   const fields = tools.flatMap(fieldsOf);
-  const index = lazy(() => new WordIndex(fields.map(({ text }) => text)));
-  let scans = 0;
+  const index = new WordIndex(fields.map(({ text }) => text));
 
   return (pattern, limit) => {
     checkQueryLength(pattern, MOST_PATTERN_CHARS);
-    const isIndexed = scans++ >= SCANS_BEFORE_INDEXING;
     // Each alternative is tried only on the fields that hold its words, and compiled only if there are any.
     const alternatives = parsePattern(pattern).map((atoms) => {
       const branches = [withoutLeadingWildcard(atoms)];
       const expression = lazy(() => new RegExp(sourceOf(branches), 'iu'));
       const testWords = lazy(() => compileUnordered(branches));
       return {
-        candidates: isIndexed ? index().holdersOf(literalsOf(atoms)) : [],
+        candidates: index.holdersOf(literalsOf(atoms)),
         test: ({ text, isUnordered }: Field): boolean => (isUnordered ? testWords()(text) : expression().test(text)),
       };
     });

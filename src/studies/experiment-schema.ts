@@ -11,7 +11,7 @@ function axisSchema({ schema, shape }: Kind<unknown>, description: string): Json
   return { description, anyOf: [value, listOf(value)] };
 }
 
-/** The JSON Schema that editors use for an experiment. The build writes it to experiments/schema.json. */
+/** The JSON Schema that editors use for an experiment. A test keeps experiments/schema.json equal to it. */
 export function experimentSchema(): JsonObject {
   const settings = Object.entries({ ...SETTINGS, ...CATALOG_AXES });
   const chart = {

@@ -15,7 +15,7 @@ import { buildControls, readState, showState } from './controls.js';
 import { CurveFigure } from './curves.js';
 import { byId, download, make } from './dom.js';
 import type { PageData } from './html.js';
-import { commandOf, fromFragment, initialState, optionsOf, policiesOf, toFragment } from './state.js';
+import { commandOf, fromFragment, initialState, optionsOf, policiesOf, tickedSources, toFragment } from './state.js';
 
 const WIDEST_CHART = 900;
 /** Browsers limit how often a page may change its URL. */
@@ -34,10 +34,8 @@ let urlTimer: ReturnType<typeof setTimeout> | undefined;
 function tickedCatalog(): Catalog {
   const key = JSON.stringify(state.servers);
   if (ticked?.key !== key) {
-    const servers = state.servers.flatMap((name) => everything.servers.find((server) => server.name === name) ?? []);
-    const used = data.sources.filter(
-      (source) => source.servers.some((server) => servers.includes(server)) || source.servers.length === 0,
-    );
+    const used = [...tickedSources(data, state), ...data.sources.filter(({ servers }) => servers.length === 0)];
+    const servers = used.flatMap((source) => source.servers).filter(({ name }) => state.servers.includes(name));
     ticked = {
       key,
       catalog: {

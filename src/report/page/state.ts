@@ -1,3 +1,4 @@
+import { unique } from '../../base/collections.js';
 import { InputError } from '../../base/error.js';
 import { CLIENT_IDS, SEARCHES } from '../../providers/clients.js';
 import { MODEL_IDS } from '../../providers/models.js';
@@ -6,7 +7,7 @@ import { DEFAULT_POLICIES } from '../../simulation/policy.js';
 import { flagOf, formatSetting, type Options, SETTING_NAMES, SETTINGS, withDefaults } from '../../studies/settings.js';
 import { DEFAULT_TOOLS_NEEDED } from '../../workload/needs.js';
 import { shellWord } from '../safe-text.js';
-import type { PageData } from './html.js';
+import type { PageData, PageSource } from './html.js';
 
 export const MENUS = {
   client: { label: 'Client', choices: CLIENT_IDS },
@@ -74,11 +75,17 @@ export function policiesOf({ values }: State): string[] {
   return [...new Set([...DEFAULT_POLICIES.slice(0, -1), `auto:${values.threshold}`, ...DEFAULT_POLICIES.slice(-1)])];
 }
 
-export function commandOf({ sources }: PageData, state: State, options: Options): string {
-  const isTicked = ({ name }: { name: string }): boolean => state.servers.includes(name);
-  const used = sources.filter(({ servers }) => servers.some(isTicked));
+/** The sources that have a ticked server, in the order of ticking. A regex returns tools in catalog order. */
+export function tickedSources({ sources }: PageData, state: State): PageSource[] {
+  return unique(
+    state.servers.flatMap((name) => sources.find(({ servers }) => servers.some((own) => own.name === name)) ?? []),
+  );
+}
+
+export function commandOf(data: PageData, state: State, options: Options): string {
+  const used = tickedSources(data, state);
   const without = used.flatMap(({ servers }) =>
-    servers.filter((server) => !isTicked(server)).flatMap(({ name }) => ['--without', name]),
+    servers.flatMap(({ name }) => (state.servers.includes(name) ? [] : ['--without', name])),
   );
   const flags = SETTING_NAMES.flatMap((name) => {
     const value = options[name];

@@ -168,7 +168,7 @@ function describeAlike({ alike, policies }: Comparison): string[] {
   const extra = plural(at(listing, 0).firstRequestTokens - eager.firstRequestTokens, 'token');
   return [
     ...groups,
-    `Under its threshold, ${listAll(listing.map(({ policy }) => policy))} is eager plus a list of names (${extra}).`,
+    `Under the threshold, ${listAll(listing.map(({ policy }) => policy))} ${listing.length > 1 ? 'are' : 'is'} eager plus a list of names (${extra}).`,
   ];
 }
 

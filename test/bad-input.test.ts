@@ -1,0 +1,185 @@
+import { existsSync, linkSync, readdirSync, truncateSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { expandVariables } from '../src/catalog/variables.js';
+import { count, InputError, parseCatalog, parseExperiment, parseScript } from '../src/index.js';
+import { parsePolicy } from '../src/simulation/policy.js';
+import { expandList } from '../src/studies/ranges.js';
+import { CLI, expectRefusal, sandbox } from './support/cli.js';
+import { tool } from './support/toy.js';
+
+const SMALL_HEAP = { command: [process.execPath, '--max-old-space-size=256', CLI] };
+const inShell = (script) => ({ command: ['sh', '-c', script, 'sh', process.execPath, CLI] });
+const aliases = [...'bcdefghi'].map((name, index) => `${name}: &${name} [${`*${'abcdefgh'[index]},`.repeat(9)}]`);
+const FILES = {
+  'broken.json': '{\n  "tools": [\n    {"name" "a"}',
+  'utf16.json': Buffer.from('\ufeff[]', 'utf16le'),
+  'empty.json': '',
+  'other.json': { hello: 1 },
+  'nameless.json': [{ description: 'x' }],
+  'deep.json': `[{"name":"a","inputSchema":${'{"items":'.repeat(100_000)}1${'}'.repeat(100_000)}}]`,
+  'many.json': Array.from({ length: 50_001 }, (_, index) => ({ name: `t${index}` })),
+  'misspelt.yaml': 'servers: [github]\ntruns: [1, 2]',
+  'bomb.yaml': `a: &a [x, x]\n${aliases.join('\n')}`,
+  'deep.yaml': `turns: ${'['.repeat(20_000)}${']'.repeat(20_000)}`,
+  'script.yaml': 'turns: [{promptTokens: 1, replyTokens: 1, calls: [{tool: memory/read_grape}]}]',
+  'typo.yaml': 'turns: [{promptToken: 1, replyTokens: 1}]',
+  'queries.csv': 'question,answer\na,b',
+};
+
+test.each([
+  ['compare githb', 'Did you mean github?'],
+  ['compare nowhere/x.json', 'nowhere/x.json', 'no such file'],
+  ['compare github --model gpt', '--model', 'claude-opus-5-6'],
+  ['compare github --client cursor', '--client', 'api'],
+  ['compare github --policies auto:150', '--policies', 'auto:0 to auto:100'],
+  ['compare slack --tools-needed 9', '--tools-needed', 'Give 8 or fewer'],
+  ['compare slack --turns 1.5', '--turns', 'whole number'],
+  ['compare slack --always-load slak', '--always-load', 'Did you mean slack?'],
+  ['compare slack --trails 5', '--trials'],
+  ['compare slack --chart c.pdf', '--chart', '.svg or .png'],
+  ['compare slack --trials 1M --turns 10000', 'over the limit'],
+  ['count broken.json', 'broken.json:3:13', 'colon expected'],
+  ['count utf16.json', 'utf16.json', 'UTF-8'],
+  ['count empty.json', 'empty.json', 'is empty'],
+  ['count other.json', 'other.json', 'no list of tools'],
+  ['count nameless.json', 'tool 1', 'no name'],
+  ['count deep.json', 'deep.json', '200 levels'],
+  ['count many.json', 'limit of 50,000'],
+  ['search slack --search regex --query (', 'invalid_tool_input'],
+  ['search slack --queries queries.csv', 'queries.csv', 'query,expected'],
+  ['simulate memory --script script.yaml', 'turn 1, call 1', 'memory/read_graph'],
+  ['simulate memory --script typo.yaml', 'turns[0]', 'Did you mean promptTokens?'],
+  ['sweep misspelt.yaml --out out', 'misspelt.yaml', 'Did you mean turns?'],
+  ['sweep bomb.yaml --out out', 'bomb.yaml', 'aliases'],
+  ['sweep deep.yaml --out out', 'deep.yaml'],
+  ['sweep slack --turns 9..1 --out out', '--turns', 'does not rise'],
+  ['sweep slack --seed 0..4000000000 --out out', 'limit of 10,000'],
+  ['sweep slack --turns 1..1000 --seed 1..1000 --out out', 'cells', 'limit of 100,000'],
+  ['sweep slack --seed 1..100 --trials 1M --out out', 'sessions', 'over the limit'],
+  ['whatif slack', '--add, --remove or --against'],
+  ['comprae', 'compare'],
+])('%s is refused', async (line, ...parts) => {
+  const files = Object.entries(FILES).filter(([name]) => line.split(' ').includes(name));
+  expectRefusal(await sandbox(Object.fromEntries(files)).run(line, SMALL_HEAP), ...parts);
+});
+
+test('a file over the size limit is refused unread', async () => {
+  const { run, path } = sandbox({ 'big.json': '' });
+  truncateSync(path('big.json'), 2 ** 30);
+  expectRefusal(await run('count big.json', SMALL_HEAP), 'big.json', 'over the limit');
+});
+
+test.each(['a', '的', ' ', '(', '7'])('a megabyte of "%s" goes through every search', async (char) => {
+  const { json } = sandbox({ 's.json': [tool('t', char.repeat(2 ** 20), { a: char.repeat(2 ** 20) })] });
+  const result = await json('compare s.json --search select,keyword,bm25,regex --window 100M --trials 20', SMALL_HEAP);
+  expect(result.policies[0].firstRequestTokens).toBeGreaterThan(2 ** 20 / 128);
+});
+
+test('an empty catalog is studied, with a warning', async () => {
+  const { run } = sandbox({ 's.json': { tools: [] } });
+  for (const command of ['count', 'compare', 'simulate', 'advise']) {
+    const { code, stdout, stderr } = await run(`${command} s.json`);
+    expect([code, stderr]).toEqual([0, 'warning: There are no server tools in this study.\n']);
+    expect(stdout).not.toMatch(/NaN|undefined/);
+  }
+});
+
+test('__proto__ is a name like any other', async () => {
+  const text = '{"server":"X","tools":[{"name":"X","description":"X","inputSchema":{"properties":{"X":{}}}}]}';
+  const { json, run } = sandbox({ 's.json': text.replaceAll('X', '__proto__') });
+  await run('count s.json --save-profile p.json');
+  for (const file of ['s.json', 'p.json']) {
+    expect((await json(`search ${file} --search bm25 --query proto`)).matches).toHaveLength(1);
+    expect((await json(`advise ${file} --usage __proto__=1 --trials 5`)).unusedServers).toEqual([]);
+  }
+});
+
+describe('outputs', () => {
+  test('never replace an input, even under another name', async () => {
+    const { run, read, path } = sandbox({ 's.json': '[{"name":"a"}]' });
+    linkSync(path('s.json'), path('link.csv'));
+    expectRefusal(await run('count s.json --save-profile ./s.json'), 'is an input');
+    expectRefusal(await run('compare s.json --csv link.csv'), 'is an input');
+    expect(read('s.json')).toBe('[{"name":"a"}]');
+  });
+
+  test('are whole or absent when a write fails', async () => {
+    const { run, read, folder } = sandbox({ 'p.json': 'earlier' });
+    expectRefusal(
+      await run('count github --save-profile p.json', inShell('trap "" XFSZ; ulimit -f 8; "$@"')),
+      'p.json',
+    );
+    expect([readdirSync(folder), read('p.json')]).toEqual([['p.json'], 'earlier']);
+  });
+
+  test.runIf(existsSync('/dev/full'))('to a full disk give one error', async () => {
+    expectRefusal(await sandbox().run('count github', inShell('"$@" > /dev/full')), 'standard output', 'ENOSPC');
+  });
+
+  test('to a closed pipe give none', async () => {
+    const { child, done } = sandbox().start('simulate github --turns 200 --json');
+    child.stdout.destroy();
+    expect(await done).toMatchObject({ code: 0, stderr: '' });
+  });
+});
+
+describe('fuzzed parsers give a value or an InputError', () => {
+  const survives = (inputs, check) =>
+    fc.assert(
+      fc.property(inputs, (input) => {
+        try {
+          check(input);
+        } catch (error) {
+          if (!(error instanceof InputError)) throw error;
+        }
+      }),
+      { numRuns: 1000 },
+    );
+  const madeOf = (...parts) => fc.string({ unit: fc.constantFrom(...parts), maxLength: 7 });
+  const documentOf = (keys) => fc.object({ key: fc.constantFrom(...keys.split(' ')), maxDepth: 3 });
+
+  test('policies', () => {
+    survives(madeOf('auto', 'auto:', 'overflow:', 'lazy', ...'015.-% e'), (text) => {
+      const policy = parsePolicy(text);
+      expect(parsePolicy(policy.name)).toEqual(policy);
+      expect(policy.percent >= 0 && policy.percent <= 100).toBe(true);
+    });
+  });
+
+  test('ranges', () => {
+    survives(madeOf('..', '..', ':x', ...'0129,:.k_- '), (text) => {
+      expect(expandList(text, 'x').join()).not.toMatch(/NaN|Infinity/);
+    });
+    fc.assert(
+      fc.property(fc.nat(99), fc.nat(99), fc.integer({ min: 1, max: 9 }), (start, steps, step) => {
+        const values = expandList(`${start}..${start + steps * step}:${step}`, 'x').map(Number);
+        expect(values).toEqual(Array.from({ length: steps + 1 }, (_, index) => start + index * step));
+      }),
+    );
+  });
+
+  test('variables', () => {
+    survives(madeOf('$', '${', '}', ':-', 'env:', 'A', 'constructor', 'x'), (template) => {
+      const { text, used } = expandVariables(template, { A: '$A' }, true);
+      if (used.length === 0) expect(text).toBe(template);
+      expect(text).not.toContain('native code');
+    });
+  });
+
+  test('catalogs', () => {
+    const schemas = documentOf('type properties items anyOf allOf required description $defs');
+    const tools = fc.record({ name: fc.string(), inputSchema: schemas });
+    const documents = documentOf('tools servers result name description function _meta source');
+    survives(fc.oneof(documents, fc.array(tools)), (document) => {
+      expect(count(parseCatalog(document)).totalTokens).toBeGreaterThanOrEqual(0);
+    });
+  });
+
+  test('scripts and experiments', () => {
+    survives(documentOf('turns calls tool promptTokens replyTokens'), parseScript);
+    survives(documentOf('turns servers policies cases charts usage model script pauseSeconds'), (document) =>
+      parseExperiment({ document }),
+    );
+  });
+});

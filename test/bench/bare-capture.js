@@ -1,0 +1,14 @@
+// The least that the SDK needs to list a config's servers concurrently.
+import { readFileSync } from 'node:fs';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+
+const { mcpServers } = JSON.parse(readFileSync(process.argv[2], 'utf8'));
+await Promise.all(
+  Object.values(mcpServers).map(async (entry) => {
+    const client = new Client({ name: 'bare', version: '1' });
+    await client.connect(new StdioClientTransport({ ...entry, stderr: 'ignore' }));
+    console.log((await client.listTools()).tools.length);
+    await client.close();
+  }),
+);

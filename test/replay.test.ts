@@ -1,0 +1,74 @@
+import { expect, test } from 'vitest';
+import { count, loadCatalog } from '../src/index.js';
+import { BOOKSHOP, sandbox } from './support/cli.js';
+import { transcript } from './support/transcript.js';
+
+const GET = 'mcp__bookshop__get_book';
+const listed = [GET, 'mcp__bookshop__place_order'];
+const loaded = count(loadCatalog([BOOKSHOP]), { model: 'claude-opus-5' }).tools[1].tokens;
+const REQUESTS = [
+  { usage: [0, 30_000, 0, 83], calls: ['ToolSearch'], loads: [GET] },
+  { usage: [0, 83 + loaded, 30_000, 100], calls: [GET] },
+  { usage: [0, 600, 30_083 + loaded, 17] },
+];
+const SESSION = transcript('one', REQUESTS, { listed });
+const BILL = { requests: 3, cacheWriteTokens: 30_683 + loaded, cacheReadTokens: 60_083 + loaded, outputTokens: 200 };
+const USD = (6.25 * BILL.cacheWriteTokens + 0.5 * BILL.cacheReadTokens + 25 * 200) / 1e6;
+const statuses = ({ policies }) => policies.map(({ status }) => status);
+
+test('the bill is the sum of the requests, and the policy that ran reproduces it', async () => {
+  const result = await sandbox({ 't.jsonl': SESSION }).json(['replay', 't.jsonl', '--catalog', BOOKSHOP]);
+  expect(result).toMatchObject({ code: 0, billed: { ...BILL, usd: expect.closeTo(USD, 9) } });
+  expect(result.actual).toMatchObject({ policies: ['lazy'], usd: expect.closeTo(USD, 9) });
+  expect(result.policies.map(({ requests }) => requests)).toEqual([2, 2, 2, 3]);
+  expect(result.servers).toMatchObject([{ server: 'bookshop', tools: [{ name: 'get_book', requests: 1 }] }]);
+});
+
+test('repeats count once across files, and odd lines are counted and passed over', async () => {
+  const odd = `\ufeff${SESSION.replaceAll('\n', '\r\n')}\n{"type":"novel"}\n{"type":"assistant","mess`;
+  const { billed, lines } = await sandbox({ 'p/a.jsonl': odd, 'p/deep/b.jsonl': SESSION }).json('replay p');
+  expect(billed).toMatchObject(BILL);
+  expect(lines).toMatchObject({ files: 2, unknownType: 1, unreadable: 1, repeated: 9 });
+});
+
+test('a server is never sized from a similar name', async () => {
+  const similar = transcript('one', REQUESTS, { listed: ['mcp__github-work__get_me'] });
+  const result = await sandbox({ 't.jsonl': similar }).json('replay t.jsonl');
+  expect(result).toMatchObject({ code: 1, incomplete: true, unsizedServers: ['bookshop', 'github-work'] });
+  expect(statuses(result)).toEqual(['lower-bound', 'unknown', 'unknown', 'estimate']);
+  expect(result.policies[1].usd).toBeNull();
+});
+
+test('an unknown model is listed as unpriced', async () => {
+  const { json } = sandbox({ 't.jsonl': transcript('one', REQUESTS, { model: 'claude-ode-9' }) });
+  expect((await json('replay t.jsonl')).billed).toMatchObject({
+    ...BILL,
+    usd: null,
+    unpriced: [{ model: 'claude-ode-9', requests: 3 }],
+  });
+});
+
+test('a fitted workload runs in compare and sweep, and no output holds a prompt', async () => {
+  const { run, read, json } = sandbox({ 't.jsonl': SESSION });
+  const outputs = [await run('replay t.jsonl --save-workload w.yaml'), await run('replay t.jsonl --json')];
+  expect(JSON.stringify(outputs) + read('w.yaml')).not.toContain('PRIVATE');
+  expect((await json('compare slack --workload w.yaml')).policies[0].requests).toBe(3);
+  expect((await json('sweep slack --workload w.yaml --out out')).cells[0].labels).toMatchObject({ toolsNeeded: 1 });
+});
+
+test('advise takes usage from transcripts, and finds a global server that one project needs', async () => {
+  const { json } = sandbox({
+    'p/a.jsonl': SESSION,
+    'p/b.jsonl': transcript('two', [{ usage: [0, 30_000, 0, 5] }], { listed, cwd: '/b' }),
+  });
+  expect(await json(['advise', BOOKSHOP, 'slack', '--transcripts', 'p', '--trials', '20'])).toMatchObject({
+    unusedServers: ['slack'],
+    unusedTools: expect.arrayContaining(['bookshop/place_order']),
+    singleProjectServers: [{ server: 'bookshop', project: '/a' }],
+  });
+});
+
+test('a file with no request is refused', async () => {
+  const { code, stderr } = await sandbox({ 't.jsonl': '{}' }).run('replay t.jsonl');
+  expect([code, stderr]).toEqual([2, expect.stringContaining('error: t.jsonl: holds no billed request')]);
+});
