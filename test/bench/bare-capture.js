@@ -7,8 +7,9 @@ const { mcpServers } = JSON.parse(readFileSync(process.argv[2], 'utf8'));
 await Promise.all(
   Object.values(mcpServers).map(async (entry) => {
     const client = new Client({ name: 'bare', version: '1' });
-    await client.connect(new StdioClientTransport({ ...entry, stderr: 'ignore' }));
+    const transport = new StdioClientTransport({ ...entry, stderr: 'ignore' });
+    await client.connect(transport);
     console.log((await client.listTools()).tools.length);
-    await client.close();
+    process.kill(transport.pid);
   }),
 );
