@@ -15,11 +15,11 @@ const forNode = {
 };
 
 await Promise.all([
-  build({ ...forNode, entryPoints: ['src/index.ts'], outfile: 'dist/index.js', format: 'esm' }),
+  build({ ...forNode, entryPoints: ['src/index.ts'], outfile: 'dist/node/index.js', format: 'esm' }),
   // CommonJS starts sooner than Node's ES module loader does.
   build({
     ...forNode,
-    entryPoints: { cli: 'src/cli/bin.ts', main: 'src/cli/main.ts' },
+    entryPoints: { cli: 'src/cli/bin.ts', 'node/main': 'src/cli/main.ts' },
     outdir: 'dist',
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
@@ -45,8 +45,8 @@ writeFileSync('dist/o200k.bin', Buffer.concat(indexVocabulary(ranks)));
 
 // V8 keeps bytecode only for the functions that have run, so the commonest commands are run first, in silence.
 const { loadBundle } = await tsImport('./src/cli/bundle.ts', import.meta.url);
-const { main, script } = loadBundle(resolve('dist/main.cjs'));
+const { main, script } = loadBundle(resolve('dist/node/main.cjs'));
 process.stdout.write = () => true;
 await main(['compare', 'github', '--search', 'select,bm25,regex', '--trials', '20']);
 await main(['count', 'catalogs/examples/bookshop.json']);
-writeFileSync('dist/main.bytecode', script.createCachedData());
+writeFileSync('dist/node/main.bytecode', script.createCachedData());

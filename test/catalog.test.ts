@@ -3,12 +3,18 @@ import { describe, expect, test } from 'vitest';
 import {
   bundledServers,
   count,
+  findClient,
+  findModel,
   formatProfile,
   loadCatalog,
   parseCatalog,
+  parseClient,
+  parseModel,
   profileCatalog,
   simulate,
 } from '../src/index.js';
+import { CLIENT_IDS } from '../src/providers/clients.js';
+import { MODEL_IDS } from '../src/providers/models.js';
 import { BOOKSHOP, expectRefusal, ROOT, sandbox } from './support/cli.js';
 import { serverOf, tool } from './support/toy.js';
 import { readJson } from './validate/data.js';
@@ -96,6 +102,11 @@ test('the bundled profiles pass their schema, and name their package and version
   expect(loadCatalog([`${ROOT}/catalogs`]).servers).toEqual(expect.arrayContaining(bundledServers()));
   for (const { source } of bundledServers())
     expect(source).toMatchObject({ package: expect.any(String), version: expect.any(String) });
+});
+
+test('the bundled clients and models pass their schemas, and leave nothing to a default', () => {
+  for (const id of CLIENT_IDS) expect(parseClient(findClient(id), id)).toEqual(findClient(id));
+  for (const id of MODEL_IDS) expect(parseModel(findModel(id), id)).toEqual(findModel(id));
 });
 
 describe('pins', () => {

@@ -6,7 +6,8 @@ import { dirname, join } from 'node:path';
 import { createContext, Script } from 'node:vm';
 import { lazy } from './collections.js';
 
-const root = lazy(() => dirname(createRequire(import.meta.url).resolve('toolsim/package.json')));
+// This file is two folders deep in the package, and so are the bundles that hold it.
+const root = lazy(() => dirname(createRequire(import.meta.url).resolve('../../package.json')));
 
 /** A path inside the installed package. */
 export function packagePath(...parts: readonly string[]): string {

@@ -7,13 +7,13 @@ import { CATALOG_FORMAT } from '../catalog/profile-format.js';
 import {
   type BuiltinTool,
   baselineFor,
-  CLIENT_FORMAT,
   clientForVersion,
   DEFAULT_CLIENT,
   findClient,
   loadEffectOfVersion,
 } from '../providers/clients.js';
 import { DEFAULT_MODEL, findModel, lookUpModel, plainModelId } from '../providers/models.js';
+import { CLIENT_FORMAT } from '../providers/record-format.js';
 import { countO200k } from '../tokens/o200k.js';
 import { SEARCH_TOOL } from '../workload/transcript.js';
 import { isBuiltin, type Observation } from './observation.js';

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { lazy } from '../base/collections.js';
 import { FORMAT_VERSION, validate, wholeNumber } from '../base/validate.js';
 import { isObject } from '../base/values.js';
 import { type Catalog, FAULTS, type MissingServer, type Server, type Setup, type WordCounts } from './catalog.js';
@@ -9,75 +10,79 @@ export const CATALOG_FORMAT = 'toolsim-catalog';
 /** A word's frequency is expanded to index it, so it is bounded by what a real field could hold. */
 const MOST_REPEATS = 1_000_000;
 
-const text = z.optional(z.string());
-// A record schema would check and copy each word by itself, which takes longer than the rest of a comparison.
-const wordsSchema = z.custom<WordCounts>(
-  (words) =>
-    isObject(words) &&
-    Object.values(words).every(
-      (count) => Number.isInteger(count) && (count as number) >= 0 && (count as number) <= MOST_REPEATS,
+const serversSchema = lazy(() => {
+  const text = z.optional(z.string());
+  // A record schema would check and copy each word by itself, which takes longer than the rest of a comparison.
+  const wordsSchema = z.custom<WordCounts>(
+    (words) =>
+      isObject(words) &&
+      Object.values(words).every(
+        (count) => Number.isInteger(count) && (count as number) >= 0 && (count as number) <= MOST_REPEATS,
+      ),
+    'expected a map of words to their frequencies',
+  );
+  const sizeShape = {
+    tokens: wholeNumber,
+    spacedTokens: wholeNumber,
+    chars: wholeNumber,
+    bytes: wholeNumber,
+    exact: z.optional(z.object({ new: z.optional(wholeNumber), old: z.optional(wholeNumber) })),
+  };
+  const cappedSizes = z.object({
+    textChars: wholeNumber,
+    sizes: z.array(z.object({ cap: wholeNumber, ...sizeShape })).check(z.minLength(1)),
+  });
+
+  const tool = z.object({
+    name: z.string(),
+    alwaysLoad: z.optional(z.boolean()),
+    maxResultChars: z.optional(z.number()),
+    faults: z.optional(z.array(z.enum(FAULTS))),
+    nameTokens: z.object({ bare: wholeNumber, mcp: wholeNumber }),
+    bare: z.object(sizeShape),
+    mcp: cappedSizes,
+    description: wordsSchema,
+    searchHint: z.optional(wordsSchema),
+    arguments: z.array(z.object({ name: z.string(), description: wordsSchema })),
+  });
+
+  return z.object({
+    servers: z.array(
+      z.object({
+        name: z.string(),
+        source: z.optional(z.object({ package: text, version: text, capturedAt: text, credit: text })),
+        hasResources: z.boolean(),
+        alwaysLoad: z.optional(z.boolean()),
+        scope: z.optional(z.enum(['user', 'project'])),
+        instructions: z.optional(cappedSizes),
+        tools: z.array(tool),
+      }),
     ),
-  'expected a map of words to their frequencies',
+  });
+});
+
+const captureFactsSchema = lazy(() =>
+  z.object({
+    missing: z._default(z.array(z.object({ name: z.string(), reason: z.string() })), []),
+    setup: z.optional(
+      z.object({
+        policy: z.string(),
+        reason: z.string(),
+        forced: z.optional(z.boolean()),
+        descriptionCap: z.optional(wholeNumber),
+        maxResultTokens: z.optional(wholeNumber),
+      }),
+    ),
+  }),
 );
-const sizeShape = {
-  tokens: wholeNumber,
-  spacedTokens: wholeNumber,
-  chars: wholeNumber,
-  bytes: wholeNumber,
-  exact: z.optional(z.object({ new: z.optional(wholeNumber), old: z.optional(wholeNumber) })),
-};
-const cappedSizes = z.object({
-  textChars: wholeNumber,
-  sizes: z.array(z.object({ cap: wholeNumber, ...sizeShape })).check(z.minLength(1)),
-});
-
-const tool = z.object({
-  name: z.string(),
-  alwaysLoad: z.optional(z.boolean()),
-  maxResultChars: z.optional(z.number()),
-  faults: z.optional(z.array(z.enum(FAULTS))),
-  nameTokens: z.object({ bare: wholeNumber, mcp: wholeNumber }),
-  bare: z.object(sizeShape),
-  mcp: cappedSizes,
-  description: wordsSchema,
-  searchHint: z.optional(wordsSchema),
-  arguments: z.array(z.object({ name: z.string(), description: wordsSchema })),
-});
-
-const servers = z.object({
-  servers: z.array(
-    z.object({
-      name: z.string(),
-      source: z.optional(z.object({ package: text, version: text, capturedAt: text, credit: text })),
-      hasResources: z.boolean(),
-      alwaysLoad: z.optional(z.boolean()),
-      scope: z.optional(z.enum(['user', 'project'])),
-      instructions: z.optional(cappedSizes),
-      tools: z.array(tool),
-    }),
-  ),
-});
-
-const captureFacts = z.object({
-  missing: z._default(z.array(z.object({ name: z.string(), reason: z.string() })), []),
-  setup: z.optional(
-    z.object({
-      policy: z.string(),
-      reason: z.string(),
-      forced: z.optional(z.boolean()),
-      descriptionCap: z.optional(wholeNumber),
-      maxResultTokens: z.optional(wholeNumber),
-    }),
-  ),
-});
 
 export function parseProfiledServers(document: unknown, place: string): Server[] {
-  return validate(servers, document, place).servers;
+  return validate(serversSchema(), document, place).servers;
 }
 
 /** What `capture` records beside the servers, in a catalog or a profile. */
 export function parseCaptureFacts(document: unknown, place: string): { missing: MissingServer[]; setup?: Setup } {
-  return validate(captureFacts, document, place);
+  return validate(captureFactsSchema(), document, place);
 }
 
 /** The file for a catalog that holds figures only. Each tool has a line, so that versions compare well. */

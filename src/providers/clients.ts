@@ -1,16 +1,12 @@
 import { least } from 'd3-array';
-import * as z from 'zod/mini';
-import { cached, compareText } from '../base/collections.js';
+import { compareText } from '../base/collections.js';
 import { unknownName } from '../base/error.js';
-import { amount, checkVersion, typedObject, validate, wholeNumber } from '../base/validate.js';
-import { asObject } from '../base/values.js';
-import { FAULTS, type Fault } from '../catalog/catalog.js';
-import { type Grade, lineageOf, lookUpModel, type Model, recordShape } from './models.js';
+import type { Fault } from '../catalog/catalog.js';
+import { type Grade, lineageOf, lookUpModel, type Model } from './models.js';
 import api from './records/api.json' with { type: 'json' };
 import claudeCode285 from './records/claude-code-2.1.285.json' with { type: 'json' };
 import claudeCode358 from './records/claude-code-2.1.358.json' with { type: 'json' };
 
-export const CLIENT_FORMAT = 'toolsim-client';
 export const SEARCHES = ['select', 'keyword', 'bm25', 'regex'] as const;
 export type SearchKind = (typeof SEARCHES)[number];
 
@@ -82,76 +78,16 @@ export interface Client {
   readonly baselines: readonly Baseline[];
 }
 
-const baselineSchema = typedObject({
-  model: z.string(),
-  systemTokens: wholeNumber,
-  firstMessageTokens: typedObject({ eager: wholeNumber, lazy: wholeNumber }),
-  reminderTokens: z._default(wholeNumber, 0),
-  loadNoteTokens: z._default(wholeNumber, 0),
-  periodicReminder: z.optional(
-    typedObject({
-      everyRequests: wholeNumber.check(z.gte(1)),
-      tokens: wholeNumber,
-      untilRequest: z.optional(wholeNumber),
-    }),
-  ),
-  windowTokens: z.optional(wholeNumber),
-  compactAtTokens: z.optional(wholeNumber),
-  holdsInstructionsOf: z.optional(z.array(z.string())),
-  builtinTools: z.array(
-    z.strictObject({
-      name: z.string(),
-      role: z.enum(['core', 'deferrable', 'resources', 'search']),
-      tokens: wholeNumber,
-      spacedTokens: wholeNumber,
-      chars: wholeNumber,
-      nameTokens: wholeNumber,
-    }),
-  ),
-});
-
-const clientSchema = typedObject({
-  ...recordShape,
-  naming: z.enum(['mcp', 'bare']),
-  searches: z.array(z.enum(SEARCHES)).check(z.minLength(1)),
-  listsNames: z.boolean(),
-  load: z._default(z.enum(LOAD_EFFECTS), 'append'),
-  drops: z._default(z.array(z.enum(FAULTS)), []),
-  caps: z.optional(
-    typedObject({ description: wholeNumber, loadedDescription: wholeNumber, instructions: wholeNumber }),
-  ),
-  instructionsHeadingTokens: z.optional(wholeNumber),
-  auto: z.optional(typedObject({ allowanceTokens: wholeNumber, fallbackCharsPerToken: amount.check(z.gt(0)) })),
-  results: z.optional(
-    typedObject({
-      maxChars: wholeNumber,
-      maxTokens: wholeNumber,
-      mostLiftedChars: wholeNumber,
-      keptTokens: wholeNumber,
-    }),
-  ),
-  serverCanUnpin: z._default(z.boolean(), false),
-  eagerBehindProxy: z._default(z.boolean(), false),
-  hostedSearchTokens: z.optional(typedObject({ bm25: wholeNumber, regex: wholeNumber })),
-  baselines: z._default(z.array(baselineSchema), []),
-});
-
-/** Newest first. */
-const RECORDS: readonly { readonly id: string }[] = [claudeCode358, claudeCode285, api];
+/** Newest first. The tests check these against the schema, so that no run has to. */
+const RECORDS = [claudeCode358, claudeCode285, api] as readonly Client[];
 export const DEFAULT_CLIENT = 'claude-code';
 export const CLIENT_IDS: readonly string[] = [DEFAULT_CLIENT, ...RECORDS.map(({ id }) => id)];
-const parsed = new Map<string, Client>();
-
-export function parseClient(document: unknown, place: string): Client {
-  checkVersion(asObject(document), place);
-  return validate(clientSchema, document, place);
-}
 
 export function findClient(name: string, place = '--client'): Client {
   const id = name.trim().toLowerCase();
   const record = id === DEFAULT_CLIENT ? RECORDS[0] : RECORDS.find((candidate) => candidate.id === id);
   if (!record) throw unknownName(place, 'client', name, CLIENT_IDS);
-  return cached(parsed, record.id, () => parseClient(record, record.id));
+  return record;
 }
 
 /** The bundled record for a version of Claude Code: the newest that is not newer, or else the oldest. */

@@ -1,22 +1,8 @@
-import * as z from 'zod/mini';
 import { unknownName } from '../base/error.js';
-import { amount, checkVersion, typedObject, validate, wholeNumber } from '../base/validate.js';
-import { asObject } from '../base/values.js';
 import records from './records/models.json' with { type: 'json' };
 
 /** R: recorded. V: the vendor's documentation. S: second-hand. A: assumed. */
 export type Grade = 'R' | 'V' | 'S' | 'A';
-export const gradesSchema = z._default(z.record(z.string(), z.enum(['R', 'V', 'S', 'A'])), {});
-
-/** The fields with which every client and model record begins. */
-export const recordShape = {
-  format: z.optional(z.string()),
-  version: z.optional(z.number()),
-  id: z.string(),
-  asOf: z.optional(z.string()),
-  source: z.optional(z.string()),
-  grades: gradesSchema,
-};
 
 export interface Model {
   readonly id: string;
@@ -34,24 +20,11 @@ export interface Model {
   readonly supportsToolSearch: boolean;
 }
 
-const modelSchema = typedObject({
-  ...recordShape,
-  usdPerMillionTokens: typedObject({ input: amount, read: amount, output: amount }),
-  longPrompt: z.optional(typedObject({ overTokens: wholeNumber, multiplier: amount })),
-  windowTokens: wholeNumber.check(z.gte(1)),
-  cacheMinimumTokens: wholeNumber,
-  preambleTokens: wholeNumber,
-  generation: z.enum(['new', 'old']),
-  supportsToolSearch: z._default(z.boolean(), true),
-});
+/** The tests check these against the schema, so that no run has to. */
+const MODELS = records.models.map((model) => ({ asOf: records.asOf, source: records.source, ...model })) as Model[];
 
 export const DEFAULT_MODEL = 'claude-opus-5-6';
-export const MODEL_IDS: readonly string[] = records.models.map(({ id }) => id);
-
-export function parseModel(document: unknown, place: string): Model {
-  checkVersion(asObject(document), place);
-  return validate(modelSchema, document, place);
-}
+export const MODEL_IDS: readonly string[] = MODELS.map(({ id }) => id);
 
 export function asksForLongWindow(id: string): boolean {
   return /\[1m\]$/i.test(id);
@@ -71,8 +44,7 @@ export function plainModelId(id: string): string {
 
 export function lookUpModel(id: string): Model | undefined {
   const plain = plainModelId(id);
-  const record = records.models.find((model) => model.id === plain);
-  return record && parseModel({ asOf: records.asOf, source: records.source, ...record }, record.id);
+  return MODELS.find((model) => model.id === plain);
 }
 
 export function findModel(id: string, place = '--model'): Model {

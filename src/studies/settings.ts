@@ -1,9 +1,10 @@
 import { unknownName } from '../base/error.js';
 import { LIMITS } from '../base/limits.js';
 import { foldKey, isObject, type JsonObject } from '../base/values.js';
-import { CLIENT_IDS, DEFAULT_CLIENT, findClient, LOAD_EFFECTS, parseClient, SEARCHES } from '../providers/clients.js';
-import { DEFAULT_MODEL, findModel, MODEL_IDS, parseModel } from '../providers/models.js';
+import { CLIENT_IDS, DEFAULT_CLIENT, findClient, LOAD_EFFECTS, SEARCHES } from '../providers/clients.js';
+import { DEFAULT_MODEL, findModel, MODEL_IDS } from '../providers/models.js';
 import { CACHE_LIFETIMES } from '../providers/prices.js';
+import { parseClient, parseModel } from '../providers/record-format.js';
 import { DEFAULT_THRESHOLD } from '../simulation/policy.js';
 import type { ScenarioSettings } from '../simulation/scenario.js';
 import { TOKENIZERS } from '../tokens/size.js';

@@ -11,7 +11,8 @@ export interface Spread {
 export type Distribution = number | Spread;
 
 export const QUANTILES = 1024;
-const P90_LOGIT = Math.log(9);
+const P90_ODDS = 9;
+const TAIL_START = Math.round(0.9 * QUANTILES);
 const STEEPEST_TAIL = 8;
 const LARGEST_VALUE = 2 ** 30;
 const BISECTIONS = 20;
@@ -29,24 +30,27 @@ export function quantilesOf(distribution: Distribution): Int32Array {
 }
 
 function fitTable({ median, mean, p90 }: Spread): Int32Array {
-  const table = new Float64Array(QUANTILES);
-  const logits = table.map((_, index) => Math.log((index + 0.5) / (QUANTILES - index - 0.5)));
-  const slope = Math.log(p90 / median) / P90_LOGIT;
-  const tailStart = logits.findIndex((logit) => logit > P90_LOGIT);
-  const body = logits.subarray(0, tailStart).map((logit) => median * Math.exp(slope * logit));
-  const tailOf = (tailSlope: number): Float64Array =>
-    logits.subarray(tailStart).map((logit) => p90 * Math.exp(tailSlope * (logit - P90_LOGIT)));
-  const tailMean = (mean * QUANTILES - (meanOf(body) as number) * tailStart) / (QUANTILES - tailStart);
+  const table = new Int32Array(QUANTILES);
+  /** Fills a stretch of the table with a curve through the p90, and gives its sum before rounding. */
+  const fill = (start: number, end: number, slope: number): number => {
+    let total = 0;
+    for (let index = start; index < end; index++) {
+      const value = p90 * ((index + 0.5) / (QUANTILES - index - 0.5) / P90_ODDS) ** slope;
+      table[index] = Math.min(Math.round(value), LARGEST_VALUE);
+      total += value;
+    }
+    return total;
+  };
+  const tailTotal = mean * QUANTILES - fill(0, TAIL_START, Math.log(p90 / median) / Math.log(P90_ODDS));
 
   let [low, high] = [0, STEEPEST_TAIL];
   for (let step = 0; step < BISECTIONS; step++) {
     const middle = (low + high) / 2;
-    if ((meanOf(tailOf(middle)) as number) < tailMean) low = middle;
+    if (fill(TAIL_START, QUANTILES, middle) < tailTotal) low = middle;
     else high = middle;
   }
-  table.set(body);
-  table.set(tailOf(low), tailStart);
-  return Int32Array.from(table, (value) => Math.min(Math.round(value), LARGEST_VALUE));
+  fill(TAIL_START, QUANTILES, low);
+  return table;
 }
 
 export function meanOfDistribution(distribution: Distribution): number {

@@ -35,29 +35,33 @@ export interface Script {
   readonly turns: readonly ScriptTurn[];
 }
 
-const callSchema: z.ZodMiniType<ScriptCall> = typedObject({
-  tool: z.optional(z.string()),
-  argumentTokens: z.optional(wholeNumber),
-  resultTokens: z.optional(wholeNumber),
-  resultChars: z.optional(wholeNumber),
-  seconds: z.optional(amount),
-  subagent: z.optional(z.lazy(() => scriptSchema)),
-}).check(z.refine((call) => Boolean(call.tool ?? call.subagent), 'a call needs a tool or a subagent'));
+const callSchema: z.ZodMiniType<ScriptCall> = z.lazy(() =>
+  typedObject({
+    tool: z.optional(z.string()),
+    argumentTokens: z.optional(wholeNumber),
+    resultTokens: z.optional(wholeNumber),
+    resultChars: z.optional(wholeNumber),
+    seconds: z.optional(amount),
+    subagent: z.optional(scriptSchema),
+  }).check(z.refine((call) => Boolean(call.tool ?? call.subagent), 'a call needs a tool or a subagent')),
+);
 
-const scriptSchema: z.ZodMiniType<Script> = typedObject({
-  version: z.optional(z.number()),
-  turns: z
-    .array(
-      typedObject({
-        gapSeconds: z.optional(amount),
-        reconnect: z.optional(z.string()),
-        promptTokens: wholeNumber,
-        calls: z.optional(z.array(callSchema)),
-        replyTokens: wholeNumber,
-      }),
-    )
-    .check(z.minLength(1)),
-});
+const scriptSchema: z.ZodMiniType<Script> = z.lazy(() =>
+  typedObject({
+    version: z.optional(z.number()),
+    turns: z
+      .array(
+        typedObject({
+          gapSeconds: z.optional(amount),
+          reconnect: z.optional(z.string()),
+          promptTokens: wholeNumber,
+          calls: z.optional(z.array(callSchema)),
+          replyTokens: wholeNumber,
+        }),
+      )
+      .check(z.minLength(1)),
+  }),
+);
 
 export function parseScript(document: unknown, place = 'script'): Script {
   checkNesting(document, place);

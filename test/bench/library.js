@@ -1,5 +1,5 @@
 // Prints the milliseconds of one library call, from a cold start and with the loading of its catalog.
-import * as toolsim from '../../dist/index.js';
+import * as toolsim from '../../dist/node/index.js';
 
 const [name, ...sources] = process.argv.slice(2);
 const load = () => toolsim.loadCatalog(sources);

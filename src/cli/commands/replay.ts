@@ -4,7 +4,7 @@ import { Inputs } from '../../files/inputs.js';
 import { checkOutput, writeOutputs } from '../../files/outputs.js';
 import { loadHistory } from '../../files/transcripts.js';
 import { formatWorkload } from '../../files/workloads.js';
-import { parseModel } from '../../providers/models.js';
+import { parseModel } from '../../providers/record-format.js';
 import { formatReplay } from '../../report/text/replay.js';
 import { fitWorkload } from '../../studies/replay/habits.js';
 import { replay } from '../../studies/replay/replay.js';
