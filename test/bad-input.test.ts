@@ -25,6 +25,7 @@ const FILES = {
   'script.yaml': 'turns: [{promptTokens: 1, replyTokens: 1, calls: [{tool: memory/read_grape}]}]',
   'typo.yaml': 'turns: [{promptToken: 1, replyTokens: 1}]',
   'queries.csv': 'question,answer\na,b',
+  'queries.jsonl': '{"query":"a","expected":"b"}\n\n{"query" 1}',
 };
 
 test.each([
@@ -58,10 +59,19 @@ test.each([
   ['sweep slack --turns 1..1000 --seed 1..1000 --out out', 'cells', 'limit of 100,000'],
   ['sweep slack --seed 1..100 --trials 1M --out out', 'sessions', 'over the limit'],
   ['whatif slack', '--add, --remove or --against'],
+  ['search memory --queries queries.jsonl', 'queries.jsonl:3:10: '],
   ['comprae', 'compare'],
 ])('%s is refused', async (line, ...parts) => {
   const files = Object.entries(FILES).filter(([name]) => line.split(' ').includes(name));
   expectRefusal(await sandbox(Object.fromEntries(files)).run(line, SMALL_HEAP), ...parts);
+});
+
+test('a quoted version, and names in another letter case, make no difference', () => {
+  const [clean, typed] = [
+    { version: 1, turns: [1, 2], charts: [{ type: 'curves', metrics: ['usdSaved'] }] },
+    { Version: '1', Turns: [1, 2], charts: [{ Type: 'Curves', metrics: ['usd_saved'] }] },
+  ].map((document) => parseExperiment({ document }));
+  expect(typed).toEqual(clean);
 });
 
 test('a file over the size limit is refused unread', async () => {

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { toDotPath } from 'zod/v4/core';
 import en from 'zod/v4/locales/en.js';
 import { InputError, quote, suggest } from './error.js';
-import { foldKey, isObject, type JsonObject } from './values.js';
+import { field, foldKey, isObject, type JsonObject } from './values.js';
 
 export const wholeNumber = z.int().check(z.gte(0));
 export const amount = z.number().check(z.gte(0));
@@ -27,6 +27,12 @@ export function typedObject<Shape extends z.core.$ZodLooseShape>(
   return z.pipe(z.transform(respell), object as never) as never;
 }
 
+/** One of some names, in any spelling. */
+export function typedName<const Name extends string>(names: readonly Name[]): z.ZodMiniType<Name> {
+  const respell = (value: unknown): unknown => names.find((name) => foldKey(name) === foldKey(String(value))) ?? value;
+  return z.pipe(z.transform(respell), z.enum(names) as never) as never;
+}
+
 export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, place: string): T {
   const result = schema.safeParse(value, { error: en().localeError });
   if (result.success) return result.data;
@@ -47,8 +53,8 @@ export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, place: str
 export const FORMAT_VERSION = 1;
 
 export function checkVersion(document: JsonObject, place: string): void {
-  const { version = FORMAT_VERSION } = document;
-  if (version === FORMAT_VERSION) return;
+  const version = field(document, 'version');
+  if (String(version ?? FORMAT_VERSION) === String(FORMAT_VERSION)) return;
   throw new InputError(
     place,
     `format version ${quote(version)} is not one that this toolsim reads`,

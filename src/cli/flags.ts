@@ -116,7 +116,7 @@ export function workloadIn(flags: SharedFlags, inputs: Inputs): Record<string, u
   return flags.usage ? { ...settings, toolsNeeded: undefined } : settings;
 }
 
-export function readOptions(flags: SharedFlags, inputs: Inputs): Options {
+function readOptions(flags: SharedFlags, inputs: Inputs): Options {
   const read = (path: string): unknown => inputs.document(path, 'yaml');
   return {
     ...parseOptions(workloadIn(flags, inputs), flags.workload, read),

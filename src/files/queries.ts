@@ -29,7 +29,7 @@ function listRecords(document: unknown, path: string): Records {
 function lineRecords(text: string, path: string): Records {
   return text.split(/\r\n?|\n/).flatMap((line, index) => {
     const place = `${path}:${index + 1}`;
-    return /^\s*(#|\/\/|$)/.test(line) ? [] : { record: parseText(line, 'json', place), place };
+    return /^\s*(#|\/\/|$)/.test(line) ? [] : { record: parseText(line, 'json', path, index + 1), place };
   });
 }
 

@@ -9,12 +9,12 @@ import { require } from './package.js';
 
 export type Syntax = 'json' | 'yaml' | 'toml';
 
-function placeAt(file: string, text: string, offset: number): string {
+function placeAt(file: string, text: string, offset: number, firstLine = 1): string {
   const before = text.slice(0, offset);
-  return `${file}:${before.split('\n').length}:${offset - before.lastIndexOf('\n')}`;
+  return `${file}:${firstLine - 1 + before.split('\n').length}:${offset - before.lastIndexOf('\n')}`;
 }
 
-function parseJson(text: string, file: string): unknown {
+function parseJson(text: string, file: string, firstLine: number): unknown {
   try {
     return JSON.parse(text);
   } catch {
@@ -26,7 +26,7 @@ function parseJson(text: string, file: string): unknown {
         .replace(/\B[A-Z]/g, ' $&')
         .toLowerCase();
       throw new InputError(
-        placeAt(file, text, offset),
+        placeAt(file, text, offset, firstLine),
         `not valid JSON (${problem})`,
         'Fix the syntax there, or save the file again in full.',
       );
@@ -68,10 +68,11 @@ function parseToml(text: string, file: string): unknown {
   }
 }
 
-export function parseText(text: string, syntax: Syntax, file: string): unknown {
+/** @param firstLine Where the text starts, for a line of JSON Lines. */
+export function parseText(text: string, syntax: Syntax, file: string, firstLine = 1): unknown {
   if (text.trim() === '') throw new InputError(file, 'is empty', 'Check that it was saved.');
   try {
-    return { json: parseJson, yaml: parseYaml, toml: parseToml }[syntax](text, file);
+    return { json: parseJson, yaml: parseYaml, toml: parseToml }[syntax](text, file, firstLine);
   } catch (error) {
     throw error instanceof RangeError ? tooDeep(file) : error;
   }

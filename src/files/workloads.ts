@@ -1,7 +1,7 @@
 import type * as Yaml from 'yaml';
 import { InputError } from '../base/error.js';
 import { checkVersion, FORMAT_VERSION } from '../base/validate.js';
-import { isObject, type JsonObject } from '../base/values.js';
+import { foldKey, isObject, type JsonObject } from '../base/values.js';
 import type { Options } from '../studies/settings.js';
 import { type Inputs, syntaxOf } from './inputs.js';
 import { require } from './package.js';
@@ -16,8 +16,7 @@ export function readWorkload(path: string, inputs: Inputs): JsonObject {
       'Write it like "turns: 12", or save one with toolsim replay --save-workload.',
     );
   checkVersion(document, path);
-  const { version: _, ...settings } = document;
-  return settings;
+  return Object.fromEntries(Object.entries(document).filter(([key]) => foldKey(key) !== 'version'));
 }
 
 export function formatWorkload(workload: Options, path: string): string {

@@ -19,7 +19,7 @@ export function mcpName(server: string, tool: string): string {
   return `mcp__${safeName(server)}__${safeName(tool)}`;
 }
 
-export function cutText(text: string, cap: number): string {
+function cutText(text: string, cap: number): string {
   return text.length > cap ? text.slice(0, cap) + CUT_MARKER : text;
 }
 

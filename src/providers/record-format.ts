@@ -2,7 +2,7 @@
 
 import * as z from 'zod/mini';
 import { lazy } from '../base/collections.js';
-import { amount, checkVersion, typedObject, validate, wholeNumber } from '../base/validate.js';
+import { amount, checkVersion, typedName, typedObject, validate, wholeNumber } from '../base/validate.js';
 import { asObject } from '../base/values.js';
 import { FAULTS } from '../catalog/catalog.js';
 import { type Client, LOAD_EFFECTS, SEARCHES } from './clients.js';
@@ -12,11 +12,11 @@ export const CLIENT_FORMAT = 'toolsim-client';
 
 const commonShape = lazy(() => ({
   format: z.optional(z.string()),
-  version: z.optional(z.number()),
+  version: z.optional(z.unknown()),
   id: z.string(),
   asOf: z.optional(z.string()),
   source: z.optional(z.string()),
-  grades: z._default(z.record(z.string(), z.enum(['R', 'V', 'S', 'A'])), {}),
+  grades: z._default(z.record(z.string(), typedName(['R', 'V', 'S', 'A'])), {}),
 }));
 
 const modelSchema = lazy(() =>
@@ -27,7 +27,7 @@ const modelSchema = lazy(() =>
     windowTokens: wholeNumber.check(z.gte(1)),
     cacheMinimumTokens: wholeNumber,
     preambleTokens: wholeNumber,
-    generation: z.enum(['new', 'old']),
+    generation: typedName(['new', 'old']),
     supportsToolSearch: z._default(z.boolean(), true),
   }),
 );
@@ -52,7 +52,7 @@ const baselineSchema = lazy(() =>
     builtinTools: z.array(
       z.strictObject({
         name: z.string(),
-        role: z.enum(['core', 'deferrable', 'resources', 'search']),
+        role: typedName(['core', 'deferrable', 'resources', 'search']),
         tokens: wholeNumber,
         spacedTokens: wholeNumber,
         chars: wholeNumber,
@@ -65,11 +65,11 @@ const baselineSchema = lazy(() =>
 const clientSchema = lazy(() =>
   typedObject({
     ...commonShape(),
-    naming: z.enum(['mcp', 'bare']),
-    searches: z.array(z.enum(SEARCHES)).check(z.minLength(1)),
+    naming: typedName(['mcp', 'bare']),
+    searches: z.array(typedName(SEARCHES)).check(z.minLength(1)),
     listsNames: z.boolean(),
-    load: z._default(z.enum(LOAD_EFFECTS), 'append'),
-    drops: z._default(z.array(z.enum(FAULTS)), []),
+    load: z._default(typedName(LOAD_EFFECTS), 'append'),
+    drops: z._default(z.array(typedName(FAULTS)), []),
     caps: z.optional(
       typedObject({ description: wholeNumber, loadedDescription: wholeNumber, instructions: wholeNumber }),
     ),

@@ -6,7 +6,7 @@ import type { Plan } from './plan.js';
 import { Session } from './session.js';
 
 /** The totals that are kept for each trial, for percentiles and paired differences. */
-export const SAMPLED = ['usd', 'contextTokens', 'peakTokens', 'requests', 'searches'] as const;
+const SAMPLED = ['usd', 'contextTokens', 'peakTokens', 'requests', 'searches'] as const;
 export type Sampled = (typeof SAMPLED)[number];
 
 export interface Trials<O = undefined> {

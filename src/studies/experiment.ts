@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { InputError } from '../base/error.js';
 import { checkNesting, LIMITS } from '../base/limits.js';
-import { checkVersion, typedObject, validate } from '../base/validate.js';
+import { checkVersion, typedName, typedObject, validate } from '../base/validate.js';
 import { asObject, isObject } from '../base/values.js';
 import { DEFAULT_POLICIES, parsePolicy } from '../simulation/policy.js';
 import { parseScript, type Script } from '../workload/script.js';
@@ -67,12 +67,12 @@ const OWN_KEYS = [
 const optionalText = z.optional(z.string());
 const chartsSchema = z.array(
   typedObject({
-    type: z.enum(CHART_TYPES),
+    type: typedName(CHART_TYPES),
     title: optionalText,
     x: optionalText,
     y: optionalText,
     lines: optionalText,
-    metrics: z.optional(z.array(z.enum(METRICS)).check(z.minLength(1))),
+    metrics: z.optional(z.array(typedName(METRICS)).check(z.minLength(1))),
   }),
 );
 

@@ -48,7 +48,7 @@ const callSchema: z.ZodMiniType<ScriptCall> = z.lazy(() =>
 
 const scriptSchema: z.ZodMiniType<Script> = z.lazy(() =>
   typedObject({
-    version: z.optional(z.number()),
+    version: z.optional(z.unknown()),
     turns: z
       .array(
         typedObject({

@@ -13,7 +13,7 @@ export interface Canvas {
 export const LIGHT: Canvas = { width: 900, paper: '#ffffff', ink: '#1a1a1a', muted: '#5c5c5c', grid: '#e4e4e4' };
 export const DARK: Canvas = { width: 900, paper: '#17191c', ink: '#ededed', muted: '#a9adb3', grid: '#34383e' };
 export const MARGIN = 22;
-export const LABEL_SIZE = 12;
+const LABEL_SIZE = 12;
 
 type Attributes = Readonly<Record<string, string | number | undefined>>;
 

@@ -12,7 +12,7 @@ export interface Bill extends Usage {
 }
 
 /** A request's cost, with each cache write at the rate of its own lifetime. */
-export function priceResponse({ usage }: Response, model: Model): { usd: number; inputUsd: number } {
+function priceResponse({ usage }: Response, model: Model): { usd: number; inputUsd: number } {
   const [short, long] = [ratesOf(model, '5m'), ratesOf(model, '1h')];
   const longShare = usage.cacheWriteTokens > 0 ? Math.min(1, usage.hourWriteTokens / usage.cacheWriteTokens) : 0;
   const rates = { ...short, write: short.write + longShare * (long.write - short.write) };
