@@ -128,6 +128,27 @@ test.each(['', ' --json', ' --profile'])('no secret reaches an output or a file%
   expect(stdout + stderr + read('out.json') + offline.stdout + offline.stderr).not.toContain('swordfish');
 });
 
+test('an ordinary value is not cut from a definition, and a secret that is cut is reported', async () => {
+  const { json, read } = configured({
+    echo: mock('echo', { env: { API_TOKEN: 'swordfish' } }),
+    setting: mock('plain', { env: { AUTH_TYPE: 'nicely' } }),
+    nicely: mock('plain', { env: { DATABASE_URL: 'db://nicely:nicely@host/x' } }),
+  });
+  const { warnings } = await json(CAPTURE);
+  expect(warnings).toEqual([expect.stringMatching(/^echo: .*masked/)]);
+  expect(read('out.json').match(/Does a nicely/g)).toHaveLength(2);
+});
+
+test("a URL in a typed command does not become the server's name", async () => {
+  const { run, write, path } = sandbox();
+  write('npx', `#!/bin/sh\nexec '${process.execPath}' '${MOCK}'`);
+  chmodSync(path('npx'), 0o755);
+  const { code, stdout, stderr } = await run(
+    'capture --out o.json -- ./npx -y mcp-remote https://host.invalid/s/swordfish',
+  );
+  expect([code, stdout + stderr + readFileSync(path('o.json'))]).toEqual([0, expect.not.stringContaining('swordfish')]);
+});
+
 test('headers do not follow a redirect to another address', async () => {
   const seen = [];
   const other = await serve((request, _, response) => response.end(`${seen.push(request.url)}`));

@@ -109,6 +109,19 @@ test('the bundled clients and models pass their schemas, and leave nothing to a 
   for (const id of MODEL_IDS) expect(parseModel(findModel(id), id)).toEqual(findModel(id));
 });
 
+test("a request's built-ins are left to the baseline, but a server may have tools of those names", () => {
+  const tools = ['Read', 'Write', 'Edit', 'Bash', 'WebFetch', 'deploy'].map((name) => tool(name));
+  const sent = (catalog) => [catalog, profileCatalog(catalog)].map((form) => count(form).toolCount);
+  expect(sent(serverOf(tools))).toEqual([6, 6]);
+  expect(sent(parseCatalog({ model: 'claude-opus-5', tools }))).toEqual([1, 1]);
+});
+
+test('leaving out a server that could not be sized completes the result', async () => {
+  const { json } = sandbox({ 'c.json': { mcpServers: { mine: { command: 'mine' } } } });
+  expect(await json('count c.json slack')).toMatchObject({ code: 1, incomplete: true });
+  expect(await json('count c.json slack --without mine')).toMatchObject({ code: 0, incomplete: false });
+});
+
 describe('pins', () => {
   const upFront = (alwaysLoad, client) => {
     const catalog = serverOf([tool('a', '', {}, { _meta: { 'anthropic/alwaysLoad': true } }), tool('b')], {

@@ -51,8 +51,48 @@ describe('compare', () => {
 
   test('labels what no client ships', () => {
     const result = compare(loadCatalog(['slack']), { client: 'api', search: 'select', trials: 2 });
-    expect(result.policies.map(({ hypothetical }) => hypothetical)).toEqual([false, true, true, false]);
-    expect(result.notes.join()).toContain('hypothetical');
+    expect(result.policies.map(({ hypothetical }) => hypothetical)).toEqual([false, true, true, true]);
+    expect(unwrapped(formatComparison(result))).toContain('auto:5, auto:10 and lazy are hypothetical');
+  });
+
+  test('never recommends a policy that loses to an eager which was left out', () => {
+    const script = { turns: [turn([call('shop/buy')])] };
+    const result = compare(sizedCatalog({ shop: { buy: 100 } }), { ...TOY, cache: 'off', script, policies: ['lazy'] });
+    expect(unwrapped(formatComparison(result))).toMatch(
+      /Of these, lazy is the cheapest, but it costs .* more than eager/,
+    );
+  });
+
+  test('a threshold sets the N of auto, or is refused where there is none', () => {
+    const options = { ...TOY, trials: 1, threshold: 3 };
+    expect(compare(SHOP, options).policies.map(({ policy }) => policy)).toEqual(['eager', 'auto:3', 'lazy']);
+    expect(() => compare(SHOP, { ...options, policies: ['auto:5'] })).toThrow('changes none');
+  });
+
+  test("a cost's margin covers the mean of many more sessions about 19 times in 20", () => {
+    const catalog = loadCatalog(['slack']);
+    const run = (seed, trials) => compare(catalog, { policies: ['eager'], turns: 2, seed, trials }).policies[0];
+    const truth = run(0, 100_000).usdPerSession;
+    const covering = range(1, 401)
+      .map((seed) => run(seed, 500))
+      .filter((row) => Math.abs(row.usdPerSession - truth) <= row.usdPerSessionMargin);
+    expect(covering.length / 400).toBeCloseTo(0.95, 1);
+  });
+
+  test('says when labelled queries go unused, and refuses impossible usage', () => {
+    const options = { ...TOY, trials: 1, queries: [{ query: 'q', expected: ['nothing'] }] };
+    expect(compare(SHOP, options).warnings.join()).toContain('select takes exact names');
+    expect(compare(SHOP, { ...options, search: 'bm25' }).warnings.join()).toContain('No labelled query');
+    for (const usage of [{ shop: 3 }, { 'shop/buy': 1.5 }])
+      expect(() => compare(SHOP, { ...TOY, usage })).toThrow('more tools than it has');
+  });
+
+  test.each([
+    ['sonnet-4-6', 'to a 200k window'],
+    ['haiku-4-5[1m]', 'is listed with 200k'],
+    ['haiku-5-5', 'prices × 5 on a prompt over 100k'],
+  ])('says what is unusual about %s', (model, words) => {
+    expect(unwrapped(formatComparison(compare(loadCatalog(['slack']), { model, trials: 1 })))).toContain(words);
   });
 });
 
@@ -102,6 +142,17 @@ describe('whatif', () => {
     expect(await gate('--budget-tokens 1000')).toMatchObject({ code: 0, stdout: expect.stringContaining('| --- |') });
   });
 
+  test('gives both sides the same captured settings', () => {
+    const plain = serverOf([tool('a', 'Word. '.repeat(2000))]);
+    const capped = { ...plain, setup: { policy: 'lazy', reason: '', descriptionCap: 100 } };
+    const result = whatIf(plain, capped, { trials: 1 });
+    expect([growth(result, 'eager'), result.notes.join()]).toEqual([0, expect.stringContaining('cut at 100')]);
+  });
+
+  test('says when the usage of an added server is left out', () => {
+    expect(whatIf(SHOP, added, { ...TOY, trials: 1, usage: { big: 1 } }).notes.join()).toContain('--use-added');
+  });
+
   test('removes a server or one tool', async () => {
     const result = await sandbox().json(['whatif', BOOKSHOP, 'slack', '--remove', 'slack,bookshop/get_book']);
     expect(result).toMatchObject({ servers: ['bookshop'], toolCount: 4 });
@@ -130,6 +181,14 @@ describe('advise', () => {
     expect(advise(SHOP, { ...options, roundTripUsd: 100 }).alwaysLoad).toEqual(['shop']);
     expect(advise(SHOP, { ...options, roundTripUsd: 100, maxOpeningTokens: 5000 }).alwaysLoad).toEqual([]);
     expect(advise(SHOP, { ...options, maxOpeningTokens: 10 }).policy).toBeNull();
+  });
+
+  test('keeps the worth of round trips apart from the bill', () => {
+    const advice = advise(SHOP, { ...TOY, usage: { 'shop/sell': 1 }, trials: 20, roundTripUsd: 100 });
+    const { decision, saving, billSaving, current, advised } = advice;
+    expect(decision).toBe('change');
+    expect(billSaving.amount.mean).toBeCloseTo(current.result.usdPerSession - advised.usdPerSession);
+    expect(saving.amount.mean - billSaving.amount.mean).toBeCloseTo(100);
   });
 
   test('takes usage from a file, and prints the setting to paste', async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { count, loadCatalog } from '../src/index.js';
+import { count, fitWorkload, loadCatalog } from '../src/index.js';
 import { BOOKSHOP, sandbox } from './support/cli.js';
+import { tool } from './support/toy.js';
 import { transcript } from './support/transcript.js';
 
 const GET = 'mcp__bookshop__get_book';
@@ -65,6 +66,48 @@ test('advise takes usage from transcripts, and finds a global server that one pr
     unusedServers: ['slack'],
     unusedTools: expect.arrayContaining(['bookshop/place_order']),
     singleProjectServers: [{ server: 'bookshop', project: '/a' }],
+  });
+});
+
+test("the catalog's other servers are added to each policy, but a pinned one that was there counts once", async () => {
+  const other = (alwaysLoad) => ({ server: 'other', alwaysLoad, tools: [tool('t', 'Word. '.repeat(500))] });
+  const { json } = sandbox({ 't.jsonl': SESSION, 'pinned.json': other(true), 'plain.json': other() });
+  const run = (file) => json(['replay', 't.jsonl', '--catalog', BOOKSHOP, '--catalog', file]);
+  const [pinned, plain] = [await run('pinned.json'), await run('plain.json')];
+  expect([pinned.addedServers, pinned.policies[3].usd]).toEqual([[], expect.closeTo(USD, 9)]);
+  expect([plain.addedServers, plain.actual.usd]).toEqual([['other'], expect.closeTo(USD, 9)]);
+  expect(plain.policies[3].usd).toBeGreaterThan(USD);
+});
+
+test('without a catalog, an eager session may hold servers that it never called', async () => {
+  const { json } = sandbox({ 't.jsonl': transcript('one', [{ usage: [0, 120_000, 0, 5] }]) });
+  expect(statuses(await json('replay t.jsonl'))).toEqual(['estimate', 'unknown', 'unknown', 'upper-bound']);
+  expect(statuses(await json('replay t.jsonl --catalog github'))).toEqual(Array(4).fill('estimate'));
+});
+
+test('a fitted workload has the typical wait, and the cache that was used', () => {
+  const usage = { inputTokens: 0, cacheWriteTokens: 9, hourWriteTokens: 9, cacheReadTokens: 9, outputTokens: 9 };
+  const responses = [0, 5, 10, 15, 40_000].map((seconds) => ({
+    seconds,
+    usage,
+    startsTurn: false,
+    calls: [],
+    loads: [],
+  }));
+  expect(fitWorkload({ conversations: [{ responses, listed: [] }] })).toMatchObject({
+    requestSeconds: 5,
+    cache: '1h',
+    warmPrefix: true,
+  });
+});
+
+test('advise counts a call to a tool that its version of the server lacks', async () => {
+  const calls = ['mcp__slack__newer_tool', 'mcp__stranger__x'];
+  const { json } = sandbox({ 't.jsonl': transcript('one', [{ usage: [0, 30_000, 0, 5], calls }]) });
+  expect(await json('advise slack memory --transcripts t.jsonl --trials 5')).toMatchObject({
+    unusedServers: ['memory'],
+    absentServers: ['memory'],
+    warnings: [expect.stringContaining('stranger')],
   });
 });
 

@@ -140,3 +140,8 @@ test('recall, rank and misses follow from labelled queries', () => {
     missed: [{ tool: 'bookshop/place_order' }, { tool: 'bookshop/track_parcel' }],
   });
 });
+
+test('the limit does not cut a select that is typed as a keyword search', () => {
+  const names = [...'abcdefg'];
+  expect(search(serverOf(names.map((name) => tool(name))), `select:${names}`).matches).toHaveLength(7);
+});

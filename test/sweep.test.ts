@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { findBreakEvens, parseExperiment, Sweep } from '../src/index.js';
-import { experimentSchema } from '../src/studies/experiment-schema.js';
-import { expectRefusal, ROOT, sandbox } from './support/cli.js';
+import { expectRefusal, ROOT, sandbox, unwrapped } from './support/cli.js';
+import { experimentSchema } from './support/experiment-schema.js';
 import { call, sizedCatalog, TOY, turn } from './support/toy.js';
 
 const SMALL = 'sweep github slack --turns 1,5 --tools-needed 0..2:2 --policies eager,lazy --trials 20 --out out';
@@ -51,6 +51,34 @@ test('a manifest makes the same bytes again', async () => {
   await box.run('sweep out/manifest.json --out again');
   expect(JSON.parse(box.read('out/manifest.json'))).toMatchObject({ version: 1, seed: 9 });
   expect(snapshotOf(box, 'again')).toEqual(snapshotOf(box, 'out'));
+});
+
+test('a manifest can be repeated in its own folder, but not changed there', async () => {
+  const box = sandbox();
+  await box.run(SMALL);
+  const before = snapshotOf(box, 'out');
+  expect((await box.run('sweep out/manifest.json --out out')).code).toBe(0);
+  expectRefusal(await box.run('sweep out/manifest.json --turns 7 --out out'), 'is an input');
+  expect(snapshotOf(box, 'out')).toEqual(before);
+});
+
+test('two values of an axis cannot share a name', () => {
+  const repriced = { ...TOY.model, id: 'claude-opus-5' };
+  expect(() => parseExperiment({ document: { model: ['claude-opus-5', repriced] } })).toThrow('two different values');
+});
+
+test("a chart shows a flip as a step, and says what is near a threshold and each model's assumptions", async () => {
+  const { run, json, read, csv } = sandbox();
+  const { auto } = await json('compare github --trials 1');
+  const near = Math.round(auto.tokens * 10.2);
+  await run(`sweep github --window 200k,${near},1M --model opus-5-6,opus-4-6 --policies auto:10 --trials 5 --out out`);
+  expect(
+    csv('out/results.csv')
+      .map((row) => row.near_threshold)
+      .slice(0, 3),
+  ).toEqual(['false', 'true', 'false']);
+  const text = unwrapped(read('out/savings.svg').replace(/<[^>]*>/g, ' '));
+  for (const words of ['±5%', '±7%', 'near_threshold', 'A step is']) expect(text).toContain(words);
 });
 
 test('Ctrl-C leaves the earlier results as they were', async () => {

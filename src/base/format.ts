@@ -54,3 +54,8 @@ export function listSome(names: readonly string[], most = 3): string {
   const rest = names.length - most;
   return names.slice(0, most).join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');
 }
+
+/** `toolsNeeded` as "tools needed", or with another separator as a flag or a column. */
+export function wordsOf(name: string, separator = ' '): string {
+  return name.replace(/[A-Z]/g, (letter) => separator + letter.toLowerCase());
+}

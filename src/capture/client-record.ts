@@ -11,14 +11,13 @@ import {
   DEFAULT_CLIENT,
   findClient,
   loadEffectOfVersion,
+  RESOURCE_TOOL,
 } from '../providers/clients.js';
 import { DEFAULT_MODEL, findModel, lookUpModel, plainModelId } from '../providers/models.js';
 import { CLIENT_FORMAT } from '../providers/record-format.js';
 import { countO200k } from '../tokens/o200k.js';
 import { SEARCH_TOOL } from '../workload/transcript.js';
 import { isBuiltin, type Observation } from './observation.js';
-
-const RESOURCE_TOOL = /McpResource/;
 
 function upFrontNames(observation: Observation | undefined): Set<string> {
   return new Set(observation?.tools.flatMap(({ state, definition }) => (state === 'up-front' ? definition.name : [])));

@@ -1,4 +1,5 @@
 import Anthropic from '@anthropic-ai/sdk';
+import { group } from 'd3-array';
 import { at } from '../base/collections.js';
 import { InputError } from '../base/error.js';
 import { type Catalog, type ProfiledTool, type Tool, toolKey } from '../catalog/catalog.js';
@@ -64,9 +65,10 @@ export async function countExactly(
     return tokens;
   });
 
-  const exact = new Map<string, { cap: number | undefined; tokens: number }[]>();
-  for (const [index, { key, cap }] of jobs.entries())
-    exact.set(key, [...(exact.get(key) ?? []), { cap, tokens: at(counts, index) }]);
+  const exact = group(
+    jobs.map(({ key, cap }, index) => ({ key, cap, tokens: at(counts, index) })),
+    ({ key }) => key,
+  );
   const withCount = <T extends Size>(size: T, tokens: number | undefined): T =>
     tokens === undefined ? size : { ...size, exact: { [model.generation]: tokens } };
   const withCounts = (server: string, given: Tool): Tool => {

@@ -35,6 +35,8 @@ export interface Launch {
 }
 
 const FLAG = /^(-[a-zA-Z]|--[a-zA-Z][a-zA-Z-]*)(=.*)?$/s;
+const SCRIPT_FLAG = /^(-l?c|-e|--eval|-command|\/c)$/i;
+const SCRIPT_FILE = /^[\w./\\-]+\.([cm]?[jt]s|py|rb|sh|jar)$/;
 const FLAGS_WITHOUT_VALUE = new Set(['-y', '--yes', '-i', '-t', '-q', '--rm', '--init', '--', '--from', '--package']);
 
 export function prepareLaunch(entry: ConfigEntry, host: Host, inputs: Inputs): Launch {
@@ -128,10 +130,11 @@ function displayOf({ command, args, cwd }: Program, secrets: Secrets): string {
     if (flag || word === '--') return value ? `${flag}=${HIDDEN}` : word;
     const isValue = previous.startsWith('-') && !previous.includes('=') && !FLAGS_WITHOUT_VALUE.has(previous);
     const isProgram = index <= target && !isValue && /^[\w@./\\:-]+$/.test(word) && !word.includes('://');
-    if (isProgram || existsSync(resolve(cwd, word))) return shellWord(word);
+    const isScriptFile = index === target + 1 && !isValue && SCRIPT_FILE.test(word);
+    if (isProgram || isScriptFile || existsSync(resolve(cwd, word))) return shellWord(word);
     if (index === 0) return `${shellWord(word.split(/\s/)[0] as string)} ${HIDDEN}`;
     secrets.add(isValue ? previous : (/^(\w+)=/.exec(word)?.[1] ?? ''), word.replace(/^\w+=/, ''));
-    return HIDDEN;
+    return SCRIPT_FLAG.test(previous) && /\s/.test(word) ? `${HIDDEN} (a script: read it in the config first)` : HIDDEN;
   });
   return shown.join(' ');
 }

@@ -83,12 +83,14 @@ export async function listServer({ entry, target, secrets }: Launch, timeoutSeco
       stage = 'tools/list';
       const capabilities = asObject(client.getServerCapabilities());
       const pages = await Promise.race([listTools(client, Boolean(capabilities.tools)), deadline]);
-      return secrets.hideInData({
-        version: client.getServerVersion()?.version,
-        capabilities,
-        instructions: client.getInstructions(),
-        ...pages,
-      });
+      const { tools, warning } = pages;
+      const { data, isChanged } = secrets.hideInData(
+        { version: client.getServerVersion()?.version, capabilities, instructions: client.getInstructions(), tools },
+        [entry.name, ...tools.map((tool) => String(asObject(tool).name))],
+      );
+      const masked =
+        isChanged && 'it repeats what may be a secret from its config; that is masked, which changes its size a little';
+      return { ...data, warning: [warning, masked].filter(Boolean).join('; ') || undefined };
     } catch (error) {
       const local = transport instanceof GroupTransport ? transport : undefined;
       const cause = signal.aborted
@@ -148,7 +150,8 @@ function statusOf(error: unknown): number {
 /** The body of an HTTP error is left out: a server may echo the request, credentials and all. */
 function describe(error: unknown, hide: (text: string) => string): string {
   const status = statusOf(error);
-  if (status === 401 || status === 403) return `HTTP ${status}, not authorized; give it a token in "headers"`;
+  if (status === 401 || status === 403)
+    return `HTTP ${status}, not authorized; give it a token in "headers", or with --header`;
   if (status) return `HTTP ${status}`;
   const { code, cause, data } = Object(error);
   if (code === 'ENOENT') return 'its command or folder was not found';

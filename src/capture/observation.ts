@@ -3,6 +3,7 @@ import { at } from '../base/collections.js';
 import { asArray, asObject, asText, type JsonObject } from '../base/values.js';
 import { splitSentName } from '../catalog/parse.js';
 import type { Definition } from '../providers/definition.js';
+import { safeName } from '../providers/definition.js';
 import { DEFAULT_MODEL, findModel, lookUpModel } from '../providers/models.js';
 import type { Components } from '../simulation/plan.js';
 import { definitionTokens, proseTokens } from '../tokens/estimate.js';
@@ -90,7 +91,7 @@ export function observe(body: JsonObject, userAgent = ''): Observation {
     })),
     listedNames: nameLists.flatMap((list) => list.trim().split('\n')),
     serversWithInstructions: clientTexts
-      .flatMap((text) => [...text.matchAll(/\n## (.+)\n/g)].map((match) => at(match, 1).replace(/[^\w-]/g, '_')))
+      .flatMap((text) => [...text.matchAll(/\n## (.+)\n/g)].map((match) => safeName(at(match, 1))))
       .filter((name) => servers.has(name)),
     text: {
       system: tokensOf(blocksOf(body.system).flatMap(textsOf)),

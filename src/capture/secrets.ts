@@ -3,6 +3,8 @@ import { existsSync } from 'node:fs';
 export const HIDDEN = '***';
 
 const SECRET_NAME = /key|token|secret|pass|auth|credential|cookie|session|signature|dsn|(^|[_-])pat($|[_-])/i;
+/** As in AUTH_TYPE: a setting about a secret, and not the secret. */
+const SETTING_NAME = /[_-](type|mode|method|scheme|provider|enabled)$/i;
 const SHORTEST_SECRET = 4;
 const SHORTEST_UNNAMED_SECRET = 8;
 const NAMED_VALUE =
@@ -12,6 +14,11 @@ const NAMED_VALUE =
 function looksRandom(word: string): boolean {
   const isMixed = (/\d/.test(word) && /[a-z]/i.test(word)) || /([a-z][A-Z].*){3}/.test(word);
   return word.length >= SHORTEST_UNNAMED_SECRET && (isMixed || /secret|passw/i.test(word));
+}
+
+/** Short, and made of plain words and small numbers, as `postgres` and `us-east-1` are. */
+function isOrdinary(word: string): boolean {
+  return word.length < 12 && /^[a-z]+([-_.]([a-z]+|\d\d?))*$/.test(word) && !/secret|passw/.test(word);
 }
 
 /** The values in one server's config that must reach no output. */
@@ -30,14 +37,16 @@ export class Secrets {
     for (const part of parts) {
       const isNamed =
         part === password ||
+        (part === value && password !== undefined) ||
         (SECRET_NAME.test(name) &&
+          !SETTING_NAME.test(name) &&
           !/^(bearer|basic|token|true|false)$/i.test(part) &&
           (part === value || /^\w+ \S+$/.test(value)));
       const isLikely = !isPath && (isNamed || looksRandom(part));
       if (!isLikely && (part !== value || isPath)) continue;
       for (const form of [part, encodeURIComponent(part), Buffer.from(part).toString('base64')]) {
         this.values.add(form);
-        if (isLikely) this.likely.add(form);
+        if (isLikely && (isNamed || !isOrdinary(part))) this.likely.add(form);
       }
     }
   }
@@ -55,13 +64,21 @@ export class Secrets {
       .replace(/[\w+=-]+/g, (word) => (looksRandom(word) && !/^[A-Z]+(_[A-Z]+)+$/.test(word) ? HIDDEN : word));
   }
 
-  /** For what a server lists, in case it repeats its own config. */
-  hideInData<T>(data: T): T {
+  /**
+   * For what a server lists, in case it repeats its own config.
+   * @param ownNames An ordinary word in one of these is the server's own, even if it is also a password.
+   */
+  hideInData<T>(data: T, ownNames: readonly string[]): { data: T; isChanged: boolean } {
     const json = JSON.stringify(data);
-    const present = [...this.likely].filter((secret) => json.includes(JSON.stringify(secret).slice(1, -1)));
-    return present.length === 0
-      ? data
-      : JSON.parse(json, (_, value) => (typeof value === 'string' ? replaceAll(value, present) : value));
+    const present = [...this.likely].filter(
+      (secret) =>
+        json.includes(JSON.stringify(secret).slice(1, -1)) &&
+        !(isOrdinary(secret) && ownNames.some((name) => name.includes(secret))),
+    );
+    if (present.length === 0) return { data, isChanged: false };
+    const hide = (_: string, value: unknown): unknown =>
+      typeof value === 'string' ? replaceAll(value, present) : value;
+    return { data: JSON.parse(json, hide), isChanged: true };
   }
 }
 

@@ -69,6 +69,8 @@ export interface Server {
   readonly alwaysLoad?: boolean;
   /** Where the user's client is configured to start it. */
   readonly scope?: 'user' | 'project';
+  /** Holds the tools of a client's request that belong to no server, and so may be its built-ins. */
+  readonly isRestOfRequest?: boolean;
   readonly instructions?: string | CappedSizes;
   readonly tools: readonly Tool[];
 }

@@ -90,8 +90,15 @@ function readServer(root: JsonObject, fallbackName: string, place: string): Cata
     // In a request body, "instructions" is the system prompt and no server's.
     instructions: (!root.model && asText(field(root, 'instructions'))) || undefined,
   } as const;
+  const isRequest =
+    stated === undefined && (root.model !== undefined || tools.some(({ server }) => server !== fallbackName));
   const servers = [...group(tools, ({ server }) => server)].map(
-    ([name, own]): Server => ({ name, ...shared, tools: own.map(({ tool }) => tool) }),
+    ([name, own]): Server => ({
+      name,
+      ...shared,
+      isRestOfRequest: (isRequest && name === fallbackName) || undefined,
+      tools: own.map(({ tool }) => tool),
+    }),
   );
   const name = stated ?? fallbackName;
   return {

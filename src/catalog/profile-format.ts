@@ -54,6 +54,7 @@ const serversSchema = lazy(() => {
         hasResources: z.boolean(),
         alwaysLoad: z.optional(z.boolean()),
         scope: z.optional(z.enum(['user', 'project'])),
+        isRestOfRequest: z.optional(z.boolean()),
         instructions: z.optional(cappedSizes),
         tools: z.array(tool),
       }),

@@ -32,12 +32,17 @@ export function covers(
 }
 
 export function removeFromCatalog(catalog: Catalog, references: readonly string[], place: string): Catalog {
-  const removed = new Set(references.map((reference) => resolveReference(catalog, reference, place)));
+  const removed = new Set(
+    references.map(
+      (reference) =>
+        findNamed(catalog.missing, reference, ({ name }) => name)?.name ?? resolveReference(catalog, reference, place),
+    ),
+  );
   const servers = catalog.servers
     .filter(({ name }) => !removed.has(name))
     .map((server) => ({
       ...server,
       tools: server.tools.filter(({ name }) => !covers(removed, { server: server.name, name })),
     }));
-  return { ...catalog, servers };
+  return { ...catalog, servers, missing: catalog.missing.filter(({ name }) => !removed.has(name)) };
 }

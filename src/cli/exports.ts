@@ -1,8 +1,8 @@
-import { extname, resolve } from 'node:path';
+import { extname } from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../base/error.js';
 import type { Inputs } from '../files/inputs.js';
-import { checkOutput, type OutputFile, writeOutputs } from '../files/outputs.js';
+import { checkOutputs, type OutputFile, writeOutputs } from '../files/outputs.js';
 import { renderPng } from '../files/png.js';
 
 export interface ExportFlags {
@@ -19,9 +19,7 @@ export function exportFlags(command: Command): Command {
 export function checkExports({ chart, csv }: ExportFlags, inputs: Inputs): void {
   if (chart !== undefined && !/^\.(svg|png)$/i.test(extname(chart)))
     throw new InputError('--chart', `${chart} names no format`, 'End it in .svg or .png.');
-  if (chart && csv && resolve(chart) === resolve(csv))
-    throw new InputError('--csv', 'names the same file as --chart', 'Give each its own.');
-  for (const path of [chart, csv]) if (path !== undefined) checkOutput(path, inputs);
+  checkOutputs({ '--chart': chart, '--csv': csv }, inputs);
 }
 
 /** The code that draws and writes is loaded only when a file is asked for. */

@@ -5,6 +5,7 @@ import { loadCatalog } from '../files/catalogs.js';
 import { Inputs } from '../files/inputs.js';
 import { loadQueries } from '../files/queries.js';
 import { readWorkload } from '../files/workloads.js';
+import { DEFAULT_POLICIES } from '../simulation/policy.js';
 import { expandList } from '../studies/ranges.js';
 import { decimal, integer, names } from '../studies/setting-kinds.js';
 import {
@@ -19,6 +20,7 @@ import {
 import { parseScript } from '../workload/script.js';
 
 export const CATALOG_HELP = 'bundled names, dumps, profiles, folders or MCP configs';
+export const POLICIES_HELP = `default: ${DEFAULT_POLICIES.join(',')}`;
 
 /** Every command that reads a catalog accepts these, so that a script can pass one set of flags to all. */
 const SHARED: readonly SettingName[] = [
@@ -61,9 +63,7 @@ export function numberFlag(
 }
 
 export function policiesFlag(command: Command): Command {
-  return command.option('--policies <LIST>', 'default: eager,auto:5,auto:10,lazy', (text) =>
-    expandList(text, '--policies'),
-  );
+  return command.option('--policies <LIST>', POLICIES_HELP, (text) => expandList(text, '--policies'));
 }
 
 export function describe(command: Command, description: string, ...examples: readonly string[]): Command {

@@ -24,14 +24,12 @@ export function statOf(path: string): Stats | undefined {
 
 /** Reads a command's files and remembers them, so that no output can replace one. */
 export class Inputs {
-  readonly paths = new Set<string>();
   private readonly identities = new Set<string>();
 
   /** Notes a file that is about to be read. */
   claim(path: string): Stats {
     const stats = atPlace(path, () => statSync(path));
     if (stats.isCharacterDevice() || stats.isBlockDevice()) throw new InputError(path, 'is a device', 'Name a file.');
-    this.paths.add(path);
     this.identities.add(`${stats.dev}:${stats.ino}`);
     return stats;
   }

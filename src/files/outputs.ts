@@ -10,7 +10,7 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../base/error.js';
 import { type Inputs, statOf } from './inputs.js';
 import { atPlace } from './system-error.js';
@@ -39,6 +39,18 @@ export function checkOutput(path: string, inputs: Inputs): void {
     );
   if (existing && inputs.includes(existing))
     throw new InputError(path, 'is an input of this command', 'Write to another path.');
+}
+
+/** Checks the outputs that flags name, of which no two may be one file. */
+export function checkOutputs(byFlag: Readonly<Record<string, string | undefined>>, inputs: Inputs): void {
+  const flags = new Map<string, string>();
+  for (const [flag, path] of Object.entries(byFlag)) {
+    if (path === undefined) continue;
+    const other = flags.get(resolve(path));
+    if (other) throw new InputError(flag, `names the same file as ${other}`, 'Give each its own.');
+    flags.set(resolve(path), flag);
+    checkOutput(path, inputs);
+  }
 }
 
 /** Text that is too long to keep in memory. Its file has no name, so nothing is left behind however the run ends. */

@@ -7,7 +7,7 @@ import { sweepCharts } from '../report/charts/sweep-charts.js';
 import { breakEvenCsv, growthCsv, resultsCsv, wideCsv } from '../report/csv.js';
 import { safeJson } from '../report/safe-text.js';
 import { type BreakEven, findBreakEvens } from '../studies/break-even.js';
-import type { Cell, Sweep } from '../studies/sweep.js';
+import { type Cell, notesOn, type Sweep } from '../studies/sweep.js';
 import { Inputs, statOf } from './inputs.js';
 import { MANIFEST_FORMAT, manifestOf } from './manifest.js';
 import { checkOutput, type OutputFile, Spool, writeOutputs } from './outputs.js';
@@ -21,8 +21,6 @@ export interface SweepFolderOptions {
   readonly inputs?: Inputs;
   /** For the manifest: the file of labelled queries. */
   readonly queriesFile?: string;
-  /** The manifest that this sweep repeats. It is left as it is, even in the same folder. */
-  readonly manifestFile?: string;
   onProgress?(done: number, total: number): void;
 }
 
@@ -39,23 +37,27 @@ export interface SweepFolder {
 
 /** Runs a sweep into a folder. The folder's earlier results stay as they are until all the new ones are ready. */
 export async function writeSweep(sweep: Sweep, folder: string, options: SweepFolderOptions = {}): Promise<SweepFolder> {
-  const { inputs = new Inputs(), queriesFile, manifestFile, onProgress } = options;
+  const { inputs = new Inputs(), queriesFile, onProgress } = options;
   const { experiment } = sweep;
   planCharts(experiment);
   for (const name of CSV_FILES) checkOutput(join(folder, name), inputs);
-  const keepsManifest = manifestFile !== undefined && statOf(manifestFile)?.ino === statOf(join(folder, MANIFEST))?.ino;
+  const earlierManifest = manifestIn(folder);
+  const earlierFiles = asArray(earlierManifest?.files).map(String);
+  // A sweep that repeats its own folder's manifest exactly has no need to replace that input.
+  const keepsManifest =
+    JSON.stringify(earlierManifest) ===
+    JSON.stringify(manifestOf(experiment, sweep.catalogs, queriesFile, earlierFiles));
   if (!keepsManifest) checkOutput(join(folder, MANIFEST), inputs);
-  const earlierFiles = filesOfEarlierSweep(folder);
 
   const [results, growth] = [new Spool(folder), new Spool(folder)];
   const cells: Cell[] = [];
-  const [notes, warnings] = [new Set<string>(), new Set<string>()];
+  const warnings = new Set<string>();
   let incomplete = false;
   for (const cell of sweep) {
     results.append(resultsCsv(cell));
     growth.append(growthCsv(experiment, cell));
-    cells.push({ index: cell.index, labels: cell.labels, rows: cell.rows, notes: cell.notes });
-    for (const note of cell.notes) notes.add(note);
+    const { context: _context, growth: _growth, ...kept } = cell;
+    cells.push(kept);
     for (const warning of cell.context.warnings) warnings.add(warning);
     incomplete ||= cell.context.incomplete;
     onProgress?.(cells.length, sweep.size);
@@ -89,15 +91,15 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
   // A chart left from an earlier sweep would pass for one of this sweep's.
   for (const name of earlierFiles)
     if (CHART_FILE.test(name) && !files.includes(name)) rmSync(join(folder, name), { force: true });
-  return { folder, files, cells, breakEvens, manifest, incomplete, notes: [...notes], warnings: [...warnings] };
+  return { folder, files, cells, breakEvens, manifest, incomplete, notes: notesOn(cells), warnings: [...warnings] };
 }
 
 /** Refuses a folder whose manifest.json is some other program's. */
-function filesOfEarlierSweep(folder: string): string[] {
+function manifestIn(folder: string): JsonObject | undefined {
   const path = join(folder, MANIFEST);
-  if (!statOf(path)) return [];
-  const { format, files } = asObject(new Inputs().document(path));
-  if (format !== MANIFEST_FORMAT)
+  if (!statOf(path)) return undefined;
+  const manifest = asObject(new Inputs().document(path));
+  if (manifest.format !== MANIFEST_FORMAT)
     throw new InputError(path, 'was not written by toolsim, and would be replaced', 'Write to another folder.');
-  return asArray(files).map(String);
+  return manifest;
 }

@@ -14,6 +14,9 @@ export type SearchKind = (typeof SEARCHES)[number];
 export const LOAD_EFFECTS = ['append', 'rewrite', 'rewrite-first'] as const;
 export type LoadEffect = (typeof LOAD_EFFECTS)[number];
 
+/** The names of the built-ins whose role is `resources`. */
+export const RESOURCE_TOOL = /McpResource/;
+
 export interface BuiltinTool {
   readonly name: string;
   /** `resources` tools are deferrable, and present once any server has that capability. */

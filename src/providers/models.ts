@@ -1,4 +1,5 @@
 import { unknownName } from '../base/error.js';
+import type { Generation } from '../tokens/size.js';
 import records from './records/models.json' with { type: 'json' };
 
 /** R: recorded. V: the vendor's documentation. S: second-hand. A: assumed. */
@@ -16,7 +17,7 @@ export interface Model {
   readonly windowTokens: number;
   readonly cacheMinimumTokens: number;
   readonly preambleTokens: number;
-  readonly generation: 'new' | 'old';
+  readonly generation: Generation;
   readonly supportsToolSearch: boolean;
 }
 

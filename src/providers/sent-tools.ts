@@ -1,5 +1,5 @@
 import { lazy, tally } from '../base/collections.js';
-import { type Catalog, hasText, type Server, type Tool } from '../catalog/catalog.js';
+import type { Catalog, Server, Tool } from '../catalog/catalog.js';
 import { FAULT_DESCRIPTIONS, faultsOf } from '../catalog/schema.js';
 import type { Client } from './clients.js';
 import { mcpName } from './definition.js';
@@ -16,7 +16,7 @@ export interface DroppedTool {
   readonly reason: string;
 }
 
-/** So many of a client's own tools under one server mean that the catalog is a request which that client sent. */
+/** So many of a client's own tools in a request mean that it was that client which sent it. */
 const BUILTINS_THAT_MARK_A_REQUEST = 5;
 
 /** Which tools the client sends, and under what names. */
@@ -26,8 +26,8 @@ export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[];
   const builtins = new Set(client.baselines.flatMap(({ builtinTools }) => builtinTools.map(({ name }) => name)));
   const requests = new Set(
     catalog.servers.filter(
-      ({ tools }) =>
-        tools.filter((tool) => hasText(tool) && builtins.has(tool.name)).length >= BUILTINS_THAT_MARK_A_REQUEST,
+      ({ tools, isRestOfRequest }) =>
+        isRestOfRequest && tools.filter(({ name }) => builtins.has(name)).length >= BUILTINS_THAT_MARK_A_REQUEST,
     ),
   );
   const taken = new Set<string>();
@@ -35,7 +35,8 @@ export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[];
   const dropped: DroppedTool[] = [];
 
   const reasonToDrop = ({ server, tool, sentName }: SentTool): string | undefined => {
-    if (requests.has(server)) return 'it is one of the built-ins, which the baseline already counts';
+    if (requests.has(server) && builtins.has(tool.name))
+      return 'it is one of the built-ins, which the baseline already counts';
     const fault = client.drops.length > 0 ? faultsOf(tool).find((found) => client.drops.includes(found)) : undefined;
     if (fault) return FAULT_DESCRIPTIONS[fault];
     return taken.has(sentName) ? `an earlier tool is also sent as ${sentName}` : undefined;

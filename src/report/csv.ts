@@ -1,5 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import { at } from '../base/collections.js';
+import { wordsOf } from '../base/format.js';
 import { COMPONENTS } from '../simulation/plan.js';
 import type { BreakEven } from '../studies/break-even.js';
 import type { Comparison } from '../studies/compare.js';
@@ -16,7 +17,7 @@ type Row = Readonly<Record<string, Value>>;
 const DECIMALS = 1e6;
 
 function columnOf(name: string): string {
-  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  return wordsOf(name, '_');
 }
 
 /** Text cannot become a formula, numbers stay numbers, and what is unknown is an empty cell. */
@@ -49,6 +50,7 @@ function resultColumns(result: PolicyResult, own: Row): Row {
     deferred: result.deferred,
     firstRequestTokens: result.firstRequestTokens,
     ...own,
+    usdMargin: result.usdPerSessionMargin,
     ...estimateColumns('savingUsd', result.saving?.amount),
     ...estimateColumns('savingPercent', result.saving?.percent),
     ...estimateColumns('tokenSavingPercent', result.tokenSaving?.percent),
@@ -57,6 +59,7 @@ function resultColumns(result: PolicyResult, own: Row): Row {
     compactionsMean: result.compactions,
     loadedTokensMean: result.loadedTokens,
     hypothetical: result.hypothetical,
+    nearThreshold: result.isNearThreshold,
     infeasible: result.infeasible,
   };
 }
@@ -106,7 +109,7 @@ export function resultsCsv({ index, labels, rows, context }: CellResult): string
     ...labels,
     ...resultColumns(result, {
       ...summaryColumns('usd', summaries?.usd),
-      ...summaryColumns('inputTokens', summaries?.contextTokens),
+      ...summaryColumns('sessionInputTokens', summaries?.contextTokens),
       ...summaryColumns('peakTokens', summaries?.peakTokens),
       ...summaryColumns('requests', summaries?.requests),
     }),

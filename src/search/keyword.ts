@@ -4,7 +4,7 @@ import type { Field } from '../catalog/catalog.js';
 import { partsOf, wordsIn } from '../catalog/words.js';
 import { post, type Ranker, Scoreboard, type Searchable } from './ranker.js';
 
-const SELECT_PREFIX = /^\s*select:/i;
+export const SELECT_PREFIX = /^\s*select:/i;
 /** The hint's weight is assumed; the others explain the recorded searches. */
 const SCORES = { namePart: 12, inName: 6, inHint: 4, inDescription: 2 };
 

@@ -36,6 +36,11 @@ export class QueryPool {
     }
   }
 
+  /** How many tools have labelled queries. */
+  get labelledTools(): number {
+    return this.labelled.size;
+  }
+
   sizeFor(tool: number): number {
     return this.labelled.get(tool)?.length ?? QUERIES_PER_TOOL;
   }

@@ -1,3 +1,4 @@
+import { unique } from '../base/collections.js';
 import { InputError, quote } from '../base/error.js';
 
 export interface Policy {
@@ -37,6 +38,25 @@ export function parsePolicy(text: string, place = '--policy', threshold = DEFAUL
       `N is a percentage of the window: use ${kind}:0 to ${kind}:100.`,
     );
   return { kind, percent, name: `${kind}:${percent}` };
+}
+
+export function parsePolicies(names: readonly string[], threshold = DEFAULT_THRESHOLD): Policy[] {
+  if (names.length === 0)
+    throw new InputError('--policies', 'names no policy', `Give some, such as ${DEFAULT_POLICIES.join(',')}.`);
+  return unique(names.map((name) => parsePolicy(name, '--policies', threshold).name)).map((name) => parsePolicy(name));
+}
+
+/** Whether a policy is written without its N, and so follows the threshold. */
+export function takesThreshold(name: string): boolean {
+  return /^(auto|overflow)$/i.test(name.trim());
+}
+
+/** The policies that were given, or else the default ones. A threshold must change one of them. */
+export function policyNames(given: readonly string[] | undefined, hasThreshold: boolean): readonly string[] {
+  const names = given ?? (hasThreshold ? ['eager', 'auto', 'lazy'] : DEFAULT_POLICIES);
+  if (hasThreshold && !names.some(takesThreshold))
+    throw new InputError('threshold', 'changes none of the policies', 'List a plain "auto" among the policies.');
+  return names;
 }
 
 /** The value of ENABLE_TOOL_SEARCH that gives a policy. No client has `overflow`. */

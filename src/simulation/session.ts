@@ -94,15 +94,15 @@ export class Session {
     const { tool, events } = step;
     if (this.depth === 0) this.turn = step.turn;
     this.seconds += step.pauseSeconds;
-    if (events) this.startCall(events);
+    if (events) this.applyEventsBefore(events);
     this.conversationTokens += step.promptTokens;
     if (tool >= 0 || events || this.isFull) this.prepare(step);
 
     this.request(tool === REPLY ? 'reply' : 'call', tool, step.outputTokens);
     if (tool === REPLY && this.depth === 0) this.observer?.onTurnEnd?.(this.turn, this.components(), this.totals);
     this.conversationTokens += step.outputTokens + step.resultTokens;
-    if (!this.isObserved) this.remind(tool === REPLY ? 0 : this.reminders.afterCall);
-    if (events) this.finishCall(events);
+    if (!this.isObserved) this.addReminders(tool === REPLY ? 0 : this.reminders.afterCall);
+    if (events) this.applyEventsAfter(events);
   }
 
   /** Makes room and loads what a step needs. Loading can itself fill the context, but a step compacts only once. */
@@ -173,7 +173,7 @@ export class Session {
     return new Infeasible(`a request in turn ${this.turn + 1} needs ${needed} tokens, and the window holds ${window}`);
   }
 
-  private remind(tokens: number): void {
+  private addReminders(tokens: number): void {
     const { everyRequests = 1, untilRequest = this.requests } =
       this.plan.scenario.toolset.baseline.periodicReminder ?? {};
     const isDue = this.requests % everyRequests === 0 && this.requests <= untilRequest;
@@ -204,7 +204,7 @@ export class Session {
     this.request('search', tool, outputTokens);
     this.totals.searches++;
     this.conversationTokens += outputTokens;
-    if (!this.isObserved) this.remind(this.reminders.afterSearch);
+    if (!this.isObserved) this.addReminders(this.reminders.afterSearch);
     this.load(matches);
   }
 
@@ -258,7 +258,7 @@ export class Session {
     this.cache.keepOnly(this.plan.prefixTokens);
   }
 
-  private startCall({ reconnect, compactToTokens }: StepEvents): void {
+  private applyEventsBefore({ reconnect, compactToTokens }: StepEvents): void {
     if (reconnect !== undefined) this.reconnect(reconnect);
     if (compactToTokens !== undefined) this.startOver(compactToTokens);
   }
@@ -271,7 +271,7 @@ export class Session {
       this.resentNameTokens += Math.round(sum(own, ({ id, lineTokens }) => (upFront[id] ? 0 : lineTokens)));
   }
 
-  private finishCall({ alsoLoads, subagent: steps }: StepEvents): void {
+  private applyEventsAfter({ alsoLoads, subagent: steps }: StepEvents): void {
     if (alsoLoads) this.load(alsoLoads);
     if (!steps) return;
     this.subagent ??= new Session(this.plan, this.depth + 1, this.finder);

@@ -28,6 +28,11 @@ export function thresholdCount(scenario: Scenario): ThresholdCount {
   return { tokens: less(counted), low: less(counted - margin), high: less(counted + margin) };
 }
 
+/** `auto:N` defers for N up to this. */
+export function flipPercent(scenario: Scenario): number {
+  return (100 * thresholdCount(scenario).tokens) / scenario.windowTokens;
+}
+
 export function thresholdTokens(scenario: Scenario, percent: number): number {
   return Math.floor((scenario.windowTokens * percent) / 100);
 }

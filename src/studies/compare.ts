@@ -1,15 +1,14 @@
-import { unique } from '../base/collections.js';
-import { InputError } from '../base/error.js';
 import { plural } from '../base/format.js';
 import type { Catalog, Setup } from '../catalog/catalog.js';
 import type { SearchKind } from '../providers/clients.js';
 import { autoPlan, builtinsOnlyPlan, type Plan, planFor } from '../simulation/plan.js';
-import { DEFAULT_POLICIES, EAGER, LAZY, type Policy, parsePolicy } from '../simulation/policy.js';
+import { EAGER, LAZY, type Policy, parsePolicies, policyNames } from '../simulation/policy.js';
 import { buildScenario, type Scenario } from '../simulation/scenario.js';
-import { straddles, type ThresholdCount, thresholdCount } from '../simulation/threshold.js';
+import { flipPercent, straddles, type ThresholdCount, thresholdCount } from '../simulation/threshold.js';
 import { isFeasible, type Outcome, runTrials } from '../simulation/trials.js';
-import { assumptionsOf, contextOf, type ResultContext } from './context.js';
-import { type PolicyResult, policyResult } from './policy-result.js';
+import { assumptionsOf, contextOf, pairingNote, type ResultContext } from './context.js';
+import { currentSetup } from './current-setup.js';
+import { describeMargin, type PolicyResult, policyResult } from './policy-result.js';
 import { type Options, resolveSettings } from './settings.js';
 import { pairedSaving, type Saving } from './statistics.js';
 import { prepareStudy, type Study } from './study.js';
@@ -55,30 +54,15 @@ export interface Comparison extends ResultContext {
   readonly assumptions: readonly string[];
 }
 
-export function parsePolicies(names: readonly string[], threshold: number, place = '--policies'): Policy[] {
-  if (names.length === 0)
-    throw new InputError(place, 'names no policy', `Give some, such as ${DEFAULT_POLICIES.join(',')}.`);
-  return unique(names.map((name) => parsePolicy(name, place, threshold).name)).map((name) => parsePolicy(name));
-}
-
-/** A captured setup is Claude Code's, so it says nothing about another client. */
-export function currentSetup({ toolset }: Scenario, current: string | undefined): Setup | undefined {
-  const setup =
-    current === undefined
-      ? toolset.client.auto && toolset.catalog.setup
-      : { policy: current, reason: 'given with --current' };
-  return setup && { ...setup, policy: parsePolicy(setup.policy, '--current').name };
-}
-
 /** The main job: each policy on the same sessions, and a verdict. */
 export function compare(catalog: Catalog, options: CompareOptions = {}): Comparison {
-  const { policies: names = DEFAULT_POLICIES, current: currentName, otherSearches = [], ...rest } = options;
+  const { policies: given, current: currentName, otherSearches = [], ...rest } = options;
   const settings = resolveSettings(rest);
   const study = prepareStudy(catalog, settings);
   const { scenario } = study;
   const current = currentSetup(scenario, currentName);
+  const names = policyNames(given, rest.threshold !== undefined);
   const policies = parsePolicies(current ? [...names, current.policy] : names, settings.threshold);
-  const count = thresholdCount(scenario);
 
   const subscription = buildScenario(catalog, { ...settings, cache: '1h', warmPrefix: true });
   const entries = policies.map((policy) => {
@@ -112,25 +96,33 @@ export function compare(catalog: Catalog, options: CompareOptions = {}): Compari
     outcome: outcomeOf(subscribed),
   }));
   const context = contextOf(scenario);
+  const rows = entries.map(({ policy, plan, other }) => ({
+    ...resultOf(policy, plan),
+    isCurrent: policy.name === current?.policy,
+    otherOutcome: other && resultOf(policy, other),
+  }));
+  // Each row says for itself whether it is hypothetical.
+  const notesOn = (own: Scenario): string[] => contextOf(own).notes.filter((note) => note !== pairingNote(own));
   return {
     ...context,
-    policies: entries.map(({ policy, plan, other }) => ({
-      ...resultOf(policy, plan),
-      isCurrent: policy.name === current?.policy,
-      otherOutcome: other && resultOf(policy, other),
-    })),
+    notes: notesOn(scenario),
+    policies: rows,
     otherSearches: searched.map((plan) => ({
       search: plan.scenario.search,
       ...resultOf(LAZY, plan),
-      notes: contextOf(plan.scenario).notes.filter((note) => !context.notes.includes(note)),
+      notes: notesOn(plan.scenario).filter((note) => !context.notes.includes(note)),
     })),
     verdict: verdictOf(contenders, subscribers, current?.policy),
     current: current ?? null,
-    auto: { ...count, flipPercent: (100 * count.tokens) / scenario.windowTokens },
+    auto: { ...thresholdCount(scenario), flipPercent: flipPercent(scenario) },
     alike: alikeGroups(contenders),
     savingBySource: savingBySource(study, outcomeOf(eager), outcomeOf(builtinsOnly), outcomeOf(lazy)),
     sessionsPerMonth: settings.sessionsPerMonth,
-    assumptions: [...assumptionsOf(study), `${plural(settings.sessionsPerMonth, 'session')} a month`],
+    assumptions: [
+      ...assumptionsOf(study),
+      ...describeMargin(rows),
+      `${plural(settings.sessionsPerMonth, 'session')} a month`,
+    ],
   };
 }
 

@@ -1,10 +1,10 @@
-import { formatCount, formatPercent, formatShort, listAll, listSome, plural } from '../base/format.js';
+import { formatCount, formatPercent, formatShort, listAll, listSome, plural, wordsOf } from '../base/format.js';
 import { hasText } from '../catalog/catalog.js';
 import type { SearchKind } from '../providers/clients.js';
-import type { Grade } from '../providers/models.js';
+import type { Grade, Model } from '../providers/models.js';
 import { serverTools, type Toolset } from '../providers/toolset.js';
 import type { Scenario } from '../simulation/scenario.js';
-import { errorBand } from '../tokens/estimate.js';
+import { CHARS_PER_TOKEN, errorBand } from '../tokens/estimate.js';
 import type { Tokenizer } from '../tokens/size.js';
 import { SETTING_NAMES, SETTINGS, type Settings } from './settings.js';
 import type { Study } from './study.js';
@@ -48,16 +48,20 @@ const DESCRIBED = new Set<string>([
 ]);
 
 export function contextOf(scenario: Scenario): ResultContext {
-  const { toolset, search, windowTokens } = scenario;
+  const { toolset, search, windowTokens, settings } = scenario;
   const { catalog, client, model, baseline } = toolset;
   const tools = serverTools(toolset);
+  const capturedCap = client.caps && catalog.setup?.descriptionCap;
   const notes = [
     ...catalog.missing.map(({ name, reason }) => `Incomplete: ${name} is left out (${reason}).`),
     ...(catalog.notes ?? []),
     baseline.model !== model.id &&
       `${client.id} has no recorded baseline for ${model.id}; the nearest, ${baseline.model}, stands in.`,
-    !client.searches.includes(search) &&
-      `${client.id} with ${search} search is hypothetical: it ships ${listAll(client.searches)}.`,
+    pairingNote(scenario),
+    settings.window === undefined && describeWindow(scenario),
+    settings.descriptionCap === undefined &&
+      capturedCap !== undefined &&
+      `Descriptions are cut at ${formatCount(capturedCap)} characters, as the captured settings say.`,
     !model.supportsToolSearch && `${model.id} has no tool search, so every policy is eager.`,
     search === 'regex' && tools.some(({ source }) => !hasText(source)) && PROFILE_REGEX_NOTE,
   ];
@@ -74,13 +78,40 @@ export function contextOf(scenario: Scenario): ResultContext {
     warnings: [
       ...catalog.warnings,
       ...toolset.warnings,
+      ...unusedQueries(scenario),
       ...(catalog.servers.some(({ tools }) => tools.length > 0) ? [] : ['There are no server tools in this study.']),
     ],
   };
 }
 
+/** Says so where the client does not ship the search. */
+export function pairingNote({ toolset: { client }, search }: Scenario): string | false {
+  return (
+    !client.searches.includes(search) &&
+    `${client.id} with ${search} search is hypothetical: it ships ${listAll(client.searches)}.`
+  );
+}
+
+function describeWindow({ toolset: { client, model }, windowTokens }: Scenario): string | false {
+  const [used, listed] = [windowTokens, model.windowTokens].map(formatShort);
+  return windowTokens < model.windowTokens
+    ? `${client.id} holds ${model.id} to a ${used} window; add [1m] to the model for its ${listed}.`
+    : windowTokens > model.windowTokens && `[1m] gives a ${used} window, but ${model.id} is listed with ${listed}.`;
+}
+
+function unusedQueries({ settings, search, queries }: Scenario): string[] {
+  if (!settings.queries) return [];
+  if (search === 'select')
+    return ['select takes exact names, so the labelled queries apply only under another --search.'];
+  return queries.labelledTools === 0 ? ['No labelled query expects a tool of this catalog, so none is used.'] : [];
+}
+
 const PROFILE_REGEX_NOTE =
   "A profile keeps each field's words but not their order, so a.*b matches where a field holds both.";
+
+export function describeTier({ longPrompt }: Model): string[] {
+  return longPrompt ? [`prices × ${longPrompt.multiplier} on a prompt over ${formatShort(longPrompt.overTokens)}`] : [];
+}
 
 /** How the tokens were counted, and which of the model's figures are not from its vendor. */
 export function describeUnits(toolset: Toolset): string[] {
@@ -91,7 +122,7 @@ export function describeUnits(toolset: Toolset): string[] {
   const counting = {
     claude: isExact ? "server tools in Claude's exact tokens" : `Claude's tokens ${estimate}`,
     o200k: "o200k tokens, fewer than Claude's",
-    chars: 'tokens as characters ÷ 3.7',
+    chars: `tokens as characters ÷ ${CHARS_PER_TOKEN}`,
   };
   const graded = (grade: Grade, word: string): string[] => {
     const facts = Object.entries(model.grades).flatMap(([fact, own]) =>
@@ -99,7 +130,7 @@ export function describeUnits(toolset: Toolset): string[] {
     );
     return facts.length > 0 ? [`${listAll(facts)} ${word}`] : [];
   };
-  return [counting[units.tokenizer], ...graded('S', 'second-hand'), ...graded('A', 'assumed')];
+  return [counting[units.tokenizer], ...describeTier(model), ...graded('S', 'second-hand'), ...graded('A', 'assumed')];
 }
 
 /** The assumptions behind a study, as phrases. `varied` settings are left to a chart's axes. */
@@ -126,6 +157,9 @@ export function assumptionsOf(study: Study, varied: readonly string[] = []): str
     ...workload,
     ...unless('search', `${scenario.search} search`),
     ...unless('limit', scenario.search !== 'select' && `${settings.limit} matches`),
+    ...(settings.queries && scenario.search !== 'select'
+      ? [`labelled queries for ${plural(scenario.queries.labelledTools, 'tool')}`]
+      : []),
     ...unless('cache', `cache ${settings.cache}`),
     ...unless('warmPrefix', settings.warmPrefix && 'warm prefix'),
     ...changed.map((name) => `${wordsOf(name)} ${formatValue(settings[name])}`.trim()),
@@ -139,11 +173,6 @@ export function describeScenario({ client, model, windowTokens }: ResultContext)
 
 export function describeServers({ servers, toolCount }: Pick<ResultContext, 'servers' | 'toolCount'>): string {
   return servers.length > 0 ? `${listSome(servers, 5)} (${plural(toolCount, 'tool')})` : 'no servers';
-}
-
-/** `toolsNeeded` as "tools needed". */
-export function wordsOf(name: string): string {
-  return name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 }
 
 function isDefault(settings: Settings, name: keyof typeof SETTINGS): boolean {

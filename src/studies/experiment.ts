@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
+import { tally } from '../base/collections.js';
 import { InputError } from '../base/error.js';
 import { checkNesting, LIMITS } from '../base/limits.js';
 import { checkVersion, typedName, typedObject, validate } from '../base/validate.js';
 import { asObject, isObject } from '../base/values.js';
-import { DEFAULT_POLICIES, parsePolicy } from '../simulation/policy.js';
+import { parsePolicy, policyNames, takesThreshold } from '../simulation/policy.js';
 import { parseScript, type Script } from '../workload/script.js';
 import { checkValueCount, expandList } from './ranges.js';
 import { integer, type Kind, type ReadDocument } from './setting-kinds.js';
@@ -122,21 +123,14 @@ export function parseExperiment(...parts: readonly ExperimentPart[]): Experiment
         );
     }
   }
-  const policies = own.policies ?? (axes.has('threshold') ? ['eager', 'auto', 'lazy'] : DEFAULT_POLICIES);
-  if (axes.has('threshold') && !policies.some(takesThreshold)) {
-    throw new InputError('threshold', 'changes none of the policies', 'List a plain "auto" among the policies.');
-  }
+  const policies = policyNames(own.policies, axes.has('threshold'));
   return { ...own, policies: [...new Set(policies)], axes: [...axes.values()] };
-}
-
-function takesThreshold(policy: string): boolean {
-  return policy === 'auto' || policy === 'overflow';
 }
 
 /** A plain `auto` stays plain, so that it can follow the threshold axis. */
 function checkedPolicy(text: string, place: string): string {
   const { name, kind } = parsePolicy(text, place);
-  return text.includes(':') || !takesThreshold(kind) ? name : kind;
+  return takesThreshold(text) ? kind : name;
 }
 
 function itemsOf(value: unknown, place: string): unknown[] {
@@ -152,7 +146,11 @@ function listsOf(value: unknown): unknown[] {
 }
 
 function axisOf(name: string, values: Axis['values']): Axis {
-  return { name, values: [...new Map(values.map((value) => [value.label, value])).values()] };
+  const distinct = [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
+  const [label] = [...tally(distinct.map((value) => value.label))].find(([, times]) => times > 1) ?? [];
+  if (label !== undefined)
+    throw new InputError(name, `has two different values called ${label}`, 'Give each a name or an id of its own.');
+  return { name, values: distinct };
 }
 
 function settingAxis(name: string, kind: Kind<unknown>, value: unknown, place: string, read?: ReadDocument): Axis {

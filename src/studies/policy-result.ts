@@ -1,7 +1,11 @@
-import type { Plan } from '../simulation/plan.js';
-import type { Policy } from '../simulation/policy.js';
-import { isFeasible, type Outcome } from '../simulation/trials.js';
-import { pairedSaving, type Saving } from './statistics.js';
+import { max } from 'd3-array';
+import { formatPercent } from '../base/format.js';
+import type { Observer } from '../simulation/ledger.js';
+import { type Plan, planFor } from '../simulation/plan.js';
+import { EAGER, type Policy } from '../simulation/policy.js';
+import { straddles } from '../simulation/threshold.js';
+import { isFeasible, type Outcome, runTrials } from '../simulation/trials.js';
+import { marginOf, pairedSaving, type Saving } from './statistics.js';
 import type { Study } from './study.js';
 
 /** Means over the trials. */
@@ -11,6 +15,8 @@ export interface SessionFigures {
   /** Every request's whole context, cached or not. */
   readonly sessionInputTokens: number;
   readonly usdPerSession: number;
+  /** Half of its 95% interval. One trial gives none. */
+  readonly usdPerSessionMargin: number | null;
   readonly usdPerMonth: number;
   readonly requests: number;
   /** Searches: each is one more pass over the whole context. */
@@ -23,8 +29,10 @@ export interface SessionFigures {
 interface PolicyFacts {
   readonly policy: string;
   readonly deferred: boolean;
-  /** No recorded client has this policy. */
+  /** The client does not ship this policy, or the search that it uses. */
   readonly hypothetical: boolean;
+  /** The token estimate's error band straddles this `auto`'s threshold. */
+  readonly isNearThreshold: boolean;
   readonly firstRequestTokens: number;
   /** In dollars, against eager. Null where either is infeasible. */
   readonly saving: Saving | null;
@@ -40,6 +48,7 @@ const UNKNOWN = {
   peakWindowPercent: null,
   sessionInputTokens: null,
   usdPerSession: null,
+  usdPerSessionMargin: null,
   usdPerMonth: null,
   requests: null,
   extraRoundTrips: null,
@@ -48,8 +57,9 @@ const UNKNOWN = {
   loadedTokens: null,
 };
 
-export function isHypothetical(policy: Policy, { scenario }: Plan): boolean {
-  return policy.kind === 'overflow' || (policy.kind === 'auto' && !scenario.toolset.client.auto);
+export function isHypothetical({ kind }: Policy, { scenario, deferred }: Plan): boolean {
+  const { auto, searches } = scenario.toolset.client;
+  return kind === 'overflow' || (kind === 'auto' && !auto) || (deferred && !searches.includes(scenario.search));
 }
 
 export function policyResult(
@@ -66,6 +76,7 @@ export function policyResult(
     policy: policy.name,
     deferred: plan.deferred,
     hypothetical: isHypothetical(policy, plan),
+    isNearThreshold: straddles(plan.scenario, policy),
     firstRequestTokens: plan.openingTokens + (settings.script?.turns[0]?.promptTokens ?? settings.promptTokens),
   };
   const savings = { saving: against('usd'), tokenSaving: against('contextTokens') };
@@ -78,6 +89,7 @@ export function policyResult(
     peakWindowPercent: (100 * means.peakTokens) / plan.scenario.windowTokens,
     sessionInputTokens: means.contextTokens,
     usdPerSession: means.usd,
+    usdPerSessionMargin: marginOf(outcome.samples.usd),
     usdPerMonth: means.usd * settings.sessionsPerMonth,
     requests: means.requests,
     extraRoundTrips: means.searches,
@@ -86,4 +98,25 @@ export function policyResult(
     loadedTokens: means.loadedTokens,
     ...savings,
   };
+}
+
+/** Runs a study's sessions under each policy, and under eager to compare them with. */
+export function runPolicies<O extends Observer | undefined = undefined>(
+  study: Study,
+  policies: readonly Policy[],
+  observe?: () => O,
+): { plan: Plan; outcome: Outcome<O>; result: PolicyResult }[] {
+  const eager = planFor(study.scenario, EAGER);
+  const entries = policies.map((policy) => ({ policy, plan: planFor(study.scenario, policy) }));
+  const outcomeOf = runTrials([eager, ...entries.map(({ plan }) => plan)], study, observe);
+  return entries.map(({ policy, plan }) => {
+    const outcome = outcomeOf(plan);
+    return { plan, outcome, result: policyResult(study, policy, plan, outcome, outcomeOf(eager)) };
+  });
+}
+
+/** The widest 95% margin on these costs, as a phrase for the assumptions. */
+export function describeMargin(results: readonly (PolicyResult | null)[]): string[] {
+  const share = max(results, (result) => (result?.usdPerSessionMargin ?? 0) / (result?.usdPerSession || 1)) ?? 0;
+  return share >= 0.005 ? [`costs ±${formatPercent(100 * share, 0)} by the luck of the draw`] : [];
 }

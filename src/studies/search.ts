@@ -4,6 +4,7 @@ import { InputError } from '../base/error.js';
 import { listSome } from '../base/format.js';
 import { type Catalog, toolKey } from '../catalog/catalog.js';
 import type { SizedTool } from '../providers/toolset.js';
+import { SELECT_PREFIX } from '../search/keyword.js';
 import { createLabelResolver, type LabelledQuery } from '../search/labelled-queries.js';
 import { SearchError, type SearchErrorCode } from '../search/ranker.js';
 import { guarded, matchesOf, rankerFor } from '../search/searches.js';
@@ -55,7 +56,7 @@ function run({ toolset, search, pinned }: Scenario, query: string, limit: number
   const ranker = rankerFor(toolset.tools, search);
   const find = (): readonly number[] =>
     matchesOf(
-      search,
+      search === 'keyword' && SELECT_PREFIX.test(query) ? 'select' : search,
       (depth) => ranker(query, depth),
       limit,
       (id) => pinned[id] === 1,

@@ -1,4 +1,5 @@
 import { unknownName } from '../base/error.js';
+import { wordsOf } from '../base/format.js';
 import { LIMITS } from '../base/limits.js';
 import { foldKey, isObject, type JsonObject } from '../base/values.js';
 import { CLIENT_IDS, DEFAULT_CLIENT, findClient, LOAD_EFFECTS, SEARCHES } from '../providers/clients.js';
@@ -118,7 +119,7 @@ const PASSED_THROUGH = new Set(['script', 'queries', 'needsFrom']);
 const DEFAULTS = Object.fromEntries(SETTING_NAMES.map((name) => [name, SETTINGS[name].default]));
 
 export function flagOf(name: string): string {
-  return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  return `--${wordsOf(name, '-')}`;
 }
 
 /** The known name that a key spells, in any letter case and with any separators. */

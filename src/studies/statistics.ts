@@ -39,22 +39,27 @@ function t95(freedom: number): number {
   return EXACT_T_95[freedom - 1] ?? Z_95 + 2.3723 / freedom + 2.8225 / freedom ** 2 + 2.5558 / freedom ** 3;
 }
 
-function estimate(center: number, residuals: Float64Array, scale = 1): Estimate {
-  const spread = deviation(residuals);
-  if (spread === undefined) return { mean: center, low: null, high: null };
-  const margin = (scale * t95(residuals.length - 1) * spread) / Math.sqrt(residuals.length);
-  return { mean: center, low: center - margin, high: center + margin };
+/** Half of the 95% interval of the samples' mean. */
+export function marginOf(samples: Float64Array): number | null {
+  const spread = deviation(samples);
+  return spread === undefined ? null : (t95(samples.length - 1) * spread) / Math.sqrt(samples.length);
+}
+
+export function estimate(center: number, margin: number | null, scale = 1): Estimate {
+  return margin === null
+    ? { mean: center, low: null, high: null }
+    : { mean: center, low: center - scale * margin, high: center + scale * margin };
 }
 
 /** What `candidate` saves against `reference`, trial by trial. The percentage is a ratio of means. */
 export function pairedSaving(reference: Float64Array, candidate: Float64Array): Saving {
   const differences = reference.map((value, trial) => value - at(candidate, trial));
   const base = mean(reference) || Number.POSITIVE_INFINITY;
-  const amount = estimate(mean(differences) as number, differences);
+  const amount = estimate(mean(differences) as number, marginOf(differences));
   const ratio = amount.mean / base;
   const percent = estimate(
     100 * ratio,
-    differences.map((difference, trial) => difference - ratio * at(reference, trial)),
+    marginOf(differences.map((difference, trial) => difference - ratio * at(reference, trial))),
     100 / base,
   );
   const coversZero = amount.low !== null && amount.high !== null && amount.low <= 0 && amount.high >= 0;

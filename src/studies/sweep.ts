@@ -1,17 +1,17 @@
 import { sort } from 'd3-array';
-import { at, cached } from '../base/collections.js';
+import { at, cached, unique } from '../base/collections.js';
 import { unknownName } from '../base/error.js';
+import { listSome } from '../base/format.js';
 import { checkLimit, LIMITS } from '../base/limits.js';
 import type { Catalog } from '../catalog/catalog.js';
 import { mergeCatalogs } from '../catalog/merge.js';
-import { planFor } from '../simulation/plan.js';
-import { EAGER, parsePolicy } from '../simulation/policy.js';
-import { isFeasible, runTrials } from '../simulation/trials.js';
+import { parsePolicy } from '../simulation/policy.js';
+import { isFeasible, type Trials } from '../simulation/trials.js';
 import { expectedRequests } from '../workload/generate.js';
-import { contextOf, type ResultContext } from './context.js';
+import { contextOf, describeUnits, type ResultContext } from './context.js';
 import type { CellChange, Experiment } from './experiment.js';
 import { GrowthObserver, type GrowthRow } from './growth.js';
-import { type PolicyResult, policyResult } from './policy-result.js';
+import { type PolicyResult, runPolicies } from './policy-result.js';
 import { sampleCatalog } from './sample.js';
 import { type Options, withDefaults } from './settings.js';
 import { type Summary, summarize } from './statistics.js';
@@ -33,6 +33,8 @@ export interface Cell {
   readonly labels: Labels;
   readonly rows: readonly SweepRow[];
   readonly notes: readonly string[];
+  /** The assumptions that come with its model and tokenizer. */
+  readonly units: readonly string[];
 }
 
 export interface CellResult extends Cell {
@@ -101,43 +103,23 @@ export class Sweep {
 
   run(index: number): CellResult {
     const study = this.study(index);
-    const { scenario, settings } = study;
-    const eager = planFor(scenario, EAGER);
-    const entries = this.experiment.policies.map((series) => {
-      const policy = parsePolicy(series, 'policies', settings.threshold);
-      return { series, policy, plan: planFor(scenario, policy) };
-    });
-    const outcomeOf = runTrials(
-      [eager, ...entries.map(({ plan }) => plan)],
-      study,
-      () => new GrowthObserver(study.turns),
-    );
-    const context = contextOf(scenario);
+    const series = this.experiment.policies;
+    const policies = series.map((name) => parsePolicy(name, 'policies', study.settings.threshold));
+    const runs = runPolicies(study, policies, () => new GrowthObserver(study.turns));
+    const rows = runs.map(({ result, outcome }, row) => ({
+      series: at(series, row),
+      result,
+      summaries: isFeasible(outcome) ? summariesOf(outcome.samples) : null,
+    }));
+    const context = contextOf(study.scenario);
     return {
       index,
       context,
       notes: context.notes,
+      units: describeUnits(study.scenario.toolset),
       labels: { ...mainLabels(study, context), ...this.changeAt(index).labels },
-      rows: entries.map(({ series, policy, plan }) => {
-        const outcome = outcomeOf(plan);
-        const result = policyResult(study, policy, plan, outcome, outcomeOf(eager));
-        if (!isFeasible(outcome)) return { series, result, summaries: null };
-        const { usd, contextTokens, peakTokens, requests } = outcome.samples;
-        return {
-          series,
-          result,
-          summaries: {
-            usd: summarize(usd),
-            contextTokens: summarize(contextTokens),
-            peakTokens: summarize(peakTokens),
-            requests: summarize(requests),
-          },
-        };
-      }),
-      growth: entries.map(({ plan }) => {
-        const outcome = outcomeOf(plan);
-        return isFeasible(outcome) ? outcome.observer.rows(plan, study.trials) : [];
-      }),
+      rows,
+      growth: runs.map(({ plan, outcome }) => (isFeasible(outcome) ? outcome.observer.rows(plan, study.trials) : [])),
     };
   }
 
@@ -177,4 +159,28 @@ function mainLabels({ settings, turns, needs, trials }: Study, context: ResultCo
     toolsNeeded: needs?.mean ?? '',
     trials,
   };
+}
+
+function summariesOf({ usd, contextTokens, peakTokens, requests }: Trials['samples']): SweepRow['summaries'] {
+  return {
+    usd: summarize(usd),
+    contextTokens: summarize(contextTokens),
+    peakTokens: summarize(peakTokens),
+    requests: summarize(requests),
+  };
+}
+
+/** What a reader of these cells must know. */
+export function notesOn(cells: readonly Cell[]): string[] {
+  const near = unique(
+    cells.flatMap(({ rows }) => rows.flatMap(({ series, result }) => (result.isNearThreshold ? series : []))),
+  );
+  return [
+    ...(near.length > 0
+      ? [
+          `In some cells ${listSome(near)} may fall on the other side of its threshold, which is within the token estimate's error; results.csv marks them near_threshold.`,
+        ]
+      : []),
+    ...unique(cells.flatMap(({ notes }) => notes)),
+  ];
 }

@@ -1,5 +1,4 @@
-import { least } from 'd3-array';
-import { cached } from '../base/collections.js';
+import { groups, least } from 'd3-array';
 import type { Plan } from '../simulation/plan.js';
 import { environmentValueOf, type Policy } from '../simulation/policy.js';
 import { isFeasible, type Outcome } from '../simulation/trials.js';
@@ -35,9 +34,9 @@ export function rank(contenders: readonly Contender[], current?: string): Rankin
 
 /** The groups of two or more policies that come to the same plan. */
 export function alikeGroups(contenders: readonly Contender[]): string[][] {
-  const groups = new Map<string, string[]>();
-  for (const { policy, plan } of contenders) cached(groups, plan.key, () => []).push(policy.name);
-  return [...groups.values()].filter((names) => names.length > 1);
+  return groups(contenders, ({ plan }) => plan.key)
+    .map(([, alike]) => alike.map(({ policy }) => policy.name))
+    .filter((names) => names.length > 1);
 }
 
 /** What to paste to get a policy, or null where the client has no such setting. */
@@ -46,4 +45,10 @@ export function settingFor(policy: Policy, plan: Plan): string | null {
   if (plan.scenario.toolset.client.auto) return value === undefined ? null : `ENABLE_TOOL_SEARCH=${value}`;
   if (!plan.deferred) return '"defer_loading": false on every tool';
   return policy.kind === 'overflow' ? null : '"defer_loading": true on each unpinned tool, with a tool search tool';
+}
+
+export function pinSettingFor(server: string, plan: Plan): string {
+  return plan.scenario.toolset.client.auto
+    ? `"alwaysLoad": true in the config entry of ${server}`
+    : `"defer_loading": false on the tools of ${server}`;
 }

@@ -1,20 +1,15 @@
 import { at, unique } from '../base/collections.js';
-import { InputError } from '../base/error.js';
-import { formatCount, formatPercent, formatUsd, plural } from '../base/format.js';
+import { formatCount, formatPercent, formatUsd, listSome, plural } from '../base/format.js';
 import { type Catalog, toolKey } from '../catalog/catalog.js';
 import { mergeCatalogs } from '../catalog/merge.js';
-import { removeFromCatalog } from '../catalog/references.js';
+import { resolveReference } from '../catalog/references.js';
 import { serverTools } from '../providers/toolset.js';
-import { planFor } from '../simulation/plan.js';
-import { DEFAULT_POLICIES, EAGER, type Policy } from '../simulation/policy.js';
+import { parsePolicies, policyNames } from '../simulation/policy.js';
 import { buildScenario } from '../simulation/scenario.js';
-import { straddles } from '../simulation/threshold.js';
-import { runTrials } from '../simulation/trials.js';
-import { parsePolicies } from './compare.js';
+import { flipPercent } from '../simulation/threshold.js';
 import { assumptionsOf, contextOf, type ResultContext } from './context.js';
 import { compareFindability, type Findability } from './findability.js';
-import { type PolicyResult, policyResult } from './policy-result.js';
-import { renameServer } from './profile.js';
+import { describeMargin, type PolicyResult, runPolicies } from './policy-result.js';
 import { type Options, resolveSettings } from './settings.js';
 import { prepareStudy, type Study } from './study.js';
 import { settingsWithin } from './within.js';
@@ -33,40 +28,28 @@ export interface PolicyChange {
   readonly after: PolicyResult;
   /** The change takes this `auto` across its threshold. */
   readonly flips: boolean;
-  /** On either side, the token estimate's error band straddles the threshold. */
-  readonly isNearThreshold: boolean;
 }
 
 export interface WhatIf extends ResultContext {
   readonly before: Pick<ResultContext, 'servers' | 'toolCount'>;
   readonly policies: readonly PolicyChange[];
+  /** What `auto` counts, as a percentage of the window: it defers at any N up to there. */
+  readonly flipPercent: { readonly before: number; readonly after: number };
   readonly findability: Findability | null;
   readonly overBudget: readonly string[];
   readonly assumptions: readonly string[];
 }
 
-/** A catalog with servers added, and with servers or tools removed. */
-export function changeCatalog(
-  catalog: Catalog,
-  change: { readonly add?: Catalog; readonly remove?: readonly string[] },
-): Catalog {
-  const kept = removeFromCatalog(catalog, change.remove ?? [], '--remove');
-  const repeated = change.add?.servers.find(({ name }) => kept.servers.some((server) => server.name === name));
-  if (repeated)
-    throw new InputError('--add', `${repeated.name} is there already`, 'To compare two versions of it, use --against.');
-  return change.add ? mergeCatalogs([kept, change.add]) : kept;
-}
-
-/** Two dumps of one server are often named after their files. The older then takes the newer's name. */
-export function alignVersions(older: Catalog, newer: Catalog): Catalog {
-  if (older.servers.length !== 1 || newer.servers.length !== 1) return older;
-  return { ...older, servers: [renameServer(at(older.servers, 0), at(newer.servers, 0).name)] };
-}
-
-export function whatIf(before: Catalog, after: Catalog, options: WhatIfOptions = {}): WhatIf {
-  const { policies: names = DEFAULT_POLICIES, useAdded = false, budget = {}, ...rest } = options;
+export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = {}): WhatIf {
+  const { policies: given, useAdded = false, budget = {}, ...rest } = options;
   const settings = resolveSettings(rest);
-  const policies = parsePolicies(names, settings.threshold);
+  const policies = parsePolicies(policyNames(given, rest.threshold !== undefined), settings.threshold);
+  // Captured settings change sizes, so both sides have the same ones.
+  const setup = newer.setup ?? older.setup;
+  const [before, after] = [
+    { ...older, setup },
+    { ...newer, setup },
+  ];
   const keysOf = (catalog: Catalog): string[] =>
     serverTools(buildScenario(catalog, { ...settings, alwaysLoad: [] }).toolset).map(toolKey);
   const afterKeys = new Set(keysOf(after));
@@ -83,41 +66,52 @@ export function whatIf(before: Catalog, after: Catalog, options: WhatIfOptions =
     return prepareStudy(catalog, { ...own, toolsNeeded, needsFrom: useAdded ? undefined : shared });
   };
   const [earlier, later] = [prepare(before), prepare(after)];
-  const [earlierResults, laterResults] = [resultsOf(earlier, policies), resultsOf(later, policies)];
+  const [earlierResults, laterResults] = [runPolicies(earlier, policies), runPolicies(later, policies)];
   const changes = policies.map((policy, index): PolicyChange => {
-    const [was, is] = [at(earlierResults, index), at(laterResults, index)];
+    const [was, is] = [at(earlierResults, index).result, at(laterResults, index).result];
     return {
       policy: policy.name,
       before: was,
       after: is,
       flips: policy.kind === 'auto' && was.deferred !== is.deferred,
-      isNearThreshold: [earlier, later].some((study) => straddles(study.scenario, policy)),
     };
   });
 
   const [first, second] = [contextOf(earlier.scenario), contextOf(later.scenario)];
+  const unshared = useAdded ? [] : unsharedUsage(settings, both, shared);
   return {
     ...second,
     incomplete: first.incomplete || second.incomplete,
-    notes: unique([...first.notes, ...second.notes]),
+    notes: unique([
+      ...(unshared.length > 0
+        ? [
+            `The usage of ${listSome(unshared)} is left out, so that both sides do the same work. --use-added counts it.`,
+          ]
+        : []),
+      ...first.notes,
+      ...second.notes,
+    ]),
     warnings: unique([...before.warnings, ...earlier.scenario.toolset.warnings, ...second.warnings]),
     before: { servers: first.servers, toolCount: first.toolCount },
     policies: changes,
+    flipPercent: { before: flipPercent(earlier.scenario), after: flipPercent(later.scenario) },
     findability: compareFindability(earlier.scenario, later.scenario, shared),
     overBudget: changes.flatMap((change) => overspend(change, budget)),
     assumptions: [
       useAdded ? 'sessions use all the tools of their side' : 'both sides do the same work',
       ...assumptionsOf(later),
+      ...describeMargin(changes.map((change) => change.after)),
       `${plural(settings.sessionsPerMonth, 'session')} a month`,
     ],
   };
 }
 
-function resultsOf(study: Study, policies: readonly Policy[]): PolicyResult[] {
-  const eager = planFor(study.scenario, EAGER);
-  const plans = policies.map((policy) => planFor(study.scenario, policy));
-  const outcomeOf = runTrials([eager, ...plans], study);
-  return plans.map((plan, index) => policyResult(study, at(policies, index), plan, outcomeOf(plan), outcomeOf(eager)));
+/** The references in the usage that name nothing which both sides have. */
+function unsharedUsage({ usage = {} }: Options, both: Catalog, shared: ReadonlySet<string>): string[] {
+  return Object.keys(usage).filter((reference) => {
+    const resolved = resolveReference(both, reference, '--usage');
+    return !shared.has(resolved) && ![...shared].some((key) => key.startsWith(`${resolved}/`));
+  });
 }
 
 function overspend({ policy, before, after }: PolicyChange, budget: NonNullable<WhatIfOptions['budget']>): string[] {

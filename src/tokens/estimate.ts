@@ -22,7 +22,7 @@ export const CALIBRATIONS: Readonly<Record<Generation, Calibration>> = {
 };
 
 /** The rule of thumb behind `--tokenizer chars`. */
-const CHARS_PER_TOKEN = 3.7;
+export const CHARS_PER_TOKEN = 3.7;
 
 export function exactTokens(size: Size, units: Units): number | undefined {
   return units.tokenizer === 'claude' ? size.exact?.[units.generation] : undefined;

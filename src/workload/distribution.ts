@@ -63,11 +63,17 @@ export function isAttainable(spread: Spread): boolean {
   return Math.abs((meanOf(quantilesOf(spread)) as number) / spread.mean - 1) <= MEAN_TOLERANCE;
 }
 
-/** The spread of observed values, or their mean where no spread fits them. */
-export function fitDistribution(values: readonly number[]): Distribution | undefined {
+/** The spread of observed values. Where none has all three of their figures, it has those that `keeps` names. */
+export function fitDistribution(
+  values: readonly number[],
+  keeps: 'mean' | 'quantiles' = 'mean',
+): Distribution | undefined {
   const mean = meanOf(values);
   if (mean === undefined) return undefined;
   const rounded = (value = 0): number => Math.round(value * 10) / 10;
   const spread = { median: rounded(quantile(values, 0.5)), mean: rounded(mean), p90: rounded(quantile(values, 0.9)) };
-  return isAttainable(spread) ? spread : Math.round(mean);
+  if (isAttainable(spread)) return spread;
+  if (keeps === 'mean') return Math.round(mean);
+  const nearest = { ...spread, mean: rounded(meanOf(quantilesOf(spread))) };
+  return isAttainable(nearest) ? nearest : Math.round(spread.median);
 }

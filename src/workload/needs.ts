@@ -43,7 +43,11 @@ export function createNeeds(toolset: Toolset, { toolsNeeded, usage, needsFrom }:
       ...usable.map((tool) => [toolKey(tool), [tool.id]] as const),
     ]);
     const rates = sort(Object.entries(usage), ([a], [b]) => compareText(a, b)).flatMap(([reference, rate]) => {
-      const ids = idsByReference.get(resolveReference(toolset.catalog, reference, '--usage')) ?? [];
+      const resolved = resolveReference(toolset.catalog, reference, '--usage');
+      const most = toolset.catalog.servers.find(({ name }) => name === resolved)?.tools.length ?? 1;
+      if (rate > most)
+        throw new InputError('--usage', `${resolved}=${rate} is more tools than it has`, `Give ${most} or less.`);
+      const ids = idsByReference.get(resolved) ?? [];
       return rate > 0 && ids.length > 0 ? { ids, rate: Math.min(rate, ids.length) } : [];
     });
     const drawOne = ({ ids, rate }: (typeof rates)[number], random: Random): number[] => {

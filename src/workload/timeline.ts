@@ -24,7 +24,7 @@ export interface Step {
   turn: number;
   /** Since the start of the request before it. */
   pauseSeconds: number;
-  /** Added to the context before the request. */
+  /** Added to the context before the request. Negative where a real session's context shrank. */
   promptTokens: number;
   /** A tool's id, CORE_CALL or REPLY. */
   tool: number;

@@ -2,7 +2,6 @@ import { type Command, Option } from 'commander';
 import { loadHistory } from '../../files/transcripts.js';
 import { formatAdvice } from '../../report/text/advise.js';
 import { advise } from '../../studies/advise.js';
-import { singleProjectServers, usageIn } from '../../studies/replay/habits.js';
 import {
   CATALOG_HELP,
   collect,
@@ -52,18 +51,7 @@ export function define(command: Command): void {
 async function run(sources: readonly string[], flags: Flags): Promise<void> {
   const { catalog, options, inputs } = readStudy(sources, flags);
   const history = flags.transcripts && (await loadHistory(flags.transcripts, inputs, progress('transcripts')));
-  const observed = history && { usage: usageIn(history, catalog), toolsNeeded: undefined };
-  const advice = advise(catalog, {
-    ...options,
-    ...observed,
-    current: flags.current,
-    roundTripUsd: flags.roundTripUsd,
-    maxOpeningTokens: flags.maxOpening,
-  });
-  report(
-    { ...advice, singleProjectServers: history ? singleProjectServers(history, catalog) : [] },
-    flags,
-    formatAdvice,
-    advice.policy === null,
-  );
+  const { current, roundTripUsd, maxOpening: maxOpeningTokens } = flags;
+  const advice = advise(catalog, { ...options, history, current, roundTripUsd, maxOpeningTokens });
+  report(advice, flags, formatAdvice, advice.policy === null);
 }

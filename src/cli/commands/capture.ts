@@ -1,32 +1,28 @@
-import { basename } from 'node:path';
-import { createInterface } from 'node:readline/promises';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../base/error.js';
 import { plural } from '../../base/format.js';
 import type { CapturedServer } from '../../capture/capture.js';
-import { type Launch, prepareLaunch } from '../../capture/launch.js';
-import { CONFIG_CLIENTS, type ConfigClient, firstOfEachName, parseConfig } from '../../catalog/config.js';
+import { prepareLaunch } from '../../capture/launch.js';
+import { type TypedServer, typedServer } from '../../capture/typed-server.js';
+import { CONFIG_CLIENTS, type ConfigClient, firstOfEachName } from '../../catalog/config.js';
 import { parseCatalog } from '../../catalog/parse.js';
 import { formatProfile } from '../../catalog/profile-format.js';
-import { identityOf, launchTarget } from '../../catalog/source.js';
 import { ClaudeCodeConfig } from '../../files/claude-code-config.js';
 import { discoverServers, type FoundServers, serversInConfig } from '../../files/configs.js';
 import { type Host, thisHost } from '../../files/host.js';
-import { Inputs } from '../../files/inputs.js';
+import { Inputs, statOf } from '../../files/inputs.js';
 import { checkOutput, writeOutputs } from '../../files/outputs.js';
 import { DEFAULT_CLIENT, findClient } from '../../providers/clients.js';
 import { safeJson, shellWord } from '../../report/safe-text.js';
 import { BLANK, bullets, paragraph, sections, table } from '../../report/text/layout.js';
 import { setupOf } from '../../simulation/environment.js';
 import { PROFILE_NOTICE, profileCatalog } from '../../studies/profile.js';
+import { approve } from '../approval.js';
 import { collect, describe, jsonFlag, numberFlag } from '../flags.js';
 import { report, tell, warn } from '../terminal.js';
 
-interface Flags {
+interface Flags extends TypedServer {
   readonly out: string;
-  readonly url?: string;
-  readonly header?: readonly string[];
-  readonly name?: string;
   readonly from?: ConfigClient;
   readonly client: string;
   readonly profile?: boolean;
@@ -138,62 +134,12 @@ async function run(operands: readonly string[], flags: Flags): Promise<void> {
 
 function configuredServers(configs: readonly string[], { from }: Flags, host: Host, inputs: Inputs): FoundServers {
   if (configs.length === 0) return discoverServers(host, inputs, from && [from]);
+  const absent = configs.find((file) => !statOf(file));
+  if (absent !== undefined)
+    throw new InputError(absent, 'no such file', 'Name an MCP config, or put "--" before a command.');
   const found = configs.map((file) => serversInConfig(inputs.document(file), file, host, inputs));
   return {
     entries: firstOfEachName(found.flatMap(({ entries }) => entries)),
     warnings: found.flatMap(({ warnings }) => warnings),
   };
-}
-
-function typedServer(words: readonly string[], { url, header = [], name }: Flags, host: Host): FoundServers {
-  const [command, ...args] = words;
-  const headers = header.map((line) => {
-    const [, key, value] = /^([\w-]+):\s*(.*)$/s.exec(line) ?? [];
-    if (key === undefined)
-      throw new InputError('--header', 'is not a name and a value', 'Write it like "Authorization: Bearer TOKEN".');
-    return [key, value];
-  });
-  const runs = basename(identityOf(launchTarget(words)?.reference ?? '')).replace(
-    /^(mcp-)?server-|-mcp(-server)?$/,
-    '',
-  );
-  const fallback =
-    /^(node|python\d?|bun|deno|bash|sh|mcp|)$/.test(runs) || args.some((arg) => /^--?(?!y$|yes$)/.test(arg))
-      ? 'server'
-      : runs;
-  const entry = url === undefined ? { command, args } : { url, headers: Object.fromEntries(headers) };
-  return {
-    entries: parseConfig(
-      { mcpServers: { [name ?? fallback]: entry } },
-      { file: 'the command line', workspace: host.cwd },
-    ),
-    warnings: [],
-  };
-}
-
-async function approve(launches: readonly Launch[], isApproved: boolean): Promise<void> {
-  for (const [index, { entry, display }] of launches.entries()) {
-    if (entry.origin.file !== launches[index - 1]?.entry.origin.file)
-      tell(`From ${entry.origin.file} (values that could be secrets are hidden):`);
-    const variables = Object.keys(entry.env);
-    tell(`  ${entry.name}: ${display}${variables.length > 0 ? `, with ${variables.join(', ')}` : ''}`);
-  }
-  if (isApproved) return;
-  if (!process.stdin.isTTY)
-    throw new InputError(
-      'capture',
-      'would start the programs above, and there is no terminal to ask at',
-      'Add --yes if you trust them.',
-    );
-  const prompt = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await prompt
-    .question(`Start ${plural(launches.length, 'server')} to list their tools? [y/N] `)
-    .catch(() => '');
-  prompt.close();
-  if (!/^y(es)?$/i.test(answer.trim()))
-    throw new InputError(
-      'capture',
-      'was not approved, so nothing was started',
-      'Answer y, or name a config that you trust.',
-    );
 }

@@ -7,7 +7,8 @@ import { bundledNames, bundledPath } from '../../files/package.js';
 import { CLIENT_IDS, findClient } from '../../providers/clients.js';
 import { findModel, MODEL_IDS } from '../../providers/models.js';
 import { shorten } from '../../report/safe-text.js';
-import { BLANK, paragraph, sections, table } from '../../report/text/layout.js';
+import { BLANK, bullets, paragraph, sections, table } from '../../report/text/layout.js';
+import { describeTier } from '../../studies/context.js';
 import { describe, jsonFlag } from '../flags.js';
 import { report } from '../terminal.js';
 
@@ -59,7 +60,11 @@ function run(flags: { readonly json?: boolean }): void {
           graded(model.generation, grades.tokenizer),
         ]),
       }),
-      paragraph(`Dollars per million tokens, as of ${models[0]?.asOf}. S: second-hand. A: assumed.`),
+      bullets([
+        `Dollars per million tokens, as of ${models[0]?.asOf}. S: second-hand. A: assumed.`,
+        ...models.flatMap((model) => describeTier(model).map((tier) => `${model.id}: ${tier}.`)),
+        'A client can hold a model to a smaller window. A result then says so.',
+      ]),
       ['Experiment', ...experiments.map(({ name, title }) => paragraph(title, ' '.repeat(23), name.padEnd(23)))].join(
         '\n',
       ),

@@ -1,14 +1,13 @@
 import type { AddressInfo } from 'node:net';
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { sum } from 'd3-array';
-import { InputError, messageOf } from '../../base/error.js';
+import { messageOf } from '../../base/error.js';
 import { formatCount } from '../../base/format.js';
 import { catalogFrom, clientRecordFrom } from '../../capture/client-record.js';
 import { LOOPBACK, listen } from '../../capture/listener.js';
 import { componentsOf, type Observation } from '../../capture/observation.js';
 import { Inputs } from '../../files/inputs.js';
-import { checkOutput, writeOutputs } from '../../files/outputs.js';
+import { checkOutputs, writeOutputs } from '../../files/outputs.js';
 import { safeJson, safeText } from '../../report/safe-text.js';
 import { paragraph, sections, table } from '../../report/text/layout.js';
 import { COMPONENT_LABELS } from '../../report/text/simulate.js';
@@ -48,9 +47,7 @@ export function define(command: Command): void {
 async function run(flags: Flags): Promise<void> {
   const { out, saveClient } = flags;
   const inputs = new Inputs();
-  if (out && saveClient && resolve(out) === resolve(saveClient))
-    throw new InputError('--save-client', 'names the same file as --out', 'Give each its own.');
-  for (const path of [out, saveClient]) if (path !== undefined) checkOutput(path, inputs);
+  checkOutputs({ '--out': out, '--save-client': saveClient }, inputs);
 
   const runs: { eager?: Observation; lazy?: Observation } = {};
   let isFinished = !out && !saveClient;

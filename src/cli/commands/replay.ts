@@ -6,7 +6,7 @@ import { loadHistory } from '../../files/transcripts.js';
 import { formatWorkload } from '../../files/workloads.js';
 import { parseModel } from '../../providers/record-format.js';
 import { formatReplay } from '../../report/text/replay.js';
-import { fitWorkload } from '../../studies/replay/habits.js';
+import { fitWorkload } from '../../studies/replay/fit-workload.js';
 import { replay } from '../../studies/replay/replay.js';
 import { collect, describe, jsonFlag, policiesFlag } from '../flags.js';
 import { progress, report, tell } from '../terminal.js';

@@ -11,7 +11,7 @@ import { formatSweep } from '../../report/text/sweep.js';
 import { CATALOG_AXES, catalogNamesOf, parseExperiment } from '../../studies/experiment.js';
 import { flagOf } from '../../studies/settings.js';
 import { Sweep } from '../../studies/sweep.js';
-import { collect, describe, type SharedFlags, sessionFlags, settingsIn, workloadIn } from '../flags.js';
+import { collect, describe, POLICIES_HELP, type SharedFlags, sessionFlags, settingsIn, workloadIn } from '../flags.js';
 import { progress, report } from '../terminal.js';
 
 type Flags = SharedFlags & {
@@ -31,7 +31,7 @@ export function define(command: Command): void {
   )
     .argument('[EXPERIMENT|CATALOG...]', 'a bundled or YAML experiment, or a manifest; then catalogs to run it on')
     .requiredOption('--out <FOLDER>', 'where to write')
-    .option('--policies <LIST>', 'default: eager,auto:5,auto:10,lazy; a range is auto:0..20')
+    .option('--policies <LIST>', `${POLICIES_HELP}; a range is auto:0..20`)
     .option('--servers <LIST>', 'one set of catalogs; repeat it to make an axis', collect)
     .option('--script <FILE>', 'one written session, in place of generated ones');
   for (const [name, { help }] of Object.entries(CATALOG_AXES)) command.option(`${flagOf(name)} <N>`, help);
@@ -67,7 +67,6 @@ async function run(args: readonly string[], flags: Flags): Promise<void> {
   const { manifest, ...result } = await writeSweep(sweep, flags.out, {
     inputs,
     queriesFile,
-    manifestFile: written?.manifest && written.file,
     onProgress: progress('cells'),
   });
   const warnings = [...(written?.manifest ? differencesFrom(written.manifest, manifest) : []), ...result.warnings];

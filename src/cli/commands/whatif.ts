@@ -2,8 +2,9 @@ import { type Command, Option } from 'commander';
 import { InputError } from '../../base/error.js';
 import { loadCatalog } from '../../files/catalogs.js';
 import { formatWhatIf, formatWhatIfMarkdown } from '../../report/text/whatif.js';
+import { alignVersions, changeCatalog } from '../../studies/catalog-change.js';
 import { names } from '../../studies/setting-kinds.js';
-import { alignVersions, changeCatalog, whatIf } from '../../studies/whatif.js';
+import { whatIf } from '../../studies/whatif.js';
 import {
   CATALOG_HELP,
   collect,

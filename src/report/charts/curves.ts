@@ -1,4 +1,4 @@
-import { extent, sort } from 'd3-array';
+import { extent, pairs, sort } from 'd3-array';
 import { at } from '../../base/collections.js';
 import type { Estimate } from '../../studies/statistics.js';
 import type { MetricStyle } from './metrics.js';
@@ -6,11 +6,17 @@ import { drawPlot, panelBoxes } from './plot.js';
 import type { LineStyle } from './styles.js';
 import { type Canvas, type Caption, element, endLabels, endLabelsWidth, fitText, frame, pathOf } from './svg.js';
 
+interface Point<Value = Estimate> {
+  readonly x: number;
+  readonly value: Value;
+  readonly deferred: boolean;
+}
+
 export interface Curve {
   readonly label: string;
   readonly style: LineStyle;
   /** In rising order of x. The line breaks where a value is unknown. */
-  readonly points: readonly { readonly x: number; readonly value: Estimate | undefined }[];
+  readonly points: readonly Point<Estimate | undefined>[];
 }
 
 export interface CurvePanel {
@@ -21,13 +27,26 @@ export interface CurvePanel {
 
 const WIDEST_LABEL = 110;
 
-function knownRuns({ points }: Curve): { x: number; value: Estimate }[][] {
-  const runs: { x: number; value: Estimate }[][] = [[]];
-  for (const { x, value } of points) {
-    if (value) runs.at(-1)?.push({ x, value });
+/** The stretches of known values, with x on the canvas. */
+function knownRuns({ points }: Curve, scale: (x: number) => number): Point[][] {
+  const runs: Point[][] = [[]];
+  for (const { x, value, deferred } of points) {
+    if (value) runs.at(-1)?.push({ x: scale(x), value, deferred });
     else runs.push([]);
   }
   return runs.filter((run) => run.length > 0);
+}
+
+function flipsIn(run: readonly Point[]): [Point, Point][] {
+  return pairs(run).filter(([before, after]) => before.deferred !== after.deferred);
+}
+
+/** A flip is a jump, and a slope would show values that never occur. */
+function withSteps(run: readonly Point[]): Point[] {
+  const corners = flipsIn(run).flatMap(([before, after]) =>
+    [before, after].map((point) => ({ ...point, x: (before.x + after.x) / 2 })),
+  );
+  return sort([...run, ...corners], ({ x }) => x);
 }
 
 /** Lines with their 95% bands, in panels that share a scale wherever they share a unit. */
@@ -64,11 +83,11 @@ export function drawCurves(caption: Caption, xLabel: string, panels: readonly Cu
       own,
       ({ style }) => Number(Boolean(style.dash)),
       ({ style }) => -style.width,
-    ).map((curve) => ({ ...curve, runs: knownRuns(curve) }));
+    ).map((curve) => ({ ...curve, runs: knownRuns(curve, x) }));
     const bands = drawn.flatMap(({ runs, style }) =>
       runs.map((run) => {
         const edge = (side: 'low' | 'high'): [number, number][] =>
-          run.map((point) => [x(point.x), y(point.value[side] ?? point.value.mean)]);
+          withSteps(run).map((point) => [point.x, y(point.value[side] ?? point.value.mean)]);
         return element('path', {
           d: `${pathOf([...edge('high'), ...edge('low').reverse()])}Z`,
           fill: style.color,
@@ -78,34 +97,28 @@ export function drawCurves(caption: Caption, xLabel: string, panels: readonly Cu
     );
     const lines = drawn.flatMap(({ runs, style }) =>
       runs.map((run) => {
-        const points = run.map((point): [number, number] => [x(point.x), y(point.value.mean)]);
-        if (points.length === 1)
-          return element('circle', {
-            cx: at(points, 0)[0],
-            cy: at(points, 0)[1],
-            r: 1 + style.width / 2,
-            fill: style.color,
-          });
+        const dots = (run.length === 1 ? run : flipsIn(run).flat()).map((point) =>
+          element('circle', { cx: point.x, cy: y(point.value.mean), r: 2 + style.width / 2, fill: style.color }),
+        );
         const stroke = {
           stroke: style.color,
           'stroke-width': style.width,
           'stroke-opacity': style.opacity?.toString(),
           'stroke-dasharray': style.dash,
         };
-        return element('path', {
-          d: pathOf(points),
+        const path = element('path', {
+          d: pathOf(withSteps(run).map((point) => [point.x, y(point.value.mean)])),
           fill: 'none',
           ...stroke,
           'stroke-linecap': 'round',
           'stroke-linejoin': 'round',
         });
+        return path + dots.join('');
       }),
     );
     const labels = drawn.flatMap(({ runs, label, style }) => {
       const last = runs.at(-1)?.at(-1);
-      return last
-        ? { text: fitText(label, WIDEST_LABEL), color: style.color, x: x(last.x), y: y(last.value.mean) }
-        : [];
+      return last ? { text: fitText(label, WIDEST_LABEL), color: style.color, x: last.x, y: y(last.value.mean) } : [];
     });
     return (
       plot.markup + bands.join('') + lines.join('') + endLabels(labels, plot.right, [plot.top, plot.bottom - 3], canvas)

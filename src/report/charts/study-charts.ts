@@ -29,9 +29,7 @@ export function comparisonChart(comparison: Comparison, canvas: Canvas = LIGHT):
   const bars = labelledRows(comparison);
   const notes = [
     'A black line is a 95% interval.',
-    ...(bars.some(({ result }) => result.hypothetical) || comparison.otherSearches.length > 0
-      ? ['Some rows are hypothetical for this client.']
-      : []),
+    ...(bars.some(({ result }) => result.hypothetical) ? ['Some rows are hypothetical for this client.'] : []),
     ...comparison.policies.flatMap(({ policy, otherOutcome }) =>
       otherOutcome ? `${policy} is too close to its threshold to call.` : [],
     ),

@@ -43,6 +43,14 @@ export function policyStyle(policy: string): LineStyle {
   );
 }
 
+/** The styles for one chart's lines. Each policy keeps its own, unless an earlier one has taken it. */
+export function policyStyles(policies: readonly string[]): LineStyle[] {
+  const styles: LineStyle[] = [];
+  for (const own of policies.map(policyStyle))
+    styles.push([own, ...OTHER_STYLES].find((style) => !styles.includes(style)) ?? own);
+  return styles;
+}
+
 /** For lines that are not policies, so that a policy's colour never means anything else in a chart. */
 export function otherStyle(index: number): LineStyle {
   return at(OTHER_STYLES, index % OTHER_STYLES.length);

@@ -1,14 +1,11 @@
-import { greatest, groups, least, sort } from 'd3-array';
+import { greatest, groups, pairs, sort } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
-import { formatShort, listAll, listSome, plural } from '../../base/format.js';
-import { planFor } from '../../simulation/plan.js';
-import { parsePolicy } from '../../simulation/policy.js';
-import { isFeasible, runTrials } from '../../simulation/trials.js';
-import { assumptionsOf, contextOf, wordsOf } from '../../studies/context.js';
+import { wordsOf } from '../../base/format.js';
+import { DEFAULT_POLICIES, parsePolicy } from '../../simulation/policy.js';
 import { type ChartRequest, variedAxes } from '../../studies/experiment.js';
 import { ledgerOf } from '../../studies/simulate.js';
-import { summarize } from '../../studies/statistics.js';
 import type { Cell, Labels, Sweep } from '../../studies/sweep.js';
+import { typicalTrial } from '../../studies/typical-session.js';
 import { describeLabels, formatLabel } from '../text/sweep.js';
 import { drawBars } from './bars.js';
 import { planCharts } from './chart-plan.js';
@@ -16,11 +13,11 @@ import { type CurvePanel, drawCurves } from './curves.js';
 import { drawGrowth } from './growth.js';
 import { drawMap } from './map.js';
 import { METRIC_STYLES, type MetricStyle } from './metrics.js';
-import { footnoteOf } from './study-charts.js';
-import { otherStyle, policyStyle } from './styles.js';
+import { otherStyle, policyStyles } from './styles.js';
 import { type Canvas, type Caption, LIGHT } from './svg.js';
+import { sweepCaption } from './sweep-caption.js';
 
-const MOST = { panels: 6, lines: 8, barGroups: 12, growthPanels: 3, mapSide: 60, typicalTrials: 200 };
+const MOST = { panels: 6, lines: 8, otherPolicies: 5, barGroups: 12, growthPanels: 3, mapSide: 60 };
 const FILE_NAMES = { curves: 'savings', bars: 'savings', map: 'break-even', growth: 'growth' };
 const AXIS_LABELS: Readonly<Record<string, string>> = {
   turns: 'Turns per session',
@@ -81,10 +78,13 @@ class Painter {
     const rest = this.axes.filter((name) => name !== x && name !== lines);
     const facets = this.facets(rest);
     const shown = spread(facets, Math.max(1, Math.floor(MOST.panels / metrics.length)));
-    const policies = spread(
-      lines && this.policies.length > 1 ? this.policies.filter((name) => name !== 'eager') : this.policies,
-      MOST.lines,
+    const wanted = lines && this.policies.length > 1 ? this.policies.filter((name) => name !== 'eager') : this.policies;
+    const others = spread(
+      wanted.filter((name) => !DEFAULT_POLICIES.includes(name)),
+      MOST.otherPolicies,
     );
+    const policies = wanted.filter((name) => DEFAULT_POLICIES.includes(name) || others.includes(name));
+    const styles = policyStyles(policies);
     const panels = metrics.flatMap((metric) =>
       shown.map(([heading, own]): CurvePanel => {
         const curves = groups(
@@ -93,27 +93,30 @@ class Painter {
         ).flatMap(([value, along]) =>
           policies.map((policy) => ({
             label: lines ? `${policies.length > 1 ? `${policy}, ` : ''}${formatLabel(value)}` : policy,
-            points: along.map((cell) => ({
-              x: cell.labels[x] as number,
-              value: metric.of(this.resultOf(cell, policy)),
-            })),
+            points: along.map((cell) => {
+              const result = this.resultOf(cell, policy);
+              return { x: cell.labels[x] as number, value: metric.of(result), deferred: result.deferred };
+            }),
           })),
         );
         return {
           heading,
           metric,
-          curves: spread(curves, MOST.lines).map((curve, index) => ({
+          curves: (lines ? spread(curves, MOST.lines) : curves).map((curve, index) => ({
             ...curve,
-            style: lines ? otherStyle(index) : policyStyle(curve.label),
+            style: lines ? otherStyle(index) : at(styles, index),
           })),
         };
       }),
     );
-    const hasGaps = panels.some(({ curves }) => curves.some(({ points }) => points.some(({ value }) => !value)));
+    const drawn = panels.flatMap(({ curves }) => curves);
+    const hasGaps = drawn.some(({ points }) => points.some(({ value }) => !value));
+    const hasFlips = drawn.some(({ points }) => pairs(points).some(([a, b]) => a.deferred !== b.deferred));
     const notes = [
       metrics.some(({ isSaving }) => isSaving) && 'Bands are 95% intervals over paired sessions.',
       hasGaps && 'A line stops where the policy, or eager beside it, does not fit the window.',
-      (shown.length < facets.length || policies.length < this.policies.length - 1) &&
+      hasFlips && 'A step is where deferral flips, somewhere between its two dots.',
+      (shown.length < facets.length || policies.length < wanted.length) &&
         'This is a selection; results.csv has every cell.',
     ];
     return drawCurves(
@@ -183,15 +186,10 @@ class Painter {
     const policies = (plain.length === 2 ? plain : spread(this.policies, MOST.growthPanels)).map((name) =>
       parsePolicy(name, 'policies', study.settings.threshold),
     );
-    const plan = planFor(study.scenario, at(policies, policies.length - 1));
-    const outcome = runTrials([plan], { ...study, trials: Math.min(study.trials, MOST.typicalTrials) })(plan);
-    const costs = isFeasible(outcome) ? outcome.samples.usd : new Float64Array(1);
-    const { p50 } = summarize(costs);
-    const trial = least(costs.keys(), (index) => Math.abs(at(costs, index) - p50)) as number;
+    const trial = typicalTrial(study, at(policies, policies.length - 1));
     const where = this.axes.length > 0 ? `, with ${describeLabels(pick(cell.labels, this.axes))}` : '';
-    const caption = this.caption(title ?? 'How the context grows in a typical session', [
-      `The session of median cost (trial ${trial + 1})${where}; growth.csv has the means.`,
-    ]);
+    const note = `The session of median cost (trial ${trial + 1})${where}; growth.csv has the means.`;
+    const caption = this.caption(title ?? 'How the context grows in a typical session', [note], [cell]);
     return drawGrowth(
       caption,
       policies.map((policy) => ledgerOf(study, policy, trial)),
@@ -219,41 +217,7 @@ class Painter {
     return at(cell.rows, this.policies.indexOf(policy)).result;
   }
 
-  private caption(title: string, notes: readonly (string | false)[]): Caption {
-    const varied = unique(
-      variedAxes(this.sweep.experiment).flatMap(({ values }) => values.flatMap(({ change }) => Object.keys(change))),
-    );
-    const study = this.sweep.study(this.cells.length - 1);
-    const context = contextOf(study.scenario);
-    const constant = (label: string, phrase: string): string[] =>
-      this.cells.every(({ labels }) => labels[label] === at(this.cells, 0).labels[label]) ? [phrase] : [];
-    const servers = varied.includes('servers')
-      ? []
-      : varied.includes('catalogSize')
-        ? ['Tools sampled from real servers']
-        : [listSome(context.servers, varied.includes('serverCount') ? 12 : 5) || 'No servers'];
-    const subtitle = [
-      ...servers,
-      ...constant('tools', plural(context.toolCount, 'tool')),
-      ...constant('client', context.client),
-      ...constant('model', context.model),
-      ...constant('window', `${formatShort(context.windowTokens)} window`),
-    ];
-    const hypothetical = unique(
-      this.cells.flatMap(({ rows }) => rows.flatMap(({ series, result }) => (result.hypothetical ? series : []))),
-    );
-    const all = [
-      ...notes,
-      hypothetical.length > 0 && `Hypothetical for this client: ${listAll(hypothetical)}.`,
-      ...unique(this.cells.flatMap((cell) => cell.notes)),
-    ];
-    return {
-      title,
-      subtitle: subtitle.join('; '),
-      footnote: footnoteOf(
-        assumptionsOf(study, varied),
-        all.filter((note) => note !== false),
-      ),
-    };
+  private caption(title: string, notes: readonly (string | false)[], cells = this.cells): Caption {
+    return sweepCaption(this.sweep, cells, title, notes);
   }
 }

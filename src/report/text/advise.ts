@@ -2,58 +2,39 @@ import { formatCount, formatUsd, listAll, listSome, plural } from '../../base/fo
 import type { Advice } from '../../studies/advise.js';
 import { describeScenario, describeServers } from '../../studies/context.js';
 import type { PolicyResult } from '../../studies/policy-result.js';
+import type { Saving } from '../../studies/statistics.js';
 import { describeSaving, formatMonthly, formatSaving, orBlank } from './figures.js';
 import { assumptionsLine, bullets, paragraph, sections, snippet, table } from './layout.js';
-
-export interface AdviceReport extends Advice {
-  readonly singleProjectServers: readonly { readonly server: string; readonly project: string }[];
-}
 
 function describeSetup(policy: string, pins: readonly string[]): string {
   return pins.length > 0 && policy !== 'eager' ? `${policy} with ${listAll(pins)} pinned` : policy;
 }
 
-function headline({ policy, alwaysLoad, current, saving, sessionsPerMonth }: Advice): {
-  text: string;
-  isChange: boolean;
-} {
-  if (policy === null)
-    return { text: 'No setup fits the window and the cap. Raise --max-opening, or remove servers.', isChange: false };
+/** The worth of fewer round trips is the user's own figure, so it is kept apart from the bill. */
+function describeGain({ billSaving, sessionsPerMonth, roundTripUsd }: Advice, saving: Saving): string {
+  if (roundTripUsd === 0 || !billSaving) return `saves ${describeSaving(saving, sessionsPerMonth)}`;
+  const [bill, whole] = [billSaving.amount.mean * sessionsPerMonth, saving.amount.mean * sessionsPerMonth];
+  const change = `${bill < 0 ? 'adds' : 'takes'} ${formatMonthly(Math.abs(bill))} a month ${bill < 0 ? 'to' : 'off'} the bill`;
+  return `${change}. With round trips at your price, it gains ${formatMonthly(whole)} a month`;
+}
+
+function headline(advice: Advice): string {
+  const { decision, policy, alwaysLoad, current, saving } = advice;
+  if (policy === null) return 'No setup fits the window and the cap. Raise --max-opening, or remove servers.';
   const [best, now] = [describeSetup(policy, alwaysLoad), describeSetup(current.policy, current.alwaysLoad)];
-  if (best === now) return { text: `Keep what you have: ${now} is the best setup found.`, isChange: false };
-  if (!current.fits || !saving) return { text: `Use ${best}. What you have, ${now}, does not fit.`, isChange: true };
-  if (saving.isTie)
-    return {
-      text: `A tie: keep ${now}. The best setup found, ${best}, differs by ${formatSaving(saving)} on fresh sessions.`,
-      isChange: false,
-    };
-  if (saving.amount.mean < 0)
-    return {
-      text: `Keep ${now}: on fresh sessions it beats the best whole-server setup found, ${best}.`,
-      isChange: false,
-    };
-  return {
-    text: `Use ${best}. Against ${now}, it saves ${describeSaving(saving, sessionsPerMonth)}, confirmed on fresh sessions.`,
-    isChange: true,
-  };
+  if (decision === 'same') return `Keep what you have: ${now} is the best setup found.`;
+  if (decision === 'tie')
+    return `A tie: keep ${now}. The best setup found, ${best}, differs by ${formatSaving(saving)} on fresh sessions.`;
+  if (decision === 'beaten')
+    return `Keep ${now}: on fresh sessions it beats the best whole-server setup found, ${best}.`;
+  return current.fits && saving
+    ? `Use ${best}. Against ${now}, it ${describeGain(advice, saving)}, confirmed on fresh sessions.`
+    : `Use ${best}. What you have, ${now}, does not fit.`;
 }
 
-function settingsToPaste({ setting, alwaysLoad, current, policy }: Advice): string {
-  const unpinned = policy === 'eager' ? [] : current.alwaysLoad.filter((pin) => !alwaysLoad.includes(pin));
-  return snippet(
-    ...(setting ? [setting] : []),
-    ...alwaysLoad.map((server) =>
-      setting?.startsWith('ENABLE')
-        ? `"alwaysLoad": true in the config entry of ${server}`
-        : `"defer_loading": false on the tools of ${server}`,
-    ),
-    ...unpinned.map((pin) => `no pin on ${pin}`),
-  );
-}
-
-export function formatAdvice(advice: AdviceReport): string {
-  const { current, advised, pins, unusedServers, unusedTools, singleProjectServers } = advice;
-  const { text, isChange } = headline(advice);
+export function formatAdvice(advice: Advice): string {
+  const { current, advised, pins, absentServers, unusedTools, singleProjectServers } = advice;
+  const unusedServers = advice.unusedServers.filter((name) => !absentServers.includes(name));
   const row = (label: string, result: PolicyResult): string[] => [
     label,
     result.policy,
@@ -64,8 +45,8 @@ export function formatAdvice(advice: AdviceReport): string {
   ];
   return sections(
     `${paragraph(describeServers(advice))}\n${paragraph(describeScenario(advice))}`,
-    paragraph(text),
-    isChange && settingsToPaste(advice),
+    paragraph(headline(advice)),
+    advice.decision === 'change' && snippet(...advice.settings),
     table({
       headings: ['Setup', 'Policy', 'First request', 'Per session', 'Per month', 'Extra trips'],
       textColumns: 2,
@@ -84,12 +65,15 @@ export function formatAdvice(advice: AdviceReport): string {
     bullets([
       `The current policy is ${current.policy} (${current.reason}).${current.forced ? ' No setting changes it until that cause is removed.' : ''}`,
       unusedServers.length > 0 && `Never used, so consider removing: ${listSome(unusedServers, 12)}.`,
+      absentServers.length > 0 &&
+        `Never used, but these sessions may not have had them: ${listSome(absentServers, 12)}.`,
       unusedTools.length > 0 &&
         `${plural(unusedTools.length, 'tool')} of the other servers went unused: ${listSome(unusedTools)}.`,
       ...singleProjectServers.map(
         ({ server, project }) =>
           `${server} is global, but only ${project} uses it: move it to that project's .mcp.json.`,
       ),
+      "These figures are from fresh sessions, so they differ from compare's by chance.",
       ...advice.notes,
     ]),
     paragraph(assumptionsLine(advice.assumptions)),

@@ -3,7 +3,7 @@ import { formatCount, formatPercent, formatShort, formatUsd, listAll, plural } f
 import type { CompareRow, Comparison, Verdict } from '../../studies/compare.js';
 import { describeScenario, describeServers } from '../../studies/context.js';
 import type { PolicyResult } from '../../studies/policy-result.js';
-import { describeSaving, formatMonthly, formatSaving, orBlank } from './figures.js';
+import { describeHypothetical, describeSaving, formatMonthly, formatSaving, orBlank } from './figures.js';
 import { assumptionsLine, BLANK, bullets, paragraph, sections, snippet, type Table, table } from './layout.js';
 
 export function formatComparison(comparison: Comparison): string {
@@ -67,6 +67,8 @@ export function verdictText(comparison: Comparison): string {
   const lazy = rowOf('lazy');
   const lead = incomplete ? 'For the servers that could be sized: ' : '';
 
+  if (saving && !saving.isTie && saving.amount.mean < 0)
+    return `${lead}Of these, ${best} is the cheapest, but it costs ${formatPercent(-saving.percent.mean)} more than eager.`;
   if (rivals.length > 0) {
     const room = (rowOf('eager')?.firstRequestTokens ?? 0) - (lazy?.firstRequestTokens ?? 0);
     const tradeOff =
@@ -75,7 +77,8 @@ export function verdictText(comparison: Comparison): string {
         : '';
     const overEager =
       saving && !saving.isTie ? ` Against eager, ${best} saves ${describeSaving(saving, sessionsPerMonth)}.` : '';
-    return `${lead}A tie: ${listAll(tied)} cost the same, to within 2% or the spread of the trials.${tradeOff}${overEager} You can ${rowOf(best)?.isCurrent ? 'keep' : 'use'} ${best}.`;
+    const tie = `A tie: ${listAll(tied)} cost the same, to within 2% or the spread of the trials.`;
+    return `${lead}${tie}${tradeOff}${overEager} You can ${rowOf(best)?.isCurrent ? 'keep' : 'use'} ${best}.`;
   }
   if (!saving) return `${lead}Use ${best}: eager does not fit.`;
   if (saving.amount.mean > 0)
@@ -90,11 +93,8 @@ export function verdictText(comparison: Comparison): string {
 export function remarksOn(comparison: Comparison): string[] {
   const { policies, otherSearches, verdict, savingBySource, notes } = comparison;
   const rows = labelledRows(comparison);
-  const hypothetical = policies.filter((row) => row.hypothetical).map(({ policy }) => policy);
+  const hypothetical = rows.filter(({ result }) => result.hypothetical).map(({ label }) => label);
   const reasons = [...new Set(rows.map(({ result }) => result.infeasible))].filter((reason) => reason !== null);
-  const otherKinds = otherSearches
-    .filter((row) => row.notes.some((note) => note.includes('hypothetical')))
-    .map(({ search }) => search);
   return [
     ...currentRemarks(comparison),
     ...reasons.map(
@@ -112,11 +112,8 @@ export function remarksOn(comparison: Comparison): string[] {
         ? `Under ${label}, ${result.unfoundNeeds?.toFixed(2)} needs a session are never found; their work is still charged.`
         : [],
     ),
-    hypothetical.length > 0 &&
-      `${listAll(hypothetical)} ${hypothetical.length > 1 ? 'are' : 'is'} hypothetical: ${comparison.client} has no such setting.`,
-    otherKinds.length > 0 &&
-      `${comparison.client} does not ship ${otherKinds.join(' or ')} search, so those rows are hypothetical.`,
-    ...otherSearches.flatMap((row) => row.notes.filter((note) => !note.includes('hypothetical'))),
+    describeHypothetical(hypothetical, comparison.client),
+    ...otherSearches.flatMap((row) => row.notes),
     ...notes,
   ].filter((remark) => typeof remark === 'string');
 }

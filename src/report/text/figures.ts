@@ -1,4 +1,4 @@
-import { formatPercent, formatShort, formatUsd } from '../../base/format.js';
+import { formatPercent, formatShort, formatUsd, listAll } from '../../base/format.js';
 import type { Saving } from '../../studies/statistics.js';
 import { BLANK } from './layout.js';
 
@@ -22,4 +22,11 @@ export function formatSaving(saving: Saving | null): string {
 export function describeSaving(saving: Saving, sessionsPerMonth: number): string {
   const { amount, percent } = saving;
   return `${formatUsd(amount.mean)} a session (${formatPercent(percent.mean)}), or ${formatMonthly(amount.mean * sessionsPerMonth)} a month`;
+}
+
+export function describeHypothetical(labels: readonly string[], client: string): string | false {
+  return (
+    labels.length > 0 &&
+    `${listAll(labels)} ${labels.length > 1 ? 'are' : 'is'} hypothetical: ${client} does not ship that policy with that search.`
+  );
 }

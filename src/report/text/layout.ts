@@ -4,6 +4,7 @@ import { breakLines, safeText, shorten, widthOf } from '../safe-text.js';
 
 const LINE_WIDTH = 80;
 const WIDEST_CELL = 44;
+const NARROWEST_ELASTIC_CELL = 10;
 
 export interface Table {
   /** A line break in a heading stacks it. */
@@ -11,6 +12,8 @@ export interface Table {
   readonly rows: readonly (readonly string[])[];
   /** How many columns, from the left, hold text and not numbers. */
   readonly textColumns?: number;
+  /** A column that is shortened to keep the table in one piece. */
+  readonly elasticColumn?: number;
 }
 
 /** Something that is not there, or not known. */
@@ -42,7 +45,7 @@ export function sections(...parts: readonly (string | false | null | undefined)[
 }
 
 /** A table within 80 columns. Those that do not fit go on in a second table, which repeats the first column. */
-export function table({ headings, rows, textColumns = 1 }: Table): string {
+export function table({ headings, rows, textColumns = 1, elasticColumn }: Table): string {
   const stacked = headings.map((heading) => heading.split('\n'));
   const depth = max(stacked, (lines) => lines.length) ?? 1;
   const head = Array.from({ length: depth }, (_, line) =>
@@ -52,6 +55,12 @@ export function table({ headings, rows, textColumns = 1 }: Table): string {
     headings.map((_, column) => shorten(safeText(row[column] ?? ''), WIDEST_CELL)),
   );
   const widths = headings.map((_, column) => max(cells, (row) => widthOf(at(row, column))) ?? 0);
+  if (elasticColumn !== undefined) {
+    const excess = Math.max(0, sum(widths) + widths.length - 1 - LINE_WIDTH);
+    const width = Math.max(NARROWEST_ELASTIC_CELL, at(widths, elasticColumn) - excess);
+    widths[elasticColumn] = width;
+    for (const row of cells) row[elasticColumn] = shorten(at(row, elasticColumn), width);
+  }
 
   const render = (columns: readonly number[]): string => {
     const fits = (gap: number, count: number): boolean =>

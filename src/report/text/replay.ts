@@ -23,15 +23,26 @@ function costOf({ status, usd }: ReplayedPolicy): string {
   return usd === null ? 'unknown' : BOUNDS[status] + formatUsd(usd);
 }
 
-function headline({ sessions, billed, policies, actual }: Replay): string {
-  const bill = `${plural(sessions, 'session')} made ${plural(billed.requests, 'request')}, ${billed.usd === null ? 'at an unknown price' : `billed at ${formatUsd(billed.usd)} at list prices`}.`;
+function describeBill({ sessions, billed }: Replay): string {
+  const bound = billed.unpriced.length > 0 ? 'no less than ' : '';
+  const price =
+    billed.usd === null ? 'at an unknown price' : `billed at ${bound}${formatUsd(billed.usd)} at list prices`;
+  return `${plural(sessions, 'session')} made ${plural(billed.requests, 'request')}, ${price}.`;
+}
+
+function headline(replay: Replay): string {
+  const { policies, actual, addedServers } = replay;
   const known = policies.filter(({ usd, policy }) => usd !== null && !policy.includes(':')).reverse();
-  const others =
-    known.length > 0 ? ` Simulated, that is ${listAll(known.map((row) => `${costOf(row)} under ${row.policy}`))}.` : '';
-  const error = actual
-    ? ` For the policy that ran (${listAll(actual.policies)}), the simulated input cost is ${signed(actual.inputErrorPercent, formatPercent)} from the bill.`
-    : '';
-  return bill + others + error;
+  const how = addedServers.length > 0 ? ` with ${listSome(addedServers)} added to the sessions that lacked them` : '';
+  return [
+    describeBill(replay),
+    actual &&
+      `Simulated as they ran (${listAll(actual.policies)}), the input cost is ${signed(actual.inputErrorPercent, formatPercent)} from the bill.`,
+    known.length > 0 &&
+      `Replayed${how}, they cost ${listAll(known.map((row) => `${costOf(row)} under ${row.policy}`))}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function formatReplay(replay: Replay): string {

@@ -4,7 +4,7 @@ import type { LedgerRow } from '../../simulation/ledger.js';
 import { COMPONENTS, type Components } from '../../simulation/plan.js';
 import { describeScenario, describeServers } from '../../studies/context.js';
 import type { Simulation } from '../../studies/simulate.js';
-import { shorten } from '../safe-text.js';
+import { describeHypothetical } from './figures.js';
 import { assumptionsLine, bullets, paragraph, sections, table } from './layout.js';
 
 export const COMPONENT_LABELS: Readonly<Record<keyof Components, string>> = {
@@ -16,10 +16,8 @@ export const COMPONENT_LABELS: Readonly<Record<keyof Components, string>> = {
   conversation: 'conversation',
 };
 
-const WIDEST_REQUEST = 27;
-
 function describeRequest({ kind, tool, depth }: LedgerRow): string {
-  return shorten(`${'>'.repeat(depth)}${kind} ${tool?.replace(/^.*\//, '') ?? ''}`, WIDEST_REQUEST);
+  return `${'>'.repeat(depth)}${kind} ${tool?.replace(/^.*\//, '') ?? ''}`;
 }
 
 export function formatSimulation(simulation: Simulation): string {
@@ -45,6 +43,7 @@ export function formatSimulation(simulation: Simulation): string {
         headings: ['Turn', 'Request', 'Context', 'Uncached', 'Written', 'Read', 'Output', 'Cost'],
         rows: total ? [...ledger, total] : ledger,
         textColumns: 2,
+        elasticColumn: 1,
       }),
     moments.length > 0 &&
       table({
@@ -67,7 +66,7 @@ export function formatSimulation(simulation: Simulation): string {
         totals.misses > 0 &&
         `${plural(totals.misses, 'search', 'searches')} missed. ${plural(totals.unfound, 'need')} never found, and still charged.`,
       requests.length > main.length && "> marks a subagent's request.",
-      simulation.hypothetical && `${policy} is hypothetical: ${simulation.client} has no such setting.`,
+      simulation.hypothetical && describeHypothetical([policy], simulation.client),
       ...simulation.notes,
     ]),
     paragraph(assumptionsLine(simulation.assumptions)),

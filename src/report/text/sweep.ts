@@ -1,7 +1,7 @@
-import { formatCount, formatPercent, formatShort, formatUsd, plural } from '../../base/format.js';
+import { formatCount, formatPercent, formatShort, formatUsd, plural, wordsOf } from '../../base/format.js';
 import type { BreakEven } from '../../studies/break-even.js';
-import { wordsOf } from '../../studies/context.js';
 import { type Experiment, variedAxes } from '../../studies/experiment.js';
+import type { PolicyResult } from '../../studies/policy-result.js';
 import type { Cell, Labels } from '../../studies/sweep.js';
 import { bullets, paragraph, sections, table } from './layout.js';
 
@@ -22,7 +22,9 @@ export function describeLabels(labels: Labels): string {
 function describeBreakEven({ policy, axis, between, at, savesAbove, where, isClear }: BreakEven): string {
   const place = at === null ? 'as it flips' : `at about ${formatShort(at)}`;
   const others = Object.keys(where).length > 0 ? `, with ${describeLabels(where)}` : '';
-  return `${policy} ${savesAbove ? 'starts' : 'stops'} saving between ${wordsOf(axis)} ${between.map(formatLabel).join(' and ')}, ${place}${others}${isClear ? '' : ' (within the noise)'}.`;
+  const span = `between ${wordsOf(axis)} ${between.map(formatLabel).join(' and ')}`;
+  const doubt = isClear ? '' : ' (within the noise)';
+  return `${policy} ${savesAbove ? 'starts' : 'stops'} saving ${span}, ${place}${others}${doubt}.`;
 }
 
 export interface SweepSummary {
@@ -34,26 +36,35 @@ export interface SweepSummary {
   readonly files: readonly string[];
 }
 
-export function formatSweep({ experiment, cells, breakEvens, notes, folder, files }: SweepSummary): string {
+function describeResult({ usdPerSession, saving, policy, isNearThreshold }: PolicyResult): string {
+  if (usdPerSession === null) return 'infeasible';
+  const saved = saving && policy !== 'eager' ? ` ${formatPercent(saving.percent.mean, 0).padStart(4)}` : '';
+  return (isNearThreshold ? '?' : '') + formatUsd(usdPerSession) + saved;
+}
+
+function cellTable(experiment: Experiment, cells: readonly Cell[]): string {
   const axes = variedAxes(experiment).map(({ name }) => name);
+  return table({
+    headings: [...axes.map((name) => wordsOf(name).replace(' ', '\n')), ...experiment.policies],
+    rows: cells.map(({ labels, rows }) => [
+      ...axes.map((name) => formatLabel(labels[name])),
+      ...rows.map(({ result }) => describeResult(result)),
+    ]),
+    textColumns: axes.length,
+  });
+}
+
+export function formatSweep({ experiment, cells, breakEvens, notes, folder, files }: SweepSummary): string {
   const inDollars = breakEvens.filter(({ measure }) => measure === 'usd');
-  const figures = ({ rows }: Cell): string[] =>
-    rows.map(({ result: { usdPerSession, saving, policy } }) =>
-      usdPerSession === null
-        ? 'infeasible'
-        : formatUsd(usdPerSession) +
-          (saving && policy !== 'eager' ? ` ${formatPercent(saving.percent.mean, 0).padStart(4)}` : ''),
-    );
-  const headings = [
-    ...(axes.length > 0 ? axes.map((name) => wordsOf(name).replace(' ', '\n')) : ['']),
-    ...experiment.policies,
-  ];
+  const points = bullets([
+    ...inDollars.slice(0, MOST_BREAK_EVENS_SHOWN).map(describeBreakEven),
+    inDollars.length > MOST_BREAK_EVENS_SHOWN && `break-even.csv has all ${formatCount(inDollars.length)}.`,
+  ]);
   return sections(
     experiment.title && paragraph(experiment.title),
     cells.length <= MOST_CELLS_SHOWN &&
-      `Dollars per session, and the saving against eager:\n${table({ headings, rows: cells.map((cell) => [...(axes.length > 0 ? axes.map((name) => formatLabel(cell.labels[name])) : ['']), ...figures(cell)]), textColumns: Math.max(1, axes.length) })}`,
-    inDollars.length > 0 &&
-      `Break-even points:\n${bullets([...inDollars.slice(0, MOST_BREAK_EVENS_SHOWN).map(describeBreakEven), inDollars.length > MOST_BREAK_EVENS_SHOWN && `break-even.csv has all ${formatCount(inDollars.length)}.`])}`,
+      `Dollars per session, and the saving against eager:\n${cellTable(experiment, cells)}`,
+    points && `Break-even points:\n${points}`,
     bullets(notes),
     paragraph(`Wrote ${plural(cells.length, 'cell')} to ${folder}: ${files.join(', ')}.`),
   );

@@ -42,14 +42,22 @@ function describeFindability({ search, recallBefore, recallAfter, harderToFind }
     : `${recall}, and none becomes much harder to find.`;
 }
 
-function remarksOn({ policies, findability, overBudget, notes }: WhatIf): string[] {
+function remarksOn({ policies, flipPercent, findability, overBudget, notes }: WhatIf): string[] {
   const flips = policies.filter((change) => change.flips);
-  const near = policies.filter((change) => change.isNearThreshold).map(({ policy }) => policy);
+  const near = policies.flatMap(({ policy, before, after }) =>
+    before.isNearThreshold || after.isNearThreshold ? policy : [],
+  );
+  const counted = `It counts only deferrable tools: ${formatPercent(flipPercent.before)} of the window before, and ${formatPercent(flipPercent.after)} after.`;
   return [
     ...overBudget.map((problem) => `Over budget: ${problem}`),
-    ...flips.map(({ policy, after }) => `${policy} flips: it ${after.deferred ? 'now defers' : 'no longer defers'}.`),
+    ...(overBudget.length > 0 && policies.length > 1
+      ? ['A budget holds for every policy; --policies narrows it.']
+      : []),
+    ...flips.map(
+      ({ policy, after }) => `${policy} flips: it ${after.deferred ? 'now defers' : 'no longer defers'}. ${counted}`,
+    ),
     ...(flips.length === 0 && policies.some(({ policy }) => policy.startsWith('auto'))
-      ? ['No auto threshold flips.']
+      ? [`auto does not flip. ${counted}`]
       : []),
     ...(near.length > 0
       ? [`For ${listAll(near)}, the threshold is within the token estimate's error, so it could go either way.`]

@@ -72,7 +72,7 @@ export const droppedTools: Rule = (subject) => {
         tool: name,
         tokens,
         message: `${client.id} never offers it to the model: ${reason}.`,
-        fix: 'Give it a plain object schema, and names of letters, digits, "_" and "-".',
+        fix: 'Give it a plain object schema, and a name of its own. Keep all names to letters, digits, "_" and "-".',
       };
     });
 };

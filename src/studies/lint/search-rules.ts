@@ -43,11 +43,12 @@ export const hardToFind: Rule = ({ scenario, tools }) => {
       .slice(0, 3)
       .map(([id]) => at(toolset.tools, id));
     const names = crowd.map((other) => (other.server === tool.server ? other.name : toolKey(other)));
+    const cause = names.length > 0 ? `; ${names.join(', ')} crowd it out` : '';
     return {
       rule: 'hard-to-find',
       tool: tool.name,
       tokens: Math.round(sum(failures.flat(), (id) => at(toolset.tools, id).loadedTokens) / failures.length),
-      message: `${failures.length} of ${QUERIES_PER_TOOL} ${search} searches in its own words miss it${names.length > 0 ? `; ${names.join(', ')} crowd it out` : ''}.`,
+      message: `${failures.length} of ${QUERIES_PER_TOOL} ${search} searches in its own words miss it${cause}.`,
       fix: 'Describe it in words that its neighbours do not use.',
     };
   });

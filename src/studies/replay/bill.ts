@@ -1,5 +1,6 @@
+import { sum } from 'd3-array';
 import type { Model } from '../../providers/models.js';
-import { priceRequest, ratesOf, type Usage } from '../../providers/prices.js';
+import { type CacheLifetime, priceRequest, ratesOf, type Usage } from '../../providers/prices.js';
 import type { Response } from '../../workload/transcript.js';
 
 export interface Bill extends Usage {
@@ -42,4 +43,11 @@ export function billOf(responses: Iterable<Response>, modelOf: (id: string) => M
     } else unpriced.set(response.model, (unpriced.get(response.model) ?? 0) + 1);
   }
   return { ...bill, unpriced: [...unpriced].map(([model, requests]) => ({ model, requests })) };
+}
+
+/** The cache lifetime under which most of these requests' tokens were written. */
+export function lifetimeOf(responses: readonly Response[]): CacheLifetime {
+  const written = sum(responses, ({ usage }) => usage.cacheWriteTokens);
+  if (written + sum(responses, ({ usage }) => usage.cacheReadTokens) === 0) return 'off';
+  return sum(responses, ({ usage }) => usage.hourWriteTokens) > written / 2 ? '1h' : '5m';
 }

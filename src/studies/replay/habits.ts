@@ -1,12 +1,10 @@
-import { groups, mean, pairs, sort } from 'd3-array';
+import { group, groups, sort } from 'd3-array';
 import { at, tally, unique } from '../../base/collections.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { splitSentName } from '../../catalog/parse.js';
 import { mcpName, safeName } from '../../providers/definition.js';
-import { fitDistribution } from '../../workload/distribution.js';
 import type { ToolUsage } from '../../workload/needs.js';
-import { type Conversation, contextTokensOf, type History, type Response } from '../../workload/transcript.js';
-import type { Options } from '../settings.js';
+import type { History } from '../../workload/transcript.js';
 
 /** One server's place in a history. */
 export interface ServerUse {
@@ -25,9 +23,9 @@ interface SessionUse {
   readonly calls: readonly string[];
 }
 
-const serverOf = (sentName: string): string | undefined => splitSentName(sentName)?.server;
+export const serverOf = (sentName: string): string | undefined => splitSentName(sentName)?.server;
 
-function sessionsOf({ conversations }: History): SessionUse[] {
+export function sessionsOf({ conversations }: History): SessionUse[] {
   return groups(conversations, (conversation) => conversation.sessionId ?? conversation).map(([, parts]) => ({
     project: at(parts, 0).project,
     listed: unique(parts.flatMap(({ listed }) => [...listed])).filter(serverOf),
@@ -65,22 +63,47 @@ export function serverUses(history: History): ServerUse[] {
   );
 }
 
-/** The share of sessions that used each tool of a catalog. */
-export function usageIn(history: History, catalog: Catalog): ToolUsage {
+/** What a history shows of a catalog's servers. */
+export interface Habits {
+  readonly usage: ToolUsage;
+  /** In the catalog, and neither listed nor called in any session. */
+  readonly absentServers: readonly string[];
+  /** Called, and not in the catalog. */
+  readonly unknownServers: readonly string[];
+  /** Servers that every project pays for and one alone uses. */
+  readonly singleProjectServers: readonly { readonly server: string; readonly project: string }[];
+}
+
+export function habitsIn(history: History, catalog: Catalog): Habits {
   const sessions = sessionsOf(history);
-  const usedIn = tally(sessions.flatMap(({ calls }) => unique(calls)));
-  const tools = catalog.servers.flatMap(({ name: server, tools }) => tools.map(({ name }) => ({ server, name })));
+  const uses = serverUses(history);
+  const [known, seen] = [catalog.servers.map(({ name }) => safeName(name)), uses.map(({ server }) => server)];
+  return {
+    usage: usageIn(sessions, catalog),
+    absentServers: catalog.servers.flatMap(({ name }) => (seen.includes(safeName(name)) ? [] : name)),
+    unknownServers: uses.flatMap(({ server, sessionsUsed }) =>
+      sessionsUsed > 0 && !known.includes(server) ? server : [],
+    ),
+    singleProjectServers: singleProjectServers(sessions, catalog),
+  };
+}
+
+/** A call to a tool that the catalog lacks, as in another version of the server, counts for the server as a whole. */
+function usageIn(sessions: readonly SessionUse[], catalog: Catalog): ToolUsage {
+  const calls = group(
+    sessions.flatMap((session) => unique(session.calls)),
+    serverOf,
+  );
   return Object.fromEntries(
-    tools.flatMap((tool) => {
-      const uses = usedIn.get(mcpName(tool.server, tool.name));
-      return uses ? [[toolKey(tool), uses / sessions.length]] : [];
+    catalog.servers.flatMap(({ name: server, tools }) => {
+      const keys = new Map(tools.map(({ name }) => [mcpName(server, name), toolKey({ server, name })]));
+      const uses = tally((calls.get(safeName(server)) ?? []).map((name) => keys.get(name) ?? server));
+      return [...uses].map(([reference, times]) => [reference, Math.min(times / sessions.length, tools.length)]);
     }),
   );
 }
 
-/** Servers that every project pays for and one alone uses. */
-export function singleProjectServers(history: History, catalog: Catalog): { server: string; project: string }[] {
-  const sessions = sessionsOf(history);
+function singleProjectServers(sessions: readonly SessionUse[], catalog: Catalog): Habits['singleProjectServers'] {
   const projectsWith = (server: string, key: 'listed' | 'calls'): (string | undefined)[] =>
     unique(
       sessions
@@ -93,46 +116,4 @@ export function singleProjectServers(history: History, catalog: Catalog): { serv
     const isGlobal = scope === 'user' || (scope === undefined && projectsWith(name, 'listed').length > 1);
     return isGlobal && hasSeveralProjects && project && !another ? { server: name, project } : [];
   });
-}
-
-function requestsPerTurn({ responses }: Conversation): number[] {
-  const turns: number[] = [];
-  for (const { startsTurn } of responses)
-    turns.push(startsTurn || turns.length === 0 ? 1 : (turns.pop() as number) + 1);
-  return turns;
-}
-
-/** The workload settings that a history gives. */
-export function fitWorkload(history: History): Options {
-  const main = history.conversations.filter(({ isSubagent }) => !isSubagent);
-  const steps = main.flatMap(({ responses }) => pairs(responses));
-  const between = (select: (before: Response, after: Response) => number | undefined): number[] =>
-    steps.flatMap(([before, after]) => select(before, after) ?? []).filter((value) => value >= 0);
-  const pauses = (startsTurn: boolean): number[] =>
-    between((before, after) => (after.startsTurn === startsTurn ? after.seconds - before.seconds : undefined));
-  const perSession = (amounts: readonly number[], decimals: number): number | undefined =>
-    amounts.length > 0 ? Number(mean(amounts)?.toFixed(decimals)) : undefined;
-  return {
-    turns: perSession(
-      main.map((conversation) => requestsPerTurn(conversation).length),
-      0,
-    ),
-    toolsNeeded: perSession(
-      sessionsOf(history).map(({ calls }) => unique(calls).length),
-      0,
-    ),
-    builtinSearches: perSession(
-      main.map(({ responses }) => responses.filter(({ loads }) => loads.some((name) => !serverOf(name))).length),
-      2,
-    ),
-    subagents: perSession(
-      main.map(() => history.conversations.length / main.length - 1),
-      2,
-    ),
-    requestsPerTurn: fitDistribution(main.flatMap(requestsPerTurn)),
-    growthTokens: fitDistribution(between((before, after) => contextTokensOf(after) - contextTokensOf(before))),
-    outputTokens: fitDistribution(main.flatMap(({ responses }) => responses.map(({ usage }) => usage.outputTokens))),
-    pauseSeconds: fitDistribution(pauses(true)),
-    requestSeconds: perSession(pauses(false), 0),
-  };
 }

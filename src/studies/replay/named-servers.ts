@@ -1,6 +1,7 @@
 import { group } from 'd3-array';
 import { type Catalog, catalogOf, type ProfiledTool, type Server } from '../../catalog/catalog.js';
 import { splitSentName } from '../../catalog/parse.js';
+import { RESOURCE_TOOL } from '../../providers/clients.js';
 import { safeName } from '../../providers/definition.js';
 
 /** Holds the built-ins that a transcript names and the client's record does not. */
@@ -56,6 +57,6 @@ export function serversNamed(
       tools: own.map((tool) => ({ ...(defined.get(tool.name) ?? unsizedTool(tool.name)), alwaysLoad: false })),
     };
   });
-  const hasResources = names.some((name) => /McpResource/.test(name));
+  const hasResources = names.some((name) => RESOURCE_TOOL.test(name));
   return { catalog: catalogOf(servers.map((server) => ({ ...server, hasResources }))), unsized, sizedFrom };
 }

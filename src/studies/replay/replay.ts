@@ -3,9 +3,8 @@ import { at, cached, unique } from '../../base/collections.js';
 import { formatCount, listSome, plural } from '../../base/format.js';
 import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
 import { lookUpModel, type Model, plainModelId } from '../../providers/models.js';
-import { DEFAULT_POLICIES, DEFAULT_THRESHOLD, type Policy } from '../../simulation/policy.js';
+import { DEFAULT_POLICIES, type Policy, parsePolicies } from '../../simulation/policy.js';
 import type { History, LineCounts, Response } from '../../workload/transcript.js';
-import { parsePolicies } from '../compare.js';
 import { profileCatalog } from '../profile.js';
 import { type Bill, billOf } from './bill.js';
 import { countSessions, type ServerUse, serverUses } from './habits.js';
@@ -44,6 +43,8 @@ export interface Replay {
   readonly policies: readonly ReplayedPolicy[];
   readonly servers: readonly ServerUse[];
   readonly unsizedServers: readonly string[];
+  /** The catalog's servers that some session did not have. `policies` counts them in every session, and `actual` does not. */
+  readonly addedServers: readonly string[];
   readonly incomplete: boolean;
   readonly notes: readonly string[];
   readonly warnings: readonly string[];
@@ -52,7 +53,7 @@ export interface Replay {
 /** What past sessions were billed, and what they would have cost under each policy. */
 export function replay(history: History, options: ReplayOptions = {}): Replay {
   const { catalog = catalogOf([]), bundled = [], policies: names = DEFAULT_POLICIES } = options;
-  const policies = parsePolicies(names, DEFAULT_THRESHOLD);
+  const policies = parsePolicies(names);
   const models = new Map<string, Model | null>();
   const given = (id: string): Model | undefined =>
     options.models?.find((model) => plainModelId(model.id) === plainModelId(id));
@@ -75,6 +76,7 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
   const sizedFromBundled = unique(results.flatMap(({ sizedFrom }) => sizedFrom)).filter((server) =>
     bundled.includes(server),
   );
+  const addedServers = unique(results.flatMap(({ added }) => added)).sort();
 
   return {
     sessions: countSessions(history),
@@ -102,6 +104,7 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
     }),
     servers: serverUses(history),
     unsizedServers,
+    addedServers,
     incomplete: unsizedServers.length > 0 || billed.unpriced.length > 0,
     notes: [
       unsizedServers.length > 0 &&
@@ -110,6 +113,8 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
         ({ model, requests }) =>
           `Incomplete: ${model} is unpriced, so its ${plural(requests, 'request')} add tokens but no dollars. Give its record with --model-file.`,
       ),
+      results.some(({ mayHideServers }) => mayHideServers) &&
+        'An eager session names only the servers that it calls, so lazy may save more. Give all of yours as --catalog.',
       sizedFromBundled.length > 0 &&
         `Sized from the bundled profile of the same name: ${sizedFromBundled.map(({ name, source }) => `${name} ${source?.version ?? ''}`.trim()).join(', ')}.`,
       'Built-ins take the sizes of the nearest recorded client, and any that it lacks count as nothing. Compactions stay where they happened; transcripts do not hold their cost.',
@@ -126,10 +131,11 @@ function skippedLines({ unknownType, unreadable }: LineCounts): string[] {
 
 /** An unsized server is in the bill of the policy that ran, and missing from the other. */
 function statusOf({ kind }: Policy, results: readonly SegmentResult[], hasMissing: boolean): ReplayedPolicy['status'] {
-  const open = results.filter(({ unsized }) => hasMissing || unsized.length > 0);
+  const isUnsized = ({ unsized }: SegmentResult): boolean => hasMissing || unsized.length > 0;
+  const open = results.filter((result) => isUnsized(result) || result.mayHideServers);
   if (results.length === 0) return 'unknown';
+  if (kind === 'eager') return results.some(isUnsized) ? 'lower-bound' : 'estimate';
   if (open.length === 0) return 'estimate';
-  if (kind === 'eager') return 'lower-bound';
   if (kind !== 'lazy') return 'unknown';
   return open.some(({ actualPolicy }) => actualPolicy.kind === 'eager') ? 'upper-bound' : 'estimate';
 }

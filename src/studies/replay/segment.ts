@@ -1,4 +1,4 @@
-import { min, sum } from 'd3-array';
+import { min } from 'd3-array';
 import { at, cached, unique } from '../../base/collections.js';
 import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
 import { splitSentName } from '../../catalog/parse.js';
@@ -9,9 +9,9 @@ import {
   findClient,
   loadEffectOfVersion,
 } from '../../providers/clients.js';
-import { safeName } from '../../providers/definition.js';
+import { mcpName, safeName } from '../../providers/definition.js';
 import type { Model } from '../../providers/models.js';
-import { type CacheLifetime, priceRequest, ratesOf } from '../../providers/prices.js';
+import { priceRequest, ratesOf } from '../../providers/prices.js';
 import type { LedgerRow } from '../../simulation/ledger.js';
 import { type Plan, planFor } from '../../simulation/plan.js';
 import { EAGER, LAZY, type Policy } from '../../simulation/policy.js';
@@ -19,8 +19,12 @@ import { buildScenario, type Scenario } from '../../simulation/scenario.js';
 import { Session } from '../../simulation/session.js';
 import { contextTokensOf, type Response } from '../../workload/transcript.js';
 import { withDefaults } from '../settings.js';
+import { lifetimeOf } from './bill.js';
 import { type NamedServers, serversNamed } from './named-servers.js';
 import { timelineOf } from './timeline.js';
+
+/** How far a simulated opening may pass the billed one and still be taken for it. Assumed. */
+const ROOM_TOLERANCE = 0.05;
 
 /** Consecutive requests of one conversation on one model. A change of model starts a new cache, and so a new segment. */
 export interface Segment {
@@ -42,13 +46,23 @@ export interface SegmentResult extends Omit<NamedServers, 'catalog'> {
   readonly actualPolicy: Policy;
   /** The policy that really ran, on the servers that were really there. */
   readonly actual: Replayed;
+  /** On those servers and the rest of the user's own, which `added` names. */
   readonly policies: readonly Replayed[];
+  readonly added: readonly string[];
+  /** An eager session's first request has room for servers that nothing names. */
+  readonly mayHideServers: boolean;
+}
+
+/** The named servers; those and the user's pinned ones; and those and all of the user's. Each extends the last. */
+interface Candidates extends NamedServers {
+  readonly withPinned: Catalog;
+  readonly whole: Catalog;
 }
 
 /** Replays segments under each policy, remembering the catalogs that they have in common. */
 export class SegmentReplayer {
   private readonly known: ReadonlyMap<string, Server>;
-  private readonly catalogs = new Map<string, NamedServers & { whole: Catalog }>();
+  private readonly catalogs = new Map<string, Candidates>();
 
   /**
    * @param given The user's own servers: each is part of every session's what-if, named in it or not.
@@ -77,8 +91,10 @@ export class SegmentReplayer {
       client,
       model,
     );
-    // An eager session lists no names, so the user's servers count as having been there if the first request had room.
-    const present = actualPolicy === EAGER && openingOf(named.whole) <= smallest ? named.whole : named.catalog;
+    // No list names what is up front, so those of the user's servers count as having been there if there was room.
+    const upFront = actualPolicy === EAGER ? named.whole : named.withPinned;
+    const present = openingOf(upFront) <= smallest * (1 + ROOM_TOLERANCE) ? upFront : named.catalog;
+    // Negative where the real client sent less than its nearest record does.
     const overhead = smallest - openingOf(present);
     // Compactions happen where they really did, so no line or window applies.
     const scenarioOf = (catalog: Catalog): Scenario => ({
@@ -111,6 +127,8 @@ export class SegmentReplayer {
       actualPolicy,
       actual: run(actual),
       policies: this.policies.map((policy) => run(planFor(whole, policy))),
+      added: named.whole.servers.slice(present.servers.length).map(({ name }) => name),
+      mayHideServers: actualPolicy === EAGER && this.given.length === 0 && overhead > 0,
       unsized: named.unsized,
       sizedFrom: named.sizedFrom,
     };
@@ -122,13 +140,11 @@ export class SegmentReplayer {
     const servers = unique(called.map((name) => splitSentName(name)?.server as string));
     return [
       ...called,
-      ...servers.flatMap(
-        (server) => this.known.get(server)?.tools.map(({ name }) => `mcp__${server}__${safeName(name)}`) ?? [],
-      ),
+      ...servers.flatMap((server) => this.known.get(server)?.tools.map(({ name }) => mcpName(server, name)) ?? []),
     ];
   }
 
-  private serversOf(listed: readonly string[], client: Client, model: Model): NamedServers & { whole: Catalog } {
+  private serversOf(listed: readonly string[], client: Client, model: Model): Candidates {
     const names = unique(listed).sort();
     return cached(this.catalogs, [client.id, model.id, ...names].join('\n'), () => {
       const builtins = new Set(baselineFor(client, model)?.builtinTools.map(({ name }) => name));
@@ -136,15 +152,24 @@ export class SegmentReplayer {
       const others = this.given.filter(
         ({ name }) => !named.catalog.servers.some((server) => server.name === safeName(name)),
       );
-      // The others come last and bring no resource tools, so that a tool has the same id in both catalogs.
-      const added = others.map((server) => ({ ...server, hasResources: false }));
-      return { ...named, whole: added.length > 0 ? catalogOf([...named.catalog.servers, ...added]) : named.catalog };
+      // The others come last and bring no resource tools, so that a tool has the same id in each catalog.
+      const extend = (catalog: Catalog, servers: readonly Server[]): Catalog =>
+        servers.length > 0
+          ? catalogOf([...catalog.servers, ...servers.map((server) => ({ ...server, hasResources: false }))])
+          : catalog;
+      const withPinned = extend(named.catalog, others.filter(isAllPinned));
+      return {
+        ...named,
+        withPinned,
+        whole: extend(
+          withPinned,
+          others.filter((server) => !isAllPinned(server)),
+        ),
+      };
     });
   }
 }
 
-function lifetimeOf(responses: readonly Response[]): CacheLifetime {
-  const written = sum(responses, ({ usage }) => usage.cacheWriteTokens);
-  if (written + sum(responses, ({ usage }) => usage.cacheReadTokens) === 0) return 'off';
-  return sum(responses, ({ usage }) => usage.hourWriteTokens) > written / 2 ? '1h' : '5m';
+function isAllPinned({ alwaysLoad, tools }: Server): boolean {
+  return alwaysLoad ?? tools.every((tool) => tool.alwaysLoad);
 }

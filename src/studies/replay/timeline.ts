@@ -8,7 +8,7 @@ import { contextTokensOf, type Response, SEARCH_TOOL } from '../../workload/tran
 import { UNRECORDED_BUILTINS } from './named-servers.js';
 
 /**
- * Turns billed requests into a script that knows no policy. A request that only searched is left out, and what it
+ * Turns billed requests into a timeline that knows no policy. A request that only searched is left out, and what it
  * loaded becomes a need of the next. Each step adds whatever brings the context under the `actual` plan to its
  * billed size, so another plan differs only by its definitions, names and searches.
  */

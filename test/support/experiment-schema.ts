@@ -1,7 +1,7 @@
-import type { JsonObject } from '../base/values.js';
-import { CATALOG_AXES, CHART_TYPES, METRICS } from './experiment.js';
-import type { Kind } from './setting-kinds.js';
-import { SETTINGS } from './settings.js';
+import type { JsonObject } from '../../src/base/values.js';
+import { CATALOG_AXES, CHART_TYPES, METRICS } from '../../src/studies/experiment.js';
+import type { Kind } from '../../src/studies/setting-kinds.js';
+import { SETTINGS } from '../../src/studies/settings.js';
 
 const text = { type: 'string' };
 const listOf = (items: JsonObject): JsonObject => ({ type: 'array', items });
