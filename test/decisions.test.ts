@@ -1,4 +1,4 @@
-import { range } from 'd3-array';
+import { quantile, range } from 'd3-array';
 import { describe, expect, test } from 'vitest';
 import { advise, changeCatalog, compare, count, formatComparison, loadCatalog, whatIf } from '../src/index.js';
 import { BOOKSHOP, sandbox, unwrapped } from './support/cli.js';
@@ -69,14 +69,16 @@ describe('compare', () => {
     expect(() => compare(SHOP, { ...options, policies: ['auto:5'] })).toThrow('changes none');
   });
 
-  test("a cost's margin covers the mean of many more sessions about 19 times in 20", () => {
+  test("a cost's margin covers the mean of many more sessions, and even coverage keeps it well inside", () => {
     const catalog = loadCatalog(['slack']);
     const run = (seed, trials) => compare(catalog, { policies: ['eager'], turns: 2, seed, trials }).policies[0];
     const truth = run(0, 100_000).usdPerSession;
-    const covering = range(1, 401)
+    const shares = range(1, 101)
       .map((seed) => run(seed, 500))
-      .filter((row) => Math.abs(row.usdPerSession - truth) <= row.usdPerSessionMargin);
-    expect(covering.length / 400).toBeCloseTo(0.95, 1);
+      .map((row) => Math.abs(row.usdPerSession - truth) / row.usdPerSessionMargin);
+    expect(quantile(shares, 0.95)).toBeLessThan(1);
+    // Independent trials would give a median of 0.674 / 1.96 = 0.34.
+    expect(quantile(shares, 0.5)).toBeLessThan(0.25);
   });
 
   test('says when labelled queries go unused, and refuses impossible usage', () => {

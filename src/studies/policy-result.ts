@@ -118,5 +118,5 @@ export function runPolicies<O extends Observer | undefined = undefined>(
 /** The widest 95% margin on these costs, as a phrase for the assumptions. */
 export function describeMargin(results: readonly (PolicyResult | null)[]): string[] {
   const share = max(results, (result) => (result?.usdPerSessionMargin ?? 0) / (result?.usdPerSession || 1)) ?? 0;
-  return share >= 0.005 ? [`costs ±${formatPercent(100 * share, 0)} by the luck of the draw`] : [];
+  return share >= 0.005 ? [`costs sampled to within ±${formatPercent(100 * share, 0)}`] : [];
 }

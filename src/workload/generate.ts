@@ -22,7 +22,13 @@ export interface WorkloadSettings extends NeedSettings {
 }
 
 /** Each part of a session has a stream of its own, so that changing one setting leaves the other parts as they were. */
-const STREAMS = { requests: 1, needs: 2, places: 3, builtins: 4, events: 5 };
+const STREAMS = { requests: 1, needs: 2, places: 3, builtins: 4, events: 5, lengths: 6 };
+
+/**
+ * A few very long turns decide much of the mean cost, so the first turns' lengths are not left to chance. From trial to
+ * trial each one steps through its distribution by an irrational stride, and so covers it evenly.
+ */
+const STRIDES = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37].map(Math.sqrt);
 
 export function expectedRequests(settings: WorkloadSettings): number {
   const { turns, subagents, requestsPerTurn, toolsNeeded = 0, repeatCalls } = settings;
@@ -38,6 +44,7 @@ export class Workload {
   private readonly pauseSeconds: Int32Array;
   private readonly requestSeconds: number;
   private readonly builtins: readonly number[];
+  private readonly offsets: readonly number[];
 
   constructor(
     private readonly toolset: Toolset,
@@ -49,6 +56,8 @@ export class Workload {
     this.outputTokens = quantilesOf(settings.outputTokens);
     this.pauseSeconds = quantilesOf(settings.pauseSeconds);
     this.requestSeconds = settings.requestSeconds;
+    const offsets = new Random(mix(~settings.seed, STREAMS.lengths));
+    this.offsets = STRIDES.map(() => offsets.fraction());
     this.builtins = toolset.tools.filter(({ role }) => role === 'deferrable').map(({ id }) => id);
   }
 
@@ -64,18 +73,28 @@ export class Workload {
     for (let left = builtinStream.around(builtinSearches); left > 0 && unused.length > 0; left--)
       builtins.push(builtinStream.take(unused));
 
-    const steps = this.drawSteps(turns, [...builtins, ...needs], stream(STREAMS.requests), stream(STREAMS.places));
+    const steps = this.drawSteps(
+      turns,
+      [...builtins, ...needs],
+      stream(STREAMS.requests),
+      stream(STREAMS.places),
+      trial,
+    );
     if (subagents > 0 || reconnects > 0) this.addEvents(steps, needs, stream(STREAMS.events));
     return { steps, isObserved: true };
   }
 
-  private drawSteps(turns: number, needs: readonly number[], random: Random, places: Random): Step[] {
+  private drawSteps(turns: number, needs: readonly number[], random: Random, places: Random, trial?: number): Step[] {
     const { promptTokens, repeatCalls, resultTokens } = this.settings;
     const steps: Step[] = [];
     const coreCalls: number[] = [];
     for (let turn = 0; turn < turns; turn++) {
       const first = steps.length;
-      for (let left = (this.requestsPerTurn[random.below(QUANTILES)] as number) - 1; left > 0; left--)
+      const fraction =
+        trial !== undefined && turn < STRIDES.length
+          ? (at(this.offsets, turn) + trial * at(STRIDES, turn)) % 1
+          : random.fraction();
+      for (let left = (this.requestsPerTurn[(fraction * QUANTILES) | 0] as number) - 1; left > 0; left--)
         coreCalls.push(steps.push(this.drawStep(turn, CORE_CALL, random)) - 1);
       const reply = this.drawStep(turn, REPLY, random);
       // The growth after a reply includes the next prompt.

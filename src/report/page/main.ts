@@ -89,7 +89,7 @@ function redraw(): void {
   try {
     const catalog = tickedCatalog();
     const { options, toolCount } = optionsFor(catalog);
-    comparison = compare(catalog, { ...options, policies: policiesOf(state) });
+    comparison = compare(catalog, { ...options, threshold: undefined, policies: policiesOf(state) });
     byId('results').hidden = false;
     byId('command').textContent =
       state.servers.length > 0 ? safeText(commandOf(data, state, options)) : 'Tick a server to get a command.';

@@ -54,7 +54,12 @@ export function formatAdvice(advice: Advice): string {
     }),
     pins.length > 0 &&
       table({
-        headings: ['Pin', 'Gains a session', 'Share', ''],
+        headings: [
+          'Pin',
+          advice.roundTripUsd > 0 ? 'Gains a session,\nwith round trips' : 'Gains a session',
+          'Share',
+          '',
+        ],
         rows: pins.map(({ server, gain }) => [
           server,
           orBlank(gain?.amount.mean, formatUsd),
