@@ -1,5 +1,5 @@
-import { sum } from 'd3-array';
-import { at } from '../base/collections.js';
+import { group, sum } from 'd3-array';
+import { at, cached } from '../base/collections.js';
 import { listSome } from '../base/format.js';
 import type { Catalog, Tool } from '../catalog/catalog.js';
 import { definitionTokens, exactTokens, proseTokens, type Units } from '../tokens/estimate.js';
@@ -144,4 +144,10 @@ export function buildToolset(catalog: Catalog, client: Client, model: Model, tok
 
 export function serverTools(toolset: Toolset): SizedTool[] {
   return toolset.tools.filter(({ role }) => role === 'mcp');
+}
+
+const byServer = new WeakMap<Toolset, Map<string, SizedTool[]>>();
+
+export function toolsOf(toolset: Toolset, server: string): readonly SizedTool[] {
+  return cached(byServer, toolset, () => group(toolset.tools, (tool) => tool.server)).get(server) ?? [];
 }

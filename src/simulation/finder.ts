@@ -1,8 +1,7 @@
-import { group } from 'd3-array';
-import { at, cached, lazy } from '../base/collections.js';
+import { at, cached } from '../base/collections.js';
 import { mix, mixText } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
-import type { SizedTool } from '../providers/toolset.js';
+import { type SizedTool, toolsOf } from '../providers/toolset.js';
 import { reaches } from '../search/searches.js';
 import type { Plan } from './plan.js';
 
@@ -13,21 +12,20 @@ const CLAUDE_SEARCH_TOKENS = 83;
 /** In o200k tokens, the text of a search call besides the tool's name. */
 const SEARCH_CALL_TOKENS = 12;
 
+/** By tool id, a hash of its name, once it is needed. Every plan of a toolset shares them. */
+const hashes = new WeakMap<readonly SizedTool[], Int32Array>();
+
 /** What each attempt to find a tool returns under one plan. Luck is a hash, so one search never shifts another's. */
 export class Finder {
   private readonly tools: readonly SizedTool[];
-  private readonly hashes = new Map<number, number>();
+  private readonly hashes: Int32Array;
   private readonly results = new Map<number, readonly number[]>();
-  private readonly siblings: () => Map<string, SizedTool[]>;
+  private readonly siblings = new Map<string, readonly SizedTool[]>();
 
   constructor(private readonly plan: Plan) {
-    this.tools = plan.scenario.toolset.tools;
-    this.siblings = lazy(() =>
-      group(
-        this.tools.filter(({ id, role }) => !plan.upFront[id] && role !== 'resources'),
-        ({ server }) => server,
-      ),
-    );
+    const { tools } = plan.scenario.toolset;
+    this.tools = tools;
+    this.hashes = cached(hashes, tools, () => new Int32Array(tools.length));
   }
 
   /** @param luck Undefined for a `select` that names just what it needs. */
@@ -35,10 +33,7 @@ export class Finder {
     const { search, queries, settings } = this.plan.scenario;
     const draw = mix(luck ?? 0, this.hashOf(tool)) >>> 0;
     if (search === 'select' || !reaches(search, at(this.tools, tool))) {
-      const others =
-        luck !== undefined && draw % SELECTS_PER_EXTRA_TOOL === 0
-          ? (this.siblings().get(at(this.tools, tool).server) ?? [])
-          : [];
+      const others = luck !== undefined && draw % SELECTS_PER_EXTRA_TOOL === 0 ? this.deferredBeside(tool) : [];
       if (others.length < 2) return [tool];
       const extra = at(others, (mix(draw, 1) >>> 0) % (others.length - 1)).id;
       return [tool, extra === tool ? at(others, others.length - 1).id : extra];
@@ -58,7 +53,18 @@ export class Finder {
       : at(this.tools, tool).nameTokens + SEARCH_CALL_TOKENS;
   }
 
+  /** The deferred tools of a tool's server. */
+  private deferredBeside(tool: number): readonly SizedTool[] {
+    const { server } = at(this.tools, tool);
+    return cached(this.siblings, server, () =>
+      toolsOf(this.plan.scenario.toolset, server).filter(
+        ({ id, role }) => !this.plan.upFront[id] && role !== 'resources',
+      ),
+    );
+  }
+
   private hashOf(tool: number): number {
-    return this.hashes.get(tool) ?? cached(this.hashes, tool, () => mixText(0, toolKey(at(this.tools, tool))));
+    this.hashes[tool] ||= mixText(0, toolKey(at(this.tools, tool)));
+    return at(this.hashes, tool);
   }
 }

@@ -1,12 +1,12 @@
 import { sum } from 'd3-array';
 import { at, cached } from '../base/collections.js';
 import { InputError } from '../base/error.js';
-import type { Catalog } from '../catalog/catalog.js';
-import { covers, resolveReference } from '../catalog/references.js';
+import { type Catalog, toolKey } from '../catalog/catalog.js';
+import { resolveReference } from '../catalog/references.js';
 import { type Client, findClient, type LoadEffect, type SearchKind } from '../providers/clients.js';
 import { asksForLongWindow, findModel, type Model } from '../providers/models.js';
 import type { CacheLifetime } from '../providers/prices.js';
-import { buildToolset, builtinTokens, type Toolset } from '../providers/toolset.js';
+import { buildToolset, builtinTokens, type Toolset, toolsOf } from '../providers/toolset.js';
 import { type QueryOptions, QueryPool } from '../search/query-pool.js';
 import { CALIBRATIONS, proseTokens } from '../tokens/estimate.js';
 import type { Tokenizer } from '../tokens/size.js';
@@ -89,12 +89,15 @@ export function buildScenario(catalog: Catalog, settings: ScenarioSettings): Sce
 }
 
 export function pinsOf(toolset: Toolset, alwaysLoad: readonly string[]): Uint8Array {
-  const references = new Set(
-    alwaysLoad.map((reference) => resolveReference(toolset.catalog, reference, '--always-load')),
-  );
-  return Uint8Array.from(toolset.tools, (tool) =>
-    Number(tool.isPinned || (tool.role === 'mcp' && covers(references, tool))),
-  );
+  const pinned = new Uint8Array(toolset.tools.length);
+  for (const { id, isPinned } of toolset.tools) pinned[id] = Number(isPinned);
+  for (const given of alwaysLoad) {
+    const reference = resolveReference(toolset.catalog, given, '--always-load');
+    const whole = toolsOf(toolset, reference);
+    for (const { id, role } of whole.length > 0 ? whole : toolset.tools.filter((tool) => toolKey(tool) === reference))
+      if (role === 'mcp') pinned[id] = 1;
+  }
+  return pinned;
 }
 
 const toolsets = new WeakMap<Catalog, { key: readonly unknown[]; toolset: Toolset }[]>();

@@ -1,6 +1,6 @@
-import { group, sort } from 'd3-array';
+import { sort } from 'd3-array';
 import { type Catalog, hasText, type Server } from '../../catalog/catalog.js';
-import { serverTools } from '../../providers/toolset.js';
+import { toolsOf } from '../../providers/toolset.js';
 import { QueryPool } from '../../search/query-pool.js';
 import { buildScenario } from '../../simulation/scenario.js';
 import { alignVersions } from '../catalog-change.js';
@@ -45,13 +45,14 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
   } as const;
   const study = prepareStudy(catalog, settings);
   const { toolset } = study.scenario;
-  const sent = group(serverTools(toolset), ({ server }) => server);
   const older = new Map(
     (against ? alignVersions(against, catalog).servers : []).map((server) => [server.name, server]),
   );
 
   const findings = catalog.servers.flatMap((server) => {
-    const tools = (sent.get(server.name) ?? []).map((tool, id) => ({ ...tool, id }));
+    const tools = toolsOf(toolset, server.name)
+      .filter(({ role }) => role === 'mcp')
+      .map((tool, id) => ({ ...tool, id }));
     const alone = { ...toolset, tools };
     const scenario = {
       ...study.scenario,
