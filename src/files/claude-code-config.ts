@@ -7,7 +7,7 @@ import { type Inputs, statOf } from './inputs.js';
 
 /** Claude Code's own files, for one project. */
 export class ClaudeCodeConfig {
-  readonly stateFile: string;
+  private readonly stateFile: string;
   private readonly folder: string;
   /** From the weakest to the strongest. */
   private readonly settings: readonly { readonly file: string; readonly document: JsonObject }[];
