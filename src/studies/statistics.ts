@@ -45,7 +45,7 @@ export function marginOf(samples: Float64Array): number | null {
   return spread === undefined ? null : (t95(samples.length - 1) * spread) / Math.sqrt(samples.length);
 }
 
-export function estimate(center: number, margin: number | null, scale = 1): Estimate {
+function estimate(center: number, margin: number | null, scale = 1): Estimate {
   return margin === null
     ? { mean: center, low: null, high: null }
     : { mean: center, low: center - scale * margin, high: center + scale * margin };

@@ -44,7 +44,8 @@ function describeResult({ usdPerSession, saving, policy, isNearThreshold }: Poli
 
 function cellTable(experiment: Experiment, cells: readonly Cell[]): string {
   const axes = variedAxes(experiment).map(({ name }) => name);
-  return table({
+  const isMarked = cells.some(({ rows }) => rows.some(({ result }) => result.isNearThreshold));
+  const figures = table({
     headings: [...axes.map((name) => wordsOf(name).replace(' ', '\n')), ...experiment.policies],
     rows: cells.map(({ labels, rows }) => [
       ...axes.map((name) => formatLabel(labels[name])),
@@ -52,6 +53,7 @@ function cellTable(experiment: Experiment, cells: readonly Cell[]): string {
     ]),
     textColumns: axes.length,
   });
+  return isMarked ? `${figures}\n? marks an auto that is too close to its threshold to call.` : figures;
 }
 
 export function formatSweep({ experiment, cells, breakEvens, notes, folder, files }: SweepSummary): string {
