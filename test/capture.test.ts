@@ -116,6 +116,7 @@ test.each(['', ' --json', ' --profile'])('no secret reaches an output or a file%
   );
   const { run, read } = configured({
     echo: mock('echo', { env: { API_TOKEN: 'swordfish' } }),
+    line: { command: 'API_KEY=swordfish9 node server.js' },
     crash: mock('crash', { env: { API_TOKEN: `\${MINE}` }, args: ['--key=swordfish2', 'db://me:swordfish3@host/x'] }),
     remote: {
       url: `${echoing.replace('//', '//me:swordfish4@')}/swordfish5/mcp?k=swordfish6`,

@@ -66,3 +66,17 @@ test('compare marks the policy that the settings force, and prices the differenc
   expect([current.forced, policies[0].isCurrent]).toEqual([true, true]);
   expect(verdict.overCurrent.amount.mean).toBeCloseTo(policies[0].usdPerSession - policies[3].usdPerSession);
 });
+
+test('the model in the settings is the default, and a flag overrides it', async () => {
+  const { json } = sandbox({ '.mcp.json': { mcpServers: {} }, '.claude/settings.json': { model: 'claude-haiku-4-5' } });
+  const models = [await json('compare .mcp.json slack --trials 1'), await json('count .mcp.json slack --model opus-5')];
+  expect(models.map(({ model }) => model)).toEqual(['claude-haiku-4-5', 'claude-opus-5']);
+});
+
+test("a project's Gemini settings can exclude a server of the user's", async () => {
+  const { run } = sandbox({
+    'home/.gemini/settings.json': { mcpServers: { g1: { command: 'one' }, g2: { command: 'two' } } },
+    '.gemini/settings.json': { mcp: { excluded: ['g1'] } },
+  });
+  expect((await run('capture --out o.json')).stderr.match(/g\d:/g)).toEqual(['g2:']);
+});

@@ -81,6 +81,19 @@ describe('compare', () => {
     expect(quantile(shares, 0.5)).toBeLessThan(0.25);
   });
 
+  test('a fraction of a tool needed is a share of the sessions', () => {
+    const { policies } = compare(SHOP, { ...TOY, toolsNeeded: 0.4, turns: 1, trials: 4000, policies: ['lazy'] });
+    expect(policies[0].extraRoundTrips).toBeCloseTo(0.4, 1);
+  });
+
+  test('a generated result is saved to a file by its length, too', () => {
+    const peak = (resultTokens) =>
+      compare(SHOP, { ...TOY, resultTokens, trials: 5, policies: ['eager'] }).policies[0].peakContextTokens;
+    // At 4 characters a token, 50,000 characters are 12,500 tokens.
+    expect(peak(12_501)).toBe(peak(400));
+    expect(peak(12_500)).toBeGreaterThan(peak(400));
+  });
+
   test('says when labelled queries go unused, and refuses impossible usage', () => {
     const options = { ...TOY, trials: 1, queries: [{ query: 'q', expected: ['nothing'] }] };
     expect(compare(SHOP, options).warnings.join()).toContain('select takes exact names');
@@ -134,6 +147,7 @@ describe('whatif', () => {
     const rivals = range(9).map((index) => tool(`mail_send_${index}`, 'Sends mail. Send mail.'));
     const after = changeCatalog(before, { add: serverOf(rivals, { server: 'a' }) });
     expect(whatIf(before, after, { trials: 2 }).findability.harderToFind).toMatchObject([{ tool: 's/send_mail' }]);
+    expect(whatIf(before, after, { trials: 2, alwaysLoad: ['a'] }).findability.harderToFind).toEqual([]);
   });
 
   test('compares two versions in Markdown, and exits 1 over a budget', async () => {

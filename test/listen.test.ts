@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs';
 import Anthropic from '@anthropic-ai/sdk';
 import { sum } from 'd3-array';
 import { expect, test } from 'vitest';
+import { catalogFrom } from '../src/capture/client-record.js';
+import { observe } from '../src/capture/observation.js';
 import { countO200k } from '../src/tokens/o200k.js';
 import { sandbox } from './support/cli.js';
 
@@ -63,5 +66,25 @@ test('a broken request, or one from a web page, is refused and listening goes on
   const post = async (init) => (await fetch(`${url}/v1/messages`, { method: 'POST', body, ...init })).status;
   expect([await post({ body: '{' }), await post({ headers: { origin: 'null' } }), await post()]).toEqual([
     400, 403, 200,
+  ]);
+});
+
+test('two runs with different servers are not saved as a pair', async () => {
+  const box = sandbox();
+  const { url, child, output, done } = await listening(box, '--save-client me.json');
+  for (const { tools, texts } of [{ ...RUNS.eager, tools: [CORE, RARE] }, RUNS.lazy]) {
+    const messages = [{ role: 'user', content: texts.map((text) => ({ type: 'text', text })) }];
+    await fetch(`${url}/v1/messages`, { method: 'POST', body: JSON.stringify({ model: 'm', tools, messages }) });
+  }
+  await expect.poll(() => output.stderr).toContain('differ in mcp__shop__buy');
+  child.kill('SIGINT');
+  expect([(await done).code, existsSync(box.path('me.json'))]).toEqual([1, false]);
+});
+
+test("an app's own tools are not built-ins, even beside an MCP server's", () => {
+  const tools = [RARE, BUY];
+  expect(catalogFrom(observe({ model: 'm', tools, messages: [] })).servers.map(({ server }) => server)).toEqual([
+    'app',
+    'shop',
   ]);
 });

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { count, fitWorkload, loadCatalog } from '../src/index.js';
 import { BOOKSHOP, sandbox } from './support/cli.js';
 import { tool } from './support/toy.js';
@@ -83,6 +83,54 @@ test('without a catalog, an eager session may hold servers that it never called'
   const { json } = sandbox({ 't.jsonl': transcript('one', [{ usage: [0, 120_000, 0, 5] }]) });
   expect(statuses(await json('replay t.jsonl'))).toEqual(['estimate', 'unknown', 'unknown', 'upper-bound']);
   expect(statuses(await json('replay t.jsonl --catalog github'))).toEqual(Array(4).fill('estimate'));
+});
+
+describe('what a session ran with', () => {
+  const GET_ME = 'mcp__github__get_me';
+  const names = loadCatalog(['github']).servers[0].tools.map(({ name }) => `mcp__github__${name}`);
+  const githubTokens = count(loadCatalog(['github']), { model: 'claude-opus-5' }).totalTokens;
+  const requestsOf = (tokens, calls = []) => [{ usage: [0, tokens, 0, 0], calls }, { usage: [0, 0, tokens, 0] }];
+  const replayed = async (text, flags = '') => {
+    const result = await sandbox({ 't.jsonl': text }).json(`replay t.jsonl --policies eager,lazy${flags}`);
+    return { ...result, tokens: result.policies.map(({ sessionInputTokens }) => sessionInputTokens) };
+  };
+
+  test('deferring saves nothing on a request too small to have held the tools', async () => {
+    for (const calls of [[], [GET_ME]]) {
+      const { tokens } = await replayed(transcript('one', requestsOf(4000, calls)));
+      expect(tokens[0]).toBe(8000);
+      expect(tokens[1]).toBeGreaterThan(8000);
+    }
+  });
+
+  test('calls to listed tools with no search show an auto below its threshold', async () => {
+    const { actual, tokens } = await replayed(transcript('one', requestsOf(80_000, [GET_ME]), { listed: names }));
+    expect(actual.policies).toEqual(['auto']);
+    expect(tokens[0]).toBeLessThan(160_000);
+    expect(tokens[0]).toBeGreaterThan(157_000);
+  });
+
+  test('a server that is called and never listed was pinned', async () => {
+    const text = transcript('one', requestsOf(80_000, [GET_ME]), { listed: ['WebFetch'] });
+    const [given, without] = [await replayed(text, ' --catalog github'), await replayed(text)];
+    expect([given.addedServers, given.tokens]).toEqual([[], without.tokens]);
+  });
+
+  test('a change of model does not make room for servers that were not there', async () => {
+    const later = transcript('two', requestsOf(150_000), { model: 'claude-opus-4-8' });
+    const { tokens } = await replayed(transcript('one', requestsOf(30_000)) + later, ' --catalog github');
+    expect(tokens[0]).toBe(
+      2 * 30_000 + 2 * 150_000 + 4 * (githubTokens + count(loadCatalog(['github'])).instructionTokens),
+    );
+  });
+
+  test('advise starts from the policy that the sessions show', async () => {
+    const { json } = sandbox({ 't.jsonl': transcript('one', requestsOf(80_000, [GET_ME])) });
+    expect(await json('advise github --transcripts t.jsonl')).toMatchObject({
+      current: { policy: 'eager' },
+      decision: 'change',
+    });
+  });
 });
 
 test('a fitted workload has the typical wait, and the cache that was used', () => {

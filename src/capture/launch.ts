@@ -132,7 +132,11 @@ function displayOf({ command, args, cwd }: Program, secrets: Secrets): string {
     const isProgram = index <= target && !isValue && /^[\w@./\\:-]+$/.test(word) && !word.includes('://');
     const isScriptFile = index === target + 1 && !isValue && SCRIPT_FILE.test(word);
     if (isProgram || isScriptFile || existsSync(resolve(cwd, word))) return shellWord(word);
-    if (index === 0) return `${shellWord(word.split(/\s/)[0] as string)} ${HIDDEN}`;
+    if (index === 0) {
+      // A whole command line was written as the command.
+      secrets.add('', word);
+      return `${/^[\w./\\-]+(?=\s)/.exec(word)?.[0] ?? ''} ${HIDDEN}`.trim();
+    }
     secrets.add(isValue ? previous : (/^(\w+)=/.exec(word)?.[1] ?? ''), word.replace(/^\w+=/, ''));
     return SCRIPT_FLAG.test(previous) && /\s/.test(word) ? `${HIDDEN} (a script: read it in the config first)` : HIDDEN;
   });

@@ -2,8 +2,8 @@ import { sum } from 'd3-array';
 import { at } from '../base/collections.js';
 import { asArray, asObject, asText, type JsonObject } from '../base/values.js';
 import { splitSentName } from '../catalog/parse.js';
-import type { Definition } from '../providers/definition.js';
-import { safeName } from '../providers/definition.js';
+import { builtinNames, DEFAULT_CLIENT, findClient } from '../providers/clients.js';
+import { type Definition, safeName } from '../providers/definition.js';
 import { DEFAULT_MODEL, findModel, lookUpModel } from '../providers/models.js';
 import type { Components } from '../simulation/plan.js';
 import { definitionTokens, proseTokens } from '../tokens/estimate.js';
@@ -22,6 +22,7 @@ export interface Observation {
   readonly model: string;
   /** From the User-Agent of Claude Code. */
   readonly clientVersion: string | undefined;
+  readonly isClaudeCode: boolean;
   readonly isLazy: boolean;
   readonly isFirstRequest: boolean;
   readonly tools: readonly ObservedTool[];
@@ -74,9 +75,14 @@ export function observe(body: JsonObject, userAgent = ''): Observation {
   const sizes = measure(definitions);
   const tokensOf = (texts: readonly string[]): number => sum(measure(texts), ({ tokens }) => tokens);
   const servers = new Set(definitions.flatMap(({ name }) => splitSentName(name)?.server ?? []));
+  const clientVersion = /^claude-(?:cli|code)\/(\d+\.\d+\.\d+)/.exec(userAgent)?.[1];
+  const builtins = builtinNames(findClient(DEFAULT_CLIENT));
   return {
     model: String(body.model),
-    clientVersion: /^claude-(?:cli|code)\/(\d+\.\d+\.\d+)/.exec(userAgent)?.[1],
+    clientVersion,
+    isClaudeCode:
+      clientVersion !== undefined ||
+      definitions.some(({ name }) => name === SEARCH_TOOL || (servers.size > 0 && builtins.has(name))),
     isLazy: given.some(({ name, defer_loading }) => name === SEARCH_TOOL || defer_loading === true),
     isFirstRequest: messages.every(({ role }) => role !== 'assistant'),
     tools: definitions.map((definition, index) => ({
@@ -103,11 +109,17 @@ export function observe(body: JsonObject, userAgent = ''): Observation {
 }
 
 /** Only Claude Code has built-ins. Any other client sends the tools of its user. */
-export function isBuiltin({ clientVersion, tools }: Observation, name: string): boolean {
-  const isClaudeCode =
-    clientVersion !== undefined ||
-    tools.some(({ definition }) => splitSentName(definition.name) || definition.name === SEARCH_TOOL);
+export function isBuiltin({ isClaudeCode }: Observation, name: string): boolean {
   return isClaudeCode && !splitSentName(name);
+}
+
+/** The server tools that only one of the two runs has, as when a server had not yet connected. */
+export function unmatchedTools(eager: Observation, lazy: Observation): string[] {
+  const [first, second] = [eager, lazy].map(
+    ({ tools, listedNames }) =>
+      new Set([...tools.map(({ definition }) => definition.name), ...listedNames].filter(splitSentName)),
+  ) as [Set<string>, Set<string>];
+  return [...first, ...second].filter((name) => first.has(name) !== second.has(name));
 }
 
 export function componentsOf(observation: Observation, tokenizer: Tokenizer): Components {

@@ -81,6 +81,8 @@ export interface Setup {
   readonly reason: string;
   /** True where no value of ENABLE_TOOL_SEARCH would change it. */
   readonly forced?: boolean;
+  /** Where they name a model that is known. */
+  readonly model?: string;
   readonly descriptionCap?: number;
   readonly maxResultTokens?: number;
 }

@@ -58,9 +58,14 @@ const textRecord = (value: unknown): Record<string, string> =>
 const isTrue = (value: unknown): boolean | undefined =>
   value === undefined ? undefined : String(value).toLowerCase() === 'true';
 
+/** Whether Gemini CLI's lists of allowed and excluded servers leave one out. */
+export function leavesOut(document: unknown, name: string): boolean {
+  const { allowed, excluded } = asObject(asObject(document).mcp);
+  return texts(excluded).includes(name) || (Array.isArray(allowed) && !allowed.includes(name));
+}
+
 /** The servers that one document lists at its top level. */
 export function parseConfig(document: unknown, origin: Origin): ConfigEntry[] {
-  const { allowed, excluded } = asObject(asObject(document).mcp);
   return Object.entries(serverTable(document) ?? {}).map(([name, value]) => {
     if (!isObject(value))
       throw new InputError(
@@ -68,8 +73,7 @@ export function parseConfig(document: unknown, origin: Origin): ConfigEntry[] {
         'is not a server entry',
         'Make it an object with a "command" or a "url".',
       );
-    const isLeftOut = texts(excluded).includes(name) || (Array.isArray(allowed) && !allowed.includes(name));
-    return parseEntry(name, value, origin, isLeftOut);
+    return parseEntry(name, value, origin, leavesOut(document, name));
   });
 }
 

@@ -70,6 +70,7 @@ const captureFactsSchema = lazy(() =>
         policy: z.string(),
         reason: z.string(),
         forced: z.optional(z.boolean()),
+        model: z.optional(z.string()),
         descriptionCap: z.optional(wholeNumber),
         maxResultTokens: z.optional(wholeNumber),
       }),

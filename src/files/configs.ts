@@ -9,6 +9,7 @@ import {
   type ConfigEntry,
   firstOfEachName,
   isConfig,
+  leavesOut,
   type Origin,
   parseConfig,
 } from '../catalog/config.js';
@@ -117,14 +118,20 @@ export function discoverServers(
       );
       return claudeCode.entries();
     }
-    return filesOf(host)[client].flatMap((file, index) => {
-      if (!file || !statOf(file)?.size) return [];
-      const [document, origin] = [
-        inputs.document(file),
-        { file, client, workspace: host.cwd, scope: index === 0 ? 'project' : 'user' } as const,
-      ];
+    const files = filesOf(host)[client].flatMap((file, index) =>
+      file && statOf(file)?.size
+        ? {
+            document: inputs.document(file),
+            origin: { file, client, workspace: host.cwd, scope: index === 0 ? 'project' : 'user' } as const,
+          }
+        : [],
+    );
+    return files.flatMap(({ document, origin }) => {
       warnings.push(...keyWarnings(document, origin));
-      return parseConfig(document, origin);
+      return parseConfig(document, origin).map((entry) => ({
+        ...entry,
+        isDisabled: entry.isDisabled || files.some((other) => leavesOut(other.document, entry.name)),
+      }));
     });
   };
   const all = clients.flatMap((client) => firstOfEachName(entriesOf(client)));

@@ -49,5 +49,9 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
     string,
     string,
   ];
-  return pageHtml({ sources: all, ticked, options: settings }, script, style);
+  return pageHtml(
+    { sources: all, ticked, options: { ...settings, model: settings.model ?? whole.setup?.model } },
+    script,
+    style,
+  );
 }

@@ -33,9 +33,11 @@ export function manifestOf(
     version: FORMAT_VERSION,
     toolsim: packageVersion(),
     seed: seeds.length === 1 ? seeds[0] : seeds,
-    inputs: [...catalogs].map(([name, { servers }]) => ({
+    inputs: [...catalogs].map(([name, { servers, setup }]) => ({
       name,
-      sha256: createHash('sha256').update(JSON.stringify(servers)).digest('hex'),
+      sha256: createHash('sha256')
+        .update(JSON.stringify([servers, setup]))
+        .digest('hex'),
       source: servers.length === 1 ? servers[0]?.source : undefined,
     })),
     queries,

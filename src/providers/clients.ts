@@ -112,6 +112,11 @@ export function compareVersions(a: string, b: string): number {
   return compareText(sortable(a), sortable(b));
 }
 
+/** The names of a client's own tools, on any model. */
+export function builtinNames({ baselines }: Client): Set<string> {
+  return new Set(baselines.flatMap(({ builtinTools }) => builtinTools.map(({ name }) => name)));
+}
+
 /** The model's own baseline, or the nearest: by tokenizer generation, then family, then version. */
 export function baselineFor(client: Client, model: Model): Baseline | undefined {
   const wanted = lineageOf(model.id);

@@ -1,7 +1,7 @@
 import { lazy, tally } from '../base/collections.js';
 import type { Catalog, Server, Tool } from '../catalog/catalog.js';
 import { FAULT_DESCRIPTIONS, faultsOf } from '../catalog/schema.js';
-import type { Client } from './clients.js';
+import { builtinNames, type Client } from './clients.js';
 import { mcpName } from './definition.js';
 
 export interface SentTool {
@@ -23,7 +23,7 @@ const BUILTINS_THAT_MARK_A_REQUEST = 5;
 export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[]; dropped: DroppedTool[] } {
   const all = catalog.servers.flatMap((server) => server.tools.map((tool) => ({ server, tool })));
   const uses = lazy(() => tally(all.map(({ tool }) => tool.name)));
-  const builtins = new Set(client.baselines.flatMap(({ builtinTools }) => builtinTools.map(({ name }) => name)));
+  const builtins = builtinNames(client);
   const requests = new Set(
     catalog.servers.filter(
       ({ tools, isRestOfRequest }) =>

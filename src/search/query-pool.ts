@@ -51,10 +51,11 @@ export class QueryPool {
   }
 
   /** The share of a tool's queries that find it. */
-  recall(tool: number, limit: number, queries = this.sizeFor(tool)): number {
+  recall(tool: number, limit: number, isUpFront: (id: number) => boolean = () => false): number {
+    const queries = this.sizeFor(tool);
     let found = 0;
     for (let index = 0; index < queries; index++)
-      found += Number(this.matches(tool, index, limit, () => false).includes(tool));
+      found += Number(this.matches(tool, index, limit, isUpFront).includes(tool));
     return found / queries;
   }
 

@@ -1,7 +1,7 @@
 import type { Setup } from '../catalog/catalog.js';
 import type { Variables } from '../catalog/variables.js';
 import { type Client, compareVersions } from '../providers/clients.js';
-import { lineageOf } from '../providers/models.js';
+import { asksForLongWindow, lineageOf, lookUpModel } from '../providers/models.js';
 import { EAGER, LAZY, parsePolicy } from './policy.js';
 
 /** What Claude Code would run with: the shell's variables under its settings' own, and two other settings. */
@@ -21,21 +21,23 @@ export function setupOf(environment: Environment, client: Client): Setup {
   const { variables } = environment;
   const positive = (name: string): number | undefined =>
     /^[1-9]\d{0,7}$/.test(variables[name] ?? '') ? Number(variables[name]) : undefined;
-  const forcing = whyForcedEager(environment, client);
+  const id = variables.ANTHROPIC_MODEL || environment.model || '';
+  const known = lookUpModel(id);
+  const forcing = whyForcedEager({ ...environment, model: id }, client);
   return {
     ...(forcing ? { policy: EAGER.name, reason: forcing, forced: true } : chosenPolicy(variables, client)),
+    model: known && known.id + (asksForLongWindow(id) ? '[1m]' : ''),
     descriptionCap: positive('CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH'),
     maxResultTokens: positive('MAX_MCP_OUTPUT_TOKENS'),
   };
 }
 
-function whyForcedEager({ variables, deniedTools, model }: Environment, client: Client): string | undefined {
+function whyForcedEager({ variables, deniedTools, model = '' }: Environment, client: Client): string | undefined {
   const isOn = (name: string): boolean => ON.test(variables[name]?.trim() ?? '');
   if (isOn('CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS'))
     return 'CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS turns tool search off';
-  const id = variables.ANTHROPIC_MODEL || model || '';
-  const { family, version } = lineageOf(id);
-  if (/claude-/i.test(id) && version < FIRST_MODEL_WITH_SEARCH)
+  const { family, version } = lineageOf(model);
+  if (/claude-/i.test(model) && version < FIRST_MODEL_WITH_SEARCH)
     return `the model, ${family} ${version}, is too old for tool search`;
   if (deniedTools.includes('ToolSearch')) return 'ToolSearch is in permissions.deny';
   if (isOn('CLAUDE_CODE_USE_FOUNDRY')) return 'Foundry on Azure has no tool search';

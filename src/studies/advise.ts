@@ -71,7 +71,7 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
     ...rest
   } = options;
   const habits = history && habitsIn(history, catalog);
-  const settings = resolveSettings(habits ? { ...rest, usage: habits.usage, toolsNeeded: undefined } : rest);
+  const settings = resolveSettings(habits ? { ...rest, usage: habits.usage, toolsNeeded: undefined } : rest, catalog);
   const pinnedNow = [
     ...catalog.servers.flatMap(({ name, alwaysLoad }) => (alwaysLoad ? name : [])),
     ...settings.alwaysLoad.map((pin) => resolveReference(catalog, pin, '--always-load')),
@@ -104,9 +104,10 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
   const [policy, pins] = eagerCost < lazyCost || !lazyPlan.deferred ? [EAGER, [] as string[]] : [LAZY, lazyPins];
   const isPossible = Number.isFinite(Math.min(lazyCost, eagerCost));
 
+  const isDeferring = habits?.wasDeferring ?? tuning.scenario.toolset.client.auto !== undefined;
   const setup = currentSetup(tuning.scenario, currentName) ?? {
-    policy: tuning.scenario.toolset.client.auto ? LAZY.name : EAGER.name,
-    reason: "assumed: the client's default",
+    policy: (isDeferring ? LAZY : EAGER).name,
+    reason: habits ? 'as the latest of these sessions shows' : "assumed: the client's default",
   };
   const currentPolicy = parsePolicy(setup.policy);
   const [advised, now, eager] = [

@@ -57,7 +57,7 @@ export interface Comparison extends ResultContext {
 /** The main job: each policy on the same sessions, and a verdict. */
 export function compare(catalog: Catalog, options: CompareOptions = {}): Comparison {
   const { policies: given, current: currentName, otherSearches = [], ...rest } = options;
-  const settings = resolveSettings(rest);
+  const settings = resolveSettings(rest, catalog);
   const study = prepareStudy(catalog, settings);
   const { scenario } = study;
   const current = currentSetup(scenario, currentName);

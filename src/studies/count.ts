@@ -45,7 +45,7 @@ export interface Count extends Omit<ResultContext, 'servers'> {
 
 export function count(catalog: Catalog, options: CountOptions = {}): Count {
   const { requests = DEFAULT_MONTHLY_REQUESTS, ...rest } = options;
-  const settings = resolveSettings(rest);
+  const settings = resolveSettings(rest, catalog);
   const scenario = buildScenario(catalog, settings);
   const { toolset } = scenario;
   const sent = serverTools(toolset);

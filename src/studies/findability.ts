@@ -25,7 +25,13 @@ export function compareFindability(before: Scenario, after: Scenario, shared: Re
   const recallsIn = ({ toolset, settings }: Scenario): Map<string, number> => {
     const scenario = buildScenario(toolset.catalog, { ...settings, search });
     const tools = serverTools(scenario.toolset).filter((tool) => tried.has(toolKey(tool)));
-    return new Map(tools.map((tool) => [toolKey(tool), scenario.queries.recall(tool.id, settings.limit)]));
+    const isPinned = (id: number): boolean => scenario.pinned[id] === 1;
+    return new Map(
+      tools.map((tool) => [
+        toolKey(tool),
+        isPinned(tool.id) ? 1 : scenario.queries.recall(tool.id, settings.limit, isPinned),
+      ]),
+    );
   };
   if (tried.size === 0) return null;
   const [earlier, later] = [recallsIn(before), recallsIn(after)];

@@ -45,7 +45,7 @@ export interface Recall extends ResultContext {
 
 /** A typed query is seldom a list of exact names, and Claude Code's keyword search also takes `select:`. */
 function scenarioFor(catalog: Catalog, options: Options): Scenario {
-  const settings = resolveSettings(options);
+  const settings = resolveSettings(options, catalog);
   const scenario = buildScenario(catalog, settings);
   return scenario.search === 'select' && !settings.search
     ? buildScenario(catalog, { ...settings, search: 'keyword' })

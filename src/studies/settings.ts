@@ -2,6 +2,7 @@ import { unknownName } from '../base/error.js';
 import { wordsOf } from '../base/format.js';
 import { LIMITS } from '../base/limits.js';
 import { foldKey, isObject, type JsonObject } from '../base/values.js';
+import type { Catalog } from '../catalog/catalog.js';
 import { CLIENT_IDS, DEFAULT_CLIENT, findClient, LOAD_EFFECTS, SEARCHES } from '../providers/clients.js';
 import { DEFAULT_MODEL, findModel, MODEL_IDS } from '../providers/models.js';
 import { CACHE_LIFETIMES } from '../providers/prices.js';
@@ -84,7 +85,11 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
   summaryTokens: setting('Cache and context', tokens, "size of a compaction's summary; assumed", 8000),
 
   turns: setting('Workload', integer(1, LIMITS.turns), 'prompts per session; near the measured mean', 6),
-  toolsNeeded: setting('Workload', integer(0, LIMITS.tools), 'distinct server tools per session; assumed (default: 3)'),
+  toolsNeeded: setting(
+    'Workload',
+    decimal(0, LIMITS.tools),
+    'distinct server tools per session, on average; assumed (default: 3)',
+  ),
   usage: setting('Workload', usage, 'tools used per session, by server; replaces --tools-needed'),
   trials: setting('Workload', integer(1, LIMITS.trials), 'sessions to simulate', 500),
   seed: setting('Workload', integer(0, 2 ** 32 - 1), 'the same seed gives the same result', 1),
@@ -145,8 +150,9 @@ export function withDefaults(options: Options): Settings {
   return { ...DEFAULTS, ...options } as Settings;
 }
 
-export function resolveSettings(options: Options): Settings {
-  return withDefaults(parseOptions(options));
+/** Checks a caller's options, and fills in the rest. The model of a captured setup comes before the default one. */
+export function resolveSettings(options: Options, catalog?: Catalog): Settings {
+  return withDefaults(parseOptions({ ...options, model: options.model ?? catalog?.setup?.model }));
 }
 
 /** A setting's value as it is written in a flag. */

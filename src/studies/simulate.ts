@@ -33,7 +33,7 @@ export interface Simulation extends ResultContext, Ledger {
 /** One session, request by request. */
 export function simulate(catalog: Catalog, options: SimulateOptions = {}): Simulation {
   const { policy = 'lazy', trial = 1, ...rest } = options;
-  const study = prepareStudy(catalog, { ...resolveSettings(rest), trials: 1 });
+  const study = prepareStudy(catalog, { ...resolveSettings(rest, catalog), trials: 1 });
   const ledger = ledgerOf(study, parsePolicy(policy, '--policy', study.settings.threshold), trial - 1);
   return { ...contextOf(study.scenario), ...ledger, assumptions: assumptionsOf(study) };
 }

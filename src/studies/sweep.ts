@@ -95,9 +95,14 @@ export class Sweep {
       return catalogSize === undefined ? first : sampleCatalog(first, catalogSize);
     });
     const whole = cached(this.cellCatalogs, 'whole', () => this.merged([...this.catalogs.keys()]));
+    const captured = whole.setup?.model === undefined ? {} : { model: whole.setup.model };
     return prepareStudy(
       catalog,
-      settingsWithin(withDefaults({ ...this.base, script: this.experiment.script, ...options }), catalog, whole),
+      settingsWithin(
+        withDefaults({ ...captured, ...this.base, script: this.experiment.script, ...options }),
+        catalog,
+        whole,
+      ),
     );
   }
 

@@ -23,6 +23,8 @@ export const CALIBRATIONS: Readonly<Record<Generation, Calibration>> = {
 
 /** The rule of thumb behind `--tokenizer chars`. */
 export const CHARS_PER_TOKEN = 3.7;
+/** Assumed. */
+const CHARS_PER_O200K_TOKEN = 4;
 
 export function exactTokens(size: Size, units: Units): number | undefined {
   return units.tokenizer === 'claude' ? size.exact?.[units.generation] : undefined;
@@ -41,6 +43,11 @@ export function definitionTokens(size: Size, units: Units): number {
 export function proseTokens(size: { readonly tokens: number; readonly chars?: number }, units: Units): number {
   if (units.tokenizer === 'claude') return size.tokens * CALIBRATIONS[units.generation].perProseToken;
   return units.tokenizer === 'chars' && size.chars !== undefined ? size.chars / CHARS_PER_TOKEN : size.tokens;
+}
+
+/** How long a text of so many tokens is. */
+export function proseChars(tokens: number, units: Units): number {
+  return (tokens * CHARS_PER_O200K_TOKEN) / proseTokens({ tokens: 1, chars: CHARS_PER_O200K_TOKEN }, units);
 }
 
 /** How far off an estimated count may be, as a fraction of it. */

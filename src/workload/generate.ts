@@ -1,6 +1,7 @@
 import { at } from '../base/collections.js';
 import { mix, Random } from '../base/random.js';
 import type { Toolset } from '../providers/toolset.js';
+import { proseChars } from '../tokens/estimate.js';
 import { type Distribution, meanOfDistribution, QUANTILES, quantilesOf } from './distribution.js';
 import { createNeeds, type NeedSettings, type Needs } from './needs.js';
 import { CORE_CALL, eventsOf, keptResultTokens, REPLY, type Step, type Timeline } from './timeline.js';
@@ -109,7 +110,12 @@ export class Workload {
     const use = (step: Step, tool: number): void => {
       step.tool = tool;
       if (resultTokens !== undefined && at(this.toolset.tools, tool).role === 'mcp') {
-        step.resultTokens = keptResultTokens(this.toolset, at(this.toolset.tools, tool), resultTokens);
+        step.resultTokens = keptResultTokens(
+          this.toolset,
+          at(this.toolset.tools, tool),
+          resultTokens,
+          proseChars(resultTokens, this.toolset.units),
+        );
       }
     };
     // A session with fewer calls than needs grows by the calls that it lacks.

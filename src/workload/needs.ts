@@ -73,7 +73,7 @@ export function createNeeds(toolset: Toolset, { toolsNeeded, usage, needsFrom }:
   return {
     mean: count,
     servers: count > 0 ? servers.map(({ name }) => name) : [],
-    draw: (random) => drawServerThenTool(servers, count, random),
+    draw: (random) => drawServerThenTool(servers, Number.isInteger(count) ? count : random.around(count), random),
   };
 }
 

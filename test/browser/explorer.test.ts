@@ -97,3 +97,8 @@ test('a name stays text', async () => {
   expect(await page.textContent('#scenario')).toContain(server);
   expect(await page.locator('img').count()).toBe(0);
 });
+
+test("a value beyond a slider's range or between its steps is kept", async () => {
+  const page = await open(sandbox(), ['--threshold=3.2', '--turns=60']);
+  expect(await page.textContent('#command')).toMatch(/--turns 60.*auto:3\.2/);
+});

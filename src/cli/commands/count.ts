@@ -67,8 +67,11 @@ async function run(sources: readonly string[], flags: Flags): Promise<void> {
 
 async function withExactCounts(catalog: Catalog, options: Options): Promise<{ catalog: Catalog; options: Options }> {
   const { countExactly } = await import('../../capture/exact-count.js');
-  const { toolset } = buildScenario(catalog, resolveSettings(options));
+  const { toolset, windowTokens } = buildScenario(catalog, resolveSettings(options, catalog));
   const { catalog: counted, preambleTokens } = await countExactly(toolset, progress('definitions counted'));
   const { preamble: _, ...grades } = toolset.model.grades;
-  return { catalog: counted, options: { ...options, model: { ...toolset.model, preambleTokens, grades } } };
+  return {
+    catalog: counted,
+    options: { ...options, window: windowTokens, model: { ...toolset.model, preambleTokens, grades } },
+  };
 }

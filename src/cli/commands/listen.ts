@@ -2,10 +2,10 @@ import type { AddressInfo } from 'node:net';
 import type { Command } from 'commander';
 import { sum } from 'd3-array';
 import { messageOf } from '../../base/error.js';
-import { formatCount } from '../../base/format.js';
+import { formatCount, listSome } from '../../base/format.js';
 import { catalogFrom, clientRecordFrom } from '../../capture/client-record.js';
 import { LOOPBACK, listen } from '../../capture/listener.js';
-import { componentsOf, type Observation } from '../../capture/observation.js';
+import { componentsOf, type Observation, unmatchedTools } from '../../capture/observation.js';
 import { Inputs } from '../../files/inputs.js';
 import { checkOutputs, writeOutputs } from '../../files/outputs.js';
 import { safeJson, safeText } from '../../report/safe-text.js';
@@ -58,6 +58,12 @@ async function run(flags: Flags): Promise<void> {
       return;
     runs[kind] = observation;
     const { eager, lazy } = runs;
+    const unmatched = eager && lazy ? unmatchedTools(eager, lazy) : [];
+    if (unmatched.length > 0) {
+      isFinished = !out && !saveClient;
+      tell(`The two runs differ in ${listSome(unmatched)}. Repeat the one that lacks them, once its servers connect.`);
+      return;
+    }
     const isPair = eager && lazy && eager.model === lazy.model;
     const files = [
       ...(out && eager ? [{ path: out, content: safeJson(catalogFrom(eager, lazy)) }] : []),

@@ -8,20 +8,15 @@ import { CONTROLS, MENUS, SLIDERS, type State } from './state.js';
 const serverBoxes = (): HTMLInputElement[] => [...byId('servers').querySelectorAll('input')];
 
 export function buildControls({ sources }: PageData, { values }: State): void {
-  const sliders = Object.entries(SLIDERS).map(([id, { label, min, max, step }]) => {
-    const range = {
-      min: String(min),
-      max: String(Math.max(max, Number(values[id as keyof typeof SLIDERS]))),
-      step: String(step),
-    };
-    return make(
+  const sliders = Object.entries(SLIDERS).map(([id, { label }]) =>
+    make(
       'label',
       { htmlFor: id },
       make('span', {}, label),
       make('output', { id: `${id}-value` }),
-      make('input', { id, type: 'range', ...range }),
-    );
-  });
+      make('input', { id, type: 'range' }),
+    ),
+  );
   const menus = Object.entries(MENUS).map(([id, { label, choices }]) => {
     const options = unique([...choices, values[id as keyof typeof MENUS]]).map((value) =>
       make('option', { value }, value || "the client's own"),
@@ -40,6 +35,12 @@ export function buildControls({ sources }: PageData, { values }: State): void {
 }
 
 export function showState({ servers, values }: State): void {
+  // A slider would round or clamp a value from a flag or the URL, so it is made to fit.
+  for (const [id, { min, max, step }] of Object.entries(SLIDERS)) {
+    const value = Number(values[id as keyof typeof SLIDERS]);
+    const decimals = String(value).split('.')[1]?.length ?? 0;
+    Object.assign(byId(id), { min, max: Math.max(max, value), step: value % step === 0 ? step : `1e-${decimals}` });
+  }
   for (const name of CONTROLS) byId<HTMLInputElement>(name).value = values[name];
   for (const box of serverBoxes()) box.checked = servers.includes(box.value);
 }

@@ -87,10 +87,11 @@ export function commandOf(data: PageData, state: State, options: Options): strin
   const without = used.flatMap(({ servers }) =>
     servers.flatMap(({ name }) => (state.servers.includes(name) ? [] : ['--without', name])),
   );
+  const capturedModel = used.find(({ setup }) => setup)?.setup?.model;
   const flags = SETTING_NAMES.flatMap((name) => {
     const value = options[name];
-    if (value === undefined || name === 'threshold' || formatSetting(value) === formatSetting(SETTINGS[name].default))
-      return [];
+    const fallback = (name === 'model' && capturedModel) || SETTINGS[name].default;
+    if (value === undefined || name === 'threshold' || formatSetting(value) === formatSetting(fallback)) return [];
     const isRecord = (name === 'client' || name === 'model') && typeof value === 'object';
     return value === true ? [flagOf(name)] : [flagOf(name), isRecord ? `${name}.json` : formatSetting(value)];
   });

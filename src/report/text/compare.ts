@@ -153,7 +153,9 @@ function describeAlike({ alike, policies }: Comparison): string[] {
     const { deferred } = policies.find(({ policy }) => policy === at(names, 0)) as CompareRow;
     const hasThreshold = names.some((name) => name.includes(':'));
     const reason = deferred
-      ? 'over its threshold, auto defers everything'
+      ? names.some((name) => name.startsWith('overflow'))
+        ? 'they defer the same tools'
+        : 'over its threshold, auto defers everything'
       : names.includes('lazy') || !hasThreshold
         ? 'there is nothing to defer'
         : 'the tools are under the threshold, so nothing is deferred';

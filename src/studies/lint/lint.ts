@@ -37,7 +37,7 @@ export interface Lint extends ResultContext {
 /** What a server's author should fix. Each server is judged alone, since its author does not choose its neighbours. */
 export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
   const { against, ...rest } = options;
-  const given = resolveSettings(rest);
+  const given = resolveSettings(rest, catalog);
   const settings = {
     ...given,
     search: given.search === 'select' ? 'keyword' : (given.search ?? 'bm25'),

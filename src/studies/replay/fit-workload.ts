@@ -31,7 +31,7 @@ export function fitWorkload(history: History): Options {
     ),
     toolsNeeded: perSession(
       sessionsOf(history).map(({ calls }) => unique(calls).length),
-      0,
+      2,
     ),
     builtinSearches: perSession(
       main.map(({ responses }) => responses.filter(({ loads }) => loads.some((name) => !serverOf(name))).length),

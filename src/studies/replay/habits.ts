@@ -1,10 +1,11 @@
-import { group, groups, sort } from 'd3-array';
+import { greatest, group, groups, sort } from 'd3-array';
 import { at, tally, unique } from '../../base/collections.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { splitSentName } from '../../catalog/parse.js';
 import { mcpName, safeName } from '../../providers/definition.js';
 import type { ToolUsage } from '../../workload/needs.js';
 import type { History } from '../../workload/transcript.js';
+import { evidenceIn } from './evidence.js';
 
 /** One server's place in a history. */
 export interface ServerUse {
@@ -66,6 +67,8 @@ export function serverUses(history: History): ServerUse[] {
 /** What a history shows of a catalog's servers. */
 export interface Habits {
   readonly usage: ToolUsage;
+  /** Whether the latest session deferred its tools. */
+  readonly wasDeferring: boolean;
   /** In the catalog, and neither listed nor called in any session. */
   readonly absentServers: readonly string[];
   /** Called, and not in the catalog. */
@@ -78,7 +81,9 @@ export function habitsIn(history: History, catalog: Catalog): Habits {
   const sessions = sessionsOf(history);
   const uses = serverUses(history);
   const [known, seen] = [catalog.servers.map(({ name }) => safeName(name)), uses.map(({ server }) => server)];
+  const latest = greatest(evidenceIn(history), ({ conversation }) => conversation.responses.at(-1)?.seconds);
   return {
+    wasDeferring: latest !== undefined && latest.deferredNames.length > 0 && !latest.skipsSearch,
     usage: usageIn(sessions, catalog),
     absentServers: catalog.servers.flatMap(({ name }) => (seen.includes(safeName(name)) ? [] : name)),
     unknownServers: uses.flatMap(({ server, sessionsUsed }) =>

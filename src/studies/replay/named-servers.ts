@@ -33,11 +33,13 @@ export interface NamedServers {
  * The catalog for the tool names in a transcript. A server is sized only by a known one of exactly its name, and a
  * tool only by one of exactly its name.
  * @param known Servers by the name that a client sends.
+ * @param wereDeferred The transcript shows that they were, whatever the known servers pin.
  */
 export function serversNamed(
   names: readonly string[],
   known: ReadonlyMap<string, Server>,
   builtins: ReadonlySet<string>,
+  wereDeferred: boolean,
 ): NamedServers {
   const tools = names.flatMap((name) =>
     builtins.has(name) ? [] : (splitSentName(name) ?? { server: UNRECORDED_BUILTINS, name }),
@@ -50,12 +52,10 @@ export function serversNamed(
     const sized = own.filter((tool) => defined.has(tool.name)).length;
     if (sized < own.length && name !== UNRECORDED_BUILTINS) unsized.push(name);
     if (source && sized > 0) sizedFrom.push(source);
-    // The transcript shows that these were deferred, whatever the catalog pins.
-    return {
-      name,
-      hasResources: false,
-      tools: own.map((tool) => ({ ...(defined.get(tool.name) ?? unsizedTool(tool.name)), alwaysLoad: false })),
-    };
+    const found = own.map((tool) => defined.get(tool.name) ?? unsizedTool(tool.name));
+    return wereDeferred
+      ? { name, hasResources: false, tools: found.map((tool) => ({ ...tool, alwaysLoad: false })) }
+      : { name, hasResources: false, alwaysLoad: source?.alwaysLoad, tools: found };
   });
   const hasResources = names.some((name) => RESOURCE_TOOL.test(name));
   return { catalog: catalogOf(servers.map((server) => ({ ...server, hasResources }))), unsized, sizedFrom };

@@ -1,4 +1,4 @@
-import { rollup, sum } from 'd3-array';
+import { sum } from 'd3-array';
 import { at, cached, unique } from '../../base/collections.js';
 import { formatCount, listSome, plural } from '../../base/format.js';
 import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
@@ -7,8 +7,10 @@ import { DEFAULT_POLICIES, type Policy, parsePolicies } from '../../simulation/p
 import type { History, LineCounts, Response } from '../../workload/transcript.js';
 import { profileCatalog } from '../profile.js';
 import { type Bill, billOf } from './bill.js';
+import { evidenceIn } from './evidence.js';
 import { countSessions, type ServerUse, serverUses } from './habits.js';
-import { type Replayed, type Segment, SegmentReplayer, type SegmentResult } from './segment.js';
+import { SetupFinder } from './past-setup.js';
+import { type Replayed, replaySegment, type Segment, type SegmentResult } from './segment.js';
 
 export interface ReplayOptions {
   /** The user's own servers. */
@@ -64,8 +66,11 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
     modelOf,
   );
 
-  const replayer = new SegmentReplayer(profileCatalog(catalog).servers, bundled, policies);
-  const results = segmentsOf(history, modelOf).map((segment) => replayer.replay(segment));
+  const finder = new SetupFinder(profileCatalog(catalog).servers, bundled);
+  const results = segmentsOf(history, modelOf).map((segment) => replaySegment(segment, finder, policies));
+  // An eager session names only the servers that it calls.
+  const mayHideServers =
+    catalog.servers.length === 0 && results.some(({ policy, hasSpareRoom }) => policy === 'eager' && hasSpareRoom);
   const unsizedServers = unique([
     ...results.flatMap(({ unsized }) => unsized),
     ...catalog.missing.map(({ name }) => name),
@@ -84,14 +89,14 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
     billed,
     actual: billed.inputUsd
       ? {
-          policies: unique(results.map(({ actualPolicy }) => actualPolicy.name)),
+          policies: unique(results.map(({ policy }) => policy)),
           usd: total(({ actual }) => actual, 'usd'),
           inputUsd,
           inputErrorPercent: 100 * (inputUsd / billed.inputUsd - 1),
         }
       : null,
     policies: policies.map((policy, index) => {
-      const status = statusOf(policy, results, catalog.missing.length > 0);
+      const status = statusOf(policy, results, catalog.missing.length > 0, mayHideServers);
       const figure = (key: keyof Replayed): number | null =>
         status === 'unknown' ? null : total((result) => at(result.policies, index), key);
       return {
@@ -113,7 +118,7 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
         ({ model, requests }) =>
           `Incomplete: ${model} is unpriced, so its ${plural(requests, 'request')} add tokens but no dollars. Give its record with --model-file.`,
       ),
-      results.some(({ mayHideServers }) => mayHideServers) &&
+      mayHideServers &&
         'An eager session names only the servers that it calls, so lazy may save more. Give all of yours as --catalog.',
       sizedFromBundled.length > 0 &&
         `Sized from the bundled profile of the same name: ${sizedFromBundled.map(({ name, source }) => `${name} ${source?.version ?? ''}`.trim()).join(', ')}.`,
@@ -130,34 +135,31 @@ function skippedLines({ unknownType, unreadable }: LineCounts): string[] {
 }
 
 /** An unsized server is in the bill of the policy that ran, and missing from the other. */
-function statusOf({ kind }: Policy, results: readonly SegmentResult[], hasMissing: boolean): ReplayedPolicy['status'] {
-  const isUnsized = ({ unsized }: SegmentResult): boolean => hasMissing || unsized.length > 0;
-  const open = results.filter((result) => isUnsized(result) || result.mayHideServers);
+function statusOf(
+  { kind }: Policy,
+  results: readonly SegmentResult[],
+  hasMissing: boolean,
+  mayHideServers: boolean,
+): ReplayedPolicy['status'] {
+  const open = results.filter(({ unsized }) => hasMissing || unsized.length > 0);
   if (results.length === 0) return 'unknown';
-  if (kind === 'eager') return results.some(isUnsized) ? 'lower-bound' : 'estimate';
-  if (open.length === 0) return 'estimate';
+  if (kind === 'eager') return open.length > 0 ? 'lower-bound' : 'estimate';
+  if (open.length === 0 && !mayHideServers) return 'estimate';
   if (kind !== 'lazy') return 'unknown';
-  return open.some(({ actualPolicy }) => actualPolicy.kind === 'eager') ? 'upper-bound' : 'estimate';
+  return mayHideServers || open.some(({ policy }) => policy !== 'lazy') ? 'upper-bound' : 'estimate';
 }
 
-function segmentsOf({ conversations }: History, modelOf: (id: string) => Model | undefined): Segment[] {
-  // A subagent's file may not repeat its session's list of names.
-  const listedBySession = rollup(
-    conversations,
-    (parts) => unique(parts.flatMap(({ listed }) => [...listed])),
-    ({ sessionId }) => sessionId,
-  );
-  return conversations.flatMap(({ responses, version, listed, sessionId }) => {
+function segmentsOf(history: History, modelOf: (id: string) => Model | undefined): Segment[] {
+  return evidenceIn(history).flatMap((evidence) => {
     const runs: Response[][] = [];
-    for (const response of responses) {
+    for (const response of evidence.conversation.responses) {
       const run = runs.at(-1);
       if (run && at(run, 0).model === response.model) run.push(response);
       else runs.push([response]);
     }
-    const names = listed.size > 0 || sessionId === undefined ? [...listed] : (listedBySession.get(sessionId) ?? []);
-    return runs.flatMap((run) => {
-      const model = modelOf(at(run, 0).model);
-      return model ? { responses: run, model, version, listed: names } : [];
+    return runs.flatMap((responses) => {
+      const model = modelOf(at(responses, 0).model);
+      return model ? { responses, model, evidence } : [];
     });
   });
 }

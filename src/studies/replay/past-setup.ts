@@ -1,0 +1,115 @@
+import { at, cached, unique } from '../../base/collections.js';
+import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
+import { baselineFor, type Client } from '../../providers/clients.js';
+import { mcpName, safeName } from '../../providers/definition.js';
+import type { Model } from '../../providers/models.js';
+import { autoPlan, type Plan, planFor } from '../../simulation/plan.js';
+import { EAGER, LAZY } from '../../simulation/policy.js';
+import { buildScenario, type Scenario, type ScenarioSettings } from '../../simulation/scenario.js';
+import type { Evidence } from './evidence.js';
+import { serverOf } from './habits.js';
+import { type NamedServers, serversNamed } from './named-servers.js';
+
+/** How far a simulated opening may pass the billed one and still be taken for it. Assumed. */
+const ROOM_TOLERANCE = 0.05;
+
+/** The ways in which a session can have run. Here `auto` is one that stayed below its threshold. */
+export const PAST_PLANS = {
+  eager: (scenario: Scenario): Plan => planFor(scenario, EAGER),
+  lazy: (scenario: Scenario): Plan => planFor(scenario, LAZY),
+  auto: (scenario: Scenario): Plan => autoPlan(scenario, false),
+};
+
+/** The named servers; those and the user's pinned ones; and those and all of the user's. Each extends the last. */
+interface Candidates extends NamedServers {
+  readonly withPinned: Catalog;
+  readonly whole: Catalog;
+}
+
+/** The policy under which a conversation ran, and the servers that it had. */
+export interface PastSetup extends Candidates {
+  readonly policy: keyof typeof PAST_PLANS;
+  readonly present: Catalog;
+}
+
+type Settings = ScenarioSettings & { readonly client: Client; readonly model: Model };
+
+/** Works out past setups, remembering the catalogs that they have in common. */
+export class SetupFinder {
+  private readonly known: ReadonlyMap<string, Server>;
+  private readonly catalogs = new Map<string, Candidates>();
+
+  /**
+   * @param given The user's own servers: each is part of every session's what-if, named in it or not.
+   * @param bundled Used only for a server of exactly the same name.
+   */
+  constructor(
+    private readonly given: readonly Server[],
+    bundled: readonly Server[],
+  ) {
+    this.known = new Map([...bundled, ...given].map((server) => [safeName(server.name), server]));
+  }
+
+  /** No list names what is up front, so the user's servers count as having been there if there was room for them. */
+  find(evidence: Evidence, settings: Settings): PastSetup {
+    const { deferredNames, skipsSearch, roomTokens } = evidence;
+    const isEager = deferredNames.length === 0;
+    const candidates = isEager
+      ? this.eagerCandidates(evidence, settings)
+      : this.candidatesOf(deferredNames, evidence, settings);
+    const { catalog, withPinned, whole } = candidates;
+    const guess = (policy: PastSetup['policy'], ...catalogs: Catalog[]): PastSetup[] =>
+      catalogs.map((present) => ({ ...candidates, policy, present }));
+    const guesses = isEager
+      ? guess('eager', whole, catalog)
+      : [...(skipsSearch ? guess('auto', withPinned, catalog) : []), ...guess('lazy', withPinned, catalog)];
+    const fits = ({ policy, present }: PastSetup): boolean =>
+      PAST_PLANS[policy](buildScenario(present, settings)).openingTokens <= roomTokens * (1 + ROOM_TOLERANCE);
+    return guesses.find(fits) ?? at(guesses, guesses.length - 1);
+  }
+
+  /** Each known server that was called is there whole, unless it is larger than a request, and so another version. */
+  private eagerCandidates(evidence: Evidence, settings: Settings): Candidates {
+    const called = evidence.calledServerTools;
+    const rest = unique(called.map(serverOf) as string[]).flatMap(
+      (server) => this.known.get(server)?.tools.map(({ name }) => mcpName(server, name)) ?? [],
+    );
+    const sized = this.candidatesOf([...called, ...rest], evidence, settings);
+    const { upFront } = PAST_PLANS.eager(buildScenario(sized.catalog, settings)).opening;
+    return upFront <= evidence.roomTokens ? sized : this.candidatesOf(called, evidence, settings, new Map());
+  }
+
+  private candidatesOf(
+    listed: readonly string[],
+    evidence: Evidence,
+    { client, model }: Settings,
+    known = this.known,
+  ): Candidates {
+    const names = unique(listed).sort();
+    // A server that was called without being named was pinned. It is in the bill already, under every policy.
+    const counted = unique([...names, ...evidence.calledServerTools].map(serverOf)).sort();
+    const wereDeferred = evidence.deferredNames.length > 0;
+    return cached(
+      this.catalogs,
+      [client.id, model.id, known.size, wereDeferred, ...counted, ...names].join('\n'),
+      () => {
+        const builtins = new Set(baselineFor(client, model)?.builtinTools.map(({ name }) => name));
+        const named = serversNamed(names, known, builtins, wereDeferred);
+        const others = this.given.filter(({ name }) => !counted.includes(safeName(name)));
+        const withPinned = extend(named.catalog, others.filter(isAllPinned));
+        const unpinned = others.filter((server) => !isAllPinned(server));
+        return { ...named, withPinned, whole: extend(withPinned, unpinned) };
+      },
+    );
+  }
+}
+
+/** The new servers come last and bring no resource tools, so that a tool has the same id in both catalogs. */
+function extend(catalog: Catalog, servers: readonly Server[]): Catalog {
+  if (servers.length === 0) return catalog;
+  return catalogOf([...catalog.servers, ...servers.map((server) => ({ ...server, hasResources: false }))]);
+}
+
+function isAllPinned({ alwaysLoad, tools }: Server): boolean {
+  return alwaysLoad ?? tools.every((tool) => tool.alwaysLoad);
+}
