@@ -34,8 +34,11 @@ export function sweepCaption(
     ...constant('window', `${formatShort(context.windowTokens)} window`),
   ];
   const windows = unique(cells.map(({ labels }) => `${labels.model} ${formatShort(Number(labels.window))}`));
+  // lazy is hypothetical only by its search, which the cells' own notes name.
   const hypothetical = unique(
-    cells.flatMap(({ rows }) => rows.flatMap(({ series, result }) => (result.hypothetical ? series : []))),
+    cells.flatMap(({ rows }) =>
+      rows.flatMap(({ series, result }) => (result.hypothetical && series !== 'lazy' ? series : [])),
+    ),
   );
   const remarks = [
     ...notes,
