@@ -82,8 +82,7 @@ export async function listServer({ entry, target, secrets }: Launch, timeoutSeco
       await Promise.race([client.connect(transport, { timeout: NO_TIMEOUT }), deadline]);
       stage = 'tools/list';
       const capabilities = asObject(client.getServerCapabilities());
-      const pages = await Promise.race([listTools(client, Boolean(capabilities.tools)), deadline]);
-      const { tools, warning } = pages;
+      const { tools, warning } = await Promise.race([listTools(client, Boolean(capabilities.tools)), deadline]);
       const { data, isChanged } = secrets.hideInData(
         { version: client.getServerVersion()?.version, capabilities, instructions: client.getInstructions(), tools },
         [entry.name, ...tools.map((tool) => String(asObject(tool).name))],

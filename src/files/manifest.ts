@@ -23,7 +23,6 @@ export function manifestOf(
   experiment: Experiment,
   catalogs: ReadonlyMap<string, Catalog>,
   queries: string | undefined,
-  files: readonly string[],
 ): JsonObject {
   const seeds = experiment.axes.find(({ name }) => name === 'seed')?.values.map(({ label }) => label) ?? [
     SETTINGS.seed.default,
@@ -42,7 +41,6 @@ export function manifestOf(
     })),
     queries,
     experiment: documentOf(experiment),
-    files,
   };
 }
 

@@ -41,12 +41,11 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
   const { experiment } = sweep;
   planCharts(experiment);
   for (const name of CSV_FILES) checkOutput(join(folder, name), inputs);
+  const recipe = manifestOf(experiment, sweep.catalogs, queriesFile);
   const earlierManifest = manifestIn(folder);
   const earlierFiles = asArray(earlierManifest?.files).map(String);
   // A sweep that repeats its own folder's manifest exactly has no need to replace that input.
-  const keepsManifest =
-    JSON.stringify(earlierManifest) ===
-    JSON.stringify(manifestOf(experiment, sweep.catalogs, queriesFile, earlierFiles));
+  const keepsManifest = JSON.stringify(earlierManifest) === JSON.stringify({ ...recipe, files: earlierFiles });
   if (!keepsManifest) checkOutput(join(folder, MANIFEST), inputs);
 
   const [results, growth] = [new Spool(folder), new Spool(folder)];
@@ -82,7 +81,7 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
   };
   const contents = [...Object.entries(tables), ...charts.flat()];
   const files = [...contents.map(([name]) => name), MANIFEST];
-  const manifest = manifestOf(experiment, sweep.catalogs, queriesFile, files);
+  const manifest = { ...recipe, files };
   const all = keepsManifest ? contents : [...contents, [MANIFEST, safeJson(manifest)] as const];
   writeOutputs(
     all.map(([name, content]) => ({ path: join(folder, name), content })),

@@ -142,8 +142,9 @@ export function buildToolset(catalog: Catalog, client: Client, model: Model, tok
   };
 }
 
-export function serverTools(toolset: Toolset): SizedTool[] {
-  return toolset.tools.filter(({ role }) => role === 'mcp');
+/** The tools that are not built-ins: all of them, or one server's. */
+export function serverTools(toolset: Toolset, server?: string): SizedTool[] {
+  return (server === undefined ? toolset.tools : toolsOf(toolset, server)).filter(({ role }) => role === 'mcp');
 }
 
 const byServer = new WeakMap<Toolset, Map<string, SizedTool[]>>();

@@ -6,7 +6,7 @@ import { resolveReference } from '../catalog/references.js';
 import { type Client, findClient, type LoadEffect, type SearchKind } from '../providers/clients.js';
 import { asksForLongWindow, findModel, type Model } from '../providers/models.js';
 import type { CacheLifetime } from '../providers/prices.js';
-import { buildToolset, builtinTokens, type Toolset, toolsOf } from '../providers/toolset.js';
+import { buildToolset, builtinTokens, serverTools, type Toolset } from '../providers/toolset.js';
 import { type QueryOptions, QueryPool } from '../search/query-pool.js';
 import { CALIBRATIONS, proseTokens } from '../tokens/estimate.js';
 import type { Tokenizer } from '../tokens/size.js';
@@ -88,14 +88,18 @@ export function buildScenario(catalog: Catalog, settings: ScenarioSettings): Sce
   };
 }
 
+export function shipsSearch({ toolset, search }: Scenario): boolean {
+  return toolset.client.searches.includes(search);
+}
+
 export function pinsOf(toolset: Toolset, alwaysLoad: readonly string[]): Uint8Array {
   const pinned = new Uint8Array(toolset.tools.length);
   for (const { id, isPinned } of toolset.tools) pinned[id] = Number(isPinned);
   for (const given of alwaysLoad) {
     const reference = resolveReference(toolset.catalog, given, '--always-load');
-    const whole = toolsOf(toolset, reference);
-    for (const { id, role } of whole.length > 0 ? whole : toolset.tools.filter((tool) => toolKey(tool) === reference))
-      if (role === 'mcp') pinned[id] = 1;
+    const whole = serverTools(toolset, reference);
+    const named = whole.length > 0 ? whole : serverTools(toolset).filter((tool) => toolKey(tool) === reference);
+    for (const { id } of named) pinned[id] = 1;
   }
   return pinned;
 }

@@ -4,7 +4,7 @@ import { formatCount } from '../base/format.js';
 import { mix } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
 import { priceRequest, type Rates, ratesOf, TTL_SECONDS, type Usage } from '../providers/prices.js';
-import { toolsOf } from '../providers/toolset.js';
+import { serverTools } from '../providers/toolset.js';
 import { proseTokens } from '../tokens/estimate.js';
 import { REPLY, type Step, type StepEvents, type Timeline } from '../workload/timeline.js';
 import { Finder } from './finder.js';
@@ -266,7 +266,7 @@ export class Session {
 
   private reconnect(server: string): void {
     const { scenario, upFront, opening } = this.plan;
-    const own = toolsOf(scenario.toolset, server).filter(({ role }) => role === 'mcp');
+    const own = serverTools(scenario.toolset, server);
     if (own.some(({ id }) => upFront[id])) this.cache.keepOnly(0);
     if (opening.names > 0)
       this.resentNameTokens += Math.round(sum(own, ({ id, lineTokens }) => (upFront[id] ? 0 : lineTokens)));

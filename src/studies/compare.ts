@@ -95,22 +95,19 @@ export function compare(catalog: Catalog, options: CompareOptions = {}): Compari
     plan: subscribed,
     outcome: outcomeOf(subscribed),
   }));
-  const context = contextOf(scenario);
+  const context = contextWithoutPairing(scenario);
   const rows = entries.map(({ policy, plan, other }) => ({
     ...resultOf(policy, plan),
     isCurrent: policy.name === current?.policy,
     otherOutcome: other && resultOf(policy, other),
   }));
-  // Each row says for itself whether it is hypothetical.
-  const notesOn = (own: Scenario): string[] => contextOf(own).notes.filter((note) => note !== pairingNote(own));
   return {
     ...context,
-    notes: notesOn(scenario),
     policies: rows,
     otherSearches: searched.map((plan) => ({
       search: plan.scenario.search,
       ...resultOf(LAZY, plan),
-      notes: notesOn(plan.scenario).filter((note) => !context.notes.includes(note)),
+      notes: contextWithoutPairing(plan.scenario).notes.filter((note) => !context.notes.includes(note)),
     })),
     verdict: verdictOf(contenders, subscribers, current?.policy),
     current: current ?? null,
@@ -124,6 +121,12 @@ export function compare(catalog: Catalog, options: CompareOptions = {}): Compari
       `${plural(settings.sessionsPerMonth, 'session')} a month`,
     ],
   };
+}
+
+/** Here each row says for itself whether its search is hypothetical. */
+function contextWithoutPairing(scenario: Scenario): ResultContext {
+  const context = contextOf(scenario);
+  return { ...context, notes: context.notes.filter((note) => note !== pairingNote(scenario)) };
 }
 
 function verdictOf(

@@ -3,7 +3,7 @@ import { hasText } from '../catalog/catalog.js';
 import type { SearchKind } from '../providers/clients.js';
 import type { Grade, Model } from '../providers/models.js';
 import { serverTools, type Toolset } from '../providers/toolset.js';
-import type { Scenario } from '../simulation/scenario.js';
+import { type Scenario, shipsSearch } from '../simulation/scenario.js';
 import { CHARS_PER_TOKEN, errorBand } from '../tokens/estimate.js';
 import type { Tokenizer } from '../tokens/size.js';
 import { SETTING_NAMES, SETTINGS, type Settings } from './settings.js';
@@ -85,10 +85,10 @@ export function contextOf(scenario: Scenario): ResultContext {
 }
 
 /** Says so where the client does not ship the search. */
-export function pairingNote({ toolset: { client }, search }: Scenario): string | false {
+export function pairingNote(scenario: Scenario): string | false {
+  const { id, searches } = scenario.toolset.client;
   return (
-    !client.searches.includes(search) &&
-    `${client.id} with ${search} search is hypothetical: it ships ${listAll(client.searches)}.`
+    !shipsSearch(scenario) && `${id} with ${scenario.search} search is hypothetical: it ships ${listAll(searches)}.`
   );
 }
 

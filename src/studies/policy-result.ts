@@ -3,6 +3,7 @@ import { formatPercent } from '../base/format.js';
 import type { Observer } from '../simulation/ledger.js';
 import { type Plan, planFor } from '../simulation/plan.js';
 import { EAGER, type Policy } from '../simulation/policy.js';
+import { shipsSearch } from '../simulation/scenario.js';
 import { straddles } from '../simulation/threshold.js';
 import { isFeasible, type Outcome, runTrials } from '../simulation/trials.js';
 import { marginOf, pairedSaving, type Saving } from './statistics.js';
@@ -58,8 +59,9 @@ const UNKNOWN = {
 };
 
 export function isHypothetical({ kind }: Policy, { scenario, deferred }: Plan): boolean {
-  const { auto, searches } = scenario.toolset.client;
-  return kind === 'overflow' || (kind === 'auto' && !auto) || (deferred && !searches.includes(scenario.search));
+  return (
+    kind === 'overflow' || (kind === 'auto' && !scenario.toolset.client.auto) || (deferred && !shipsSearch(scenario))
+  );
 }
 
 export function policyResult(
@@ -116,7 +118,7 @@ export function runPolicies<O extends Observer | undefined = undefined>(
 }
 
 /** The widest 95% margin on these costs, as a phrase for the assumptions. */
-export function describeMargin(results: readonly (PolicyResult | null)[]): string[] {
-  const share = max(results, (result) => (result?.usdPerSessionMargin ?? 0) / (result?.usdPerSession || 1)) ?? 0;
+export function describeMargin(results: readonly PolicyResult[]): string[] {
+  const share = max(results, (result) => (result.usdPerSessionMargin ?? 0) / (result.usdPerSession || 1)) ?? 0;
   return share >= 0.005 ? [`costs sampled to within ±${formatPercent(100 * share, 0)}`] : [];
 }

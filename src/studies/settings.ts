@@ -146,13 +146,13 @@ export function parseOptions(values: JsonObject, file?: string, read?: ReadDocum
   );
 }
 
-export function withDefaults(options: Options): Settings {
-  return { ...DEFAULTS, ...options } as Settings;
+/** The model of a catalog's captured setup comes before the default one. */
+export function withDefaults(options: Options, catalog?: Catalog): Settings {
+  return { ...DEFAULTS, model: catalog?.setup?.model ?? DEFAULT_MODEL, ...options } as Settings;
 }
 
-/** Checks a caller's options, and fills in the rest. The model of a captured setup comes before the default one. */
 export function resolveSettings(options: Options, catalog?: Catalog): Settings {
-  return withDefaults(parseOptions({ ...options, model: options.model ?? catalog?.setup?.model }));
+  return withDefaults(parseOptions(options), catalog);
 }
 
 /** A setting's value as it is written in a flag. */

@@ -95,15 +95,8 @@ export class Sweep {
       return catalogSize === undefined ? first : sampleCatalog(first, catalogSize);
     });
     const whole = cached(this.cellCatalogs, 'whole', () => this.merged([...this.catalogs.keys()]));
-    const captured = whole.setup?.model === undefined ? {} : { model: whole.setup.model };
-    return prepareStudy(
-      catalog,
-      settingsWithin(
-        withDefaults({ ...captured, ...this.base, script: this.experiment.script, ...options }),
-        catalog,
-        whole,
-      ),
-    );
+    const settings = withDefaults({ ...this.base, script: this.experiment.script, ...options }, whole);
+    return prepareStudy(catalog, settingsWithin(settings, catalog, whole));
   }
 
   run(index: number): CellResult {
@@ -175,11 +168,14 @@ function summariesOf({ usd, contextTokens, peakTokens, requests }: Trials['sampl
   };
 }
 
+/** The series of which something is true in any of these cells. */
+export function seriesWhere(cells: readonly Cell[], holds: (row: SweepRow) => boolean): string[] {
+  return unique(cells.flatMap(({ rows }) => rows.filter(holds).map(({ series }) => series)));
+}
+
 /** What a reader of these cells must know. */
 export function notesOn(cells: readonly Cell[]): string[] {
-  const near = unique(
-    cells.flatMap(({ rows }) => rows.flatMap(({ series, result }) => (result.isNearThreshold ? series : []))),
-  );
+  const near = seriesWhere(cells, ({ result }) => result.isNearThreshold);
   return [
     ...(near.length > 0
       ? [

@@ -42,14 +42,14 @@ export interface WhatIf extends ResultContext {
 
 export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = {}): WhatIf {
   const { policies: given, useAdded = false, budget = {}, ...rest } = options;
-  const settings = resolveSettings(rest, newer.setup ? newer : older);
-  const policies = parsePolicies(policyNames(given, rest.threshold !== undefined), settings.threshold);
   // Captured settings change sizes, so both sides have the same ones.
   const setup = newer.setup ?? older.setup;
   const [before, after] = [
     { ...older, setup },
     { ...newer, setup },
   ];
+  const settings = resolveSettings(rest, after);
+  const policies = parsePolicies(policyNames(given, rest.threshold !== undefined), settings.threshold);
   const keysOf = (catalog: Catalog): string[] =>
     serverTools(buildScenario(catalog, { ...settings, alwaysLoad: [] }).toolset).map(toolKey);
   const afterKeys = new Set(keysOf(after));

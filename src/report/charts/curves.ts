@@ -37,7 +37,7 @@ function knownRuns({ points }: Curve, scale: (x: number) => number): Point[][] {
   return runs.filter((run) => run.length > 0);
 }
 
-function flipsIn(run: readonly Point[]): [Point, Point][] {
+export function flipsIn<Value>(run: readonly Point<Value>[]): [Point<Value>, Point<Value>][] {
   return pairs(run).filter(([before, after]) => before.deferred !== after.deferred);
 }
 

@@ -2,7 +2,7 @@ import { at, unique } from '../../base/collections.js';
 import { formatShort, listAll, listSome, plural } from '../../base/format.js';
 import { assumptionsOf, contextOf } from '../../studies/context.js';
 import { variedAxes } from '../../studies/experiment.js';
-import { type Cell, notesOn, type Sweep } from '../../studies/sweep.js';
+import { type Cell, notesOn, type Sweep, seriesWhere } from '../../studies/sweep.js';
 import { footnoteOf } from './study-charts.js';
 import type { Caption } from './svg.js';
 
@@ -35,11 +35,7 @@ export function sweepCaption(
   ];
   const windows = unique(cells.map(({ labels }) => `${labels.model} ${formatShort(Number(labels.window))}`));
   // lazy is hypothetical only by its search, which the cells' own notes name.
-  const hypothetical = unique(
-    cells.flatMap(({ rows }) =>
-      rows.flatMap(({ series, result }) => (result.hypothetical && series !== 'lazy' ? series : [])),
-    ),
-  );
+  const hypothetical = seriesWhere(cells, ({ series, result }) => result.hypothetical && series !== 'lazy');
   const remarks = [
     ...notes,
     !isConstant('window') && !varied.includes('window') && `Windows: ${windows.join(', ')}.`,

@@ -1,4 +1,4 @@
-import { greatest, groups, pairs, sort } from 'd3-array';
+import { greatest, groups, sort } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
 import { wordsOf } from '../../base/format.js';
 import { DEFAULT_POLICIES, parsePolicy } from '../../simulation/policy.js';
@@ -9,7 +9,7 @@ import { typicalTrial } from '../../studies/typical-session.js';
 import { describeLabels, formatLabel } from '../text/sweep.js';
 import { drawBars } from './bars.js';
 import { planCharts } from './chart-plan.js';
-import { type CurvePanel, drawCurves } from './curves.js';
+import { type CurvePanel, drawCurves, flipsIn } from './curves.js';
 import { drawGrowth } from './growth.js';
 import { drawMap } from './map.js';
 import { METRIC_STYLES, type MetricStyle } from './metrics.js';
@@ -111,7 +111,7 @@ class Painter {
     );
     const drawn = panels.flatMap(({ curves }) => curves);
     const hasGaps = drawn.some(({ points }) => points.some(({ value }) => !value));
-    const hasFlips = drawn.some(({ points }) => pairs(points).some(([a, b]) => a.deferred !== b.deferred));
+    const hasFlips = drawn.some(({ points }) => flipsIn(points).length > 0);
     const notes = [
       metrics.some(({ isSaving }) => isSaving) && 'Bands are 95% intervals over paired sessions.',
       hasGaps && 'A line stops where the policy, or eager beside it, does not fit the window.',

@@ -1,6 +1,6 @@
 import { sort } from 'd3-array';
 import { type Catalog, hasText, type Server } from '../../catalog/catalog.js';
-import { toolsOf } from '../../providers/toolset.js';
+import { serverTools } from '../../providers/toolset.js';
 import { QueryPool } from '../../search/query-pool.js';
 import { buildScenario } from '../../simulation/scenario.js';
 import { alignVersions } from '../catalog-change.js';
@@ -50,9 +50,7 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
   );
 
   const findings = catalog.servers.flatMap((server) => {
-    const tools = toolsOf(toolset, server.name)
-      .filter(({ role }) => role === 'mcp')
-      .map((tool, id) => ({ ...tool, id }));
+    const tools = serverTools(toolset, server.name).map((tool, id) => ({ ...tool, id }));
     const alone = { ...toolset, tools };
     const scenario = {
       ...study.scenario,

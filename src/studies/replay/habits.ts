@@ -34,12 +34,7 @@ export function sessionsOf({ conversations }: History): SessionUse[] {
   }));
 }
 
-export function countSessions(history: History): number {
-  return sessionsOf(history).length;
-}
-
-export function serverUses(history: History): ServerUse[] {
-  const sessions = sessionsOf(history);
+export function serverUses(sessions: readonly SessionUse[]): ServerUse[] {
   const sessionsWith = (key: 'listed' | 'calls'): Map<string, number> =>
     tally(sessions.flatMap((session) => unique(session[key].map(serverOf)) as string[]));
   const [listedIn, usedIn] = [sessionsWith('listed'), sessionsWith('calls')];
@@ -79,7 +74,7 @@ export interface Habits {
 
 export function habitsIn(history: History, catalog: Catalog): Habits {
   const sessions = sessionsOf(history);
-  const uses = serverUses(history);
+  const uses = serverUses(sessions);
   const [known, seen] = [catalog.servers.map(({ name }) => safeName(name)), uses.map(({ server }) => server)];
   const latest = greatest(evidenceIn(history), ({ conversation }) => conversation.responses.at(-1)?.seconds);
   return {

@@ -8,7 +8,7 @@ import type { History, LineCounts, Response } from '../../workload/transcript.js
 import { profileCatalog } from '../profile.js';
 import { type Bill, billOf } from './bill.js';
 import { evidenceIn } from './evidence.js';
-import { countSessions, type ServerUse, serverUses } from './habits.js';
+import { type ServerUse, serverUses, sessionsOf } from './habits.js';
 import { SetupFinder } from './past-setup.js';
 import { type Replayed, replaySegment, type Segment, type SegmentResult } from './segment.js';
 
@@ -82,9 +82,10 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
     bundled.includes(server),
   );
   const addedServers = unique(results.flatMap(({ added }) => added)).sort();
+  const sessions = sessionsOf(history);
 
   return {
-    sessions: countSessions(history),
+    sessions: sessions.length,
     lines: history.counts,
     billed,
     actual: billed.inputUsd
@@ -107,7 +108,7 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
         usd: figure('usd'),
       };
     }),
-    servers: serverUses(history),
+    servers: serverUses(sessions),
     unsizedServers,
     addedServers,
     incomplete: unsizedServers.length > 0 || billed.unpriced.length > 0,
