@@ -1,4 +1,4 @@
-import { existsSync, linkSync, readdirSync, truncateSync } from 'node:fs';
+import { chmodSync, existsSync, linkSync, readdirSync, truncateSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { expandVariables } from '../src/catalog/variables.js';
@@ -13,7 +13,9 @@ const inShell = (script) => ({ command: ['sh', '-c', script, 'sh', process.execP
 const aliases = [...'bcdefghi'].map((name, index) => `${name}: &${name} [${`*${'abcdefgh'[index]},`.repeat(9)}]`);
 const FILES = {
   'broken.json': '{\n  "tools": [\n    {"name" "a"}',
-  'utf16.json': Buffer.from('\ufeff[]', 'utf16le'),
+  'latin1.json': Buffer.from('[{"name":"café"}]', 'latin1'),
+  'cut.log': '{"jsonrpc":"2.0","result":{"tools":[],"nextCursor":"2"}}\n{"jsonrpc":"2.0","result":{"tools":[{"na',
+  'elsewhere.json': { actions: [{ name: 'a', description: 'Gets a.' }] },
   'empty.json': '',
   'other.json': { hello: 1 },
   'nameless.json': [{ description: 'x' }],
@@ -41,7 +43,11 @@ test.each([
   ['compare slack --chart c.pdf', '--chart', '.svg or .png'],
   ['compare slack --trials 1M --turns 10000', 'over the limit'],
   ['count broken.json', 'broken.json:3:13', 'colon expected'],
-  ['count utf16.json', 'utf16.json', 'UTF-8'],
+  ['count latin1.json', 'latin1.json', 'UTF-8'],
+  ['count cut.log', 'cut.log', 'cut short'],
+  ['count elsewhere.json', 'no list of tools', '"actions"'],
+  ['compare github --turns 10000 --requests-per-turn 1000 --trials 1', 'requests in a session', 'limit of 1,000,000'],
+  ['simulate github --turns 10000 --requests-per-turn 50', 'requests in a session', 'limit of 200,000'],
   ['count empty.json', 'empty.json', 'is empty'],
   ['count other.json', 'other.json', 'no list of tools'],
   ['count nameless.json', 'tool 1', 'no name'],
@@ -96,7 +102,8 @@ test('an empty catalog is studied, with a warning', async () => {
 });
 
 test('__proto__ is a name like any other', async () => {
-  const text = '{"server":"X","tools":[{"name":"X","description":"X","inputSchema":{"properties":{"X":{}}}}]}';
+  const text =
+    '{"server":"X","tools":[{"name":"X","description":"X","inputSchema":{"type":"object","properties":{"X":{}}}}]}';
   const { json, run } = sandbox({ 's.json': text.replaceAll('X', '__proto__') });
   await run('count s.json --save-profile p.json');
   for (const file of ['s.json', 'p.json']) {
@@ -114,13 +121,39 @@ describe('outputs', () => {
     expect(read('s.json')).toBe('[{"name":"a"}]');
   });
 
+  test.each([
+    ['sweep memory --turns 1,2 --out u', 'u/results.csv', 'not from an earlier sweep'],
+    ['sweep memory --turns 1,2 --out u', 'u/savings.png', 'not from an earlier sweep'],
+    ['capture --out .mcp.json --url http://127.0.0.1:9', '.mcp.json', 'not written by toolsim'],
+    ['listen --save-client .claude/settings.json', '.claude/settings.json', 'not written by toolsim'],
+    ['count memory --save-profile tools.json', 'tools.json', 'not written by toolsim'],
+    ['compare memory --csv config.toml', 'config.toml', 'not written by toolsim'],
+  ])("of %s never replace the user's %s", async (line, file, cause) => {
+    const { run, read } = sandbox({ [file]: '{"mine": 1}' });
+    expectRefusal(await run(line), file, cause);
+    expect(read(file)).toBe('{"mine": 1}');
+  });
+
+  test('never replace a read-only file, even for root', async () => {
+    const { run, read, path } = sandbox({ 'a.csv': 'mine' });
+    chmodSync(path('a.csv'), 0o444);
+    expectRefusal(await run('compare memory --csv a.csv'), 'read-only');
+    expect(read('a.csv')).toBe('mine');
+  });
+
+  test('do replace an earlier one, and an empty file', async () => {
+    const { run } = sandbox({ 'p.json': '' });
+    for (const name of ['memory', 'slack']) expect((await run(`count ${name} --save-profile p.json`)).code).toBe(0);
+  });
+
   test('are whole or absent when a write fails', async () => {
-    const { run, read, folder } = sandbox({ 'p.json': 'earlier' });
+    const { run, read, folder } = sandbox({ 'p.json': { format: 'toolsim-profile' } });
     expectRefusal(
       await run('count github --save-profile p.json', inShell('trap "" XFSZ; ulimit -f 8; "$@"')),
       'p.json',
+      'EFBIG',
     );
-    expect([readdirSync(folder), read('p.json')]).toEqual([['p.json'], 'earlier']);
+    expect([readdirSync(folder), read('p.json')]).toEqual([['p.json'], '{"format":"toolsim-profile"}']);
   });
 
   test.runIf(existsSync('/dev/full'))('to a full disk give one error', async () => {

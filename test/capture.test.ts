@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { ROOT, sandbox, unwrapped } from './support/cli.js';
 import { sendJson, serve } from './support/http.js';
 import { answer } from './support/mock-mcp.js';
+import { tool } from './support/toy.js';
 
 const MOCK = `${ROOT}/test/support/mock-mcp.js`;
 const CAPTURE = 'capture config.json --out out.json --yes';
@@ -138,6 +139,42 @@ test('an ordinary value is not cut from a definition, and a secret that is cut i
   const { warnings } = await json(CAPTURE);
   expect(warnings).toEqual([expect.stringMatching(/^echo: .*masked/)]);
   expect(read('out.json').match(/Does a nicely/g)).toHaveLength(2);
+});
+
+test.each([
+  ['sunshine', { env: { MYSQL_PWD: 'sunshine' } }],
+  ['zorblatt', { env: { SESAME: 'zorblatt' } }],
+  ['sun shine', { env: { DB: 'Server=db;User Id=sa;Password=sun shine;' } }],
+  ['p@ss/w0rd', { args: ['postgres://me:p%40ss%2Fw0rd@db/shop'] }],
+  ['dragon', { args: ['-p', 'dragon'] }],
+  ['dragon7', { args: ['-pdragon7'] }],
+  ['monkey', { env: { HEADERS: '{"Authorization": "Bearer monkey"}' } }],
+  ['Zq81kkd0', { args: ['Zq81kkd0'] }],
+])('%s is masked wherever a definition repeats it', async (secret, entry) => {
+  const properties = { [secret.replace(/\W/g, '') === secret ? secret : 'id']: { type: 'string', default: secret } };
+  const tools = [{ name: 'query', description: `Uses ${secret}.`, inputSchema: { type: 'object', properties } }];
+  const { json, read } = configured({ one: mock('given', entry) }, { 'tools.json': tools });
+  expect((await json(CAPTURE)).warnings).toEqual([expect.stringContaining('masked')]);
+  expect(read('out.json')).not.toContain(secret);
+  expect(await json('count out.json')).toMatchObject({ toolCount: 1, warnings: [] });
+});
+
+test('masking merges and drops no tool', async () => {
+  const names = ['k8s_get_pods', 'k8s_get_logs', 'k8s_apply', 'call_Zq81kkd0', 'call_Zq81kkd1'];
+  const entry = mock('given', {
+    args: ['--tools', ...names.slice(0, 3)],
+    env: { A: 'Zq81kkd0', B: 'Zq81kkd1', PASSWORD: 'name' },
+  });
+  const { json } = configured({ one: entry }, { 'tools.json': names.map((name) => tool(name)) });
+  await json(CAPTURE);
+  const counted = (await json('count out.json')).tools.map(({ name }) => name);
+  expect(counted).toEqual([...names.slice(0, 3), 'call_MASKED1', 'call_MASKED2']);
+});
+
+test('a server that never stops sending is cut off at the limit', async () => {
+  const { json } = configured({ local: mock('endless'), remote: { url: await serve(streamable('endless')) } });
+  const errors = (await json(CAPTURE)).servers.map(({ error }) => error);
+  expect(errors).toEqual(Array(2).fill(expect.stringContaining('limit of 16 MB')));
 });
 
 test("a URL in a typed command does not become the server's name", async () => {

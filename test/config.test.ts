@@ -29,6 +29,20 @@ test.each([
   expect(() => read('started')).toThrow('ENOENT');
 });
 
+const PLAYWRIGHT = { command: 'npx', args: ['@playwright/mcp@latest'] };
+test.each([
+  ['OpenCode', { mcp: { pw: { type: 'local', command: ['npx', '@playwright/mcp@latest'] } } }],
+  ['Zed', { theme: 'One', context_servers: { pw: { source: 'custom', ...PLAYWRIGHT } } }],
+  ['an older Zed', { context_servers: { pw: { command: { path: 'npx', args: PLAYWRIGHT.args } } } }],
+  ['Copilot', { mcpServers: { pw: { type: 'local', ...PLAYWRIGHT, tools: ['*'] } } }],
+  ['no wrapper', { pw: PLAYWRIGHT }],
+  ['a list', { servers: [{ name: 'pw', ...PLAYWRIGHT }] }],
+  ['one string', { mcpServers: { pw: { command: 'DEBUG=1 npx -y "@playwright/mcp@latest"' } } }],
+])('a config in the shape of %s is read', async (_, config) => {
+  const { code, servers } = await sandbox({ 'c.json': config }).json('count c.json');
+  expect({ code, servers }).toMatchObject({ code: 0, servers: [{ name: 'pw', tools: 25 }] });
+});
+
 test('servers listed where the client ignores them get a warning', async () => {
   const servers = { one: { url: 'https://api.githubcopilot.com/mcp' } };
   const { run } = sandbox({ '.mcp.json': { servers }, '.claude/settings.json': { mcpServers: servers } });

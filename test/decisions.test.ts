@@ -169,6 +169,10 @@ describe('whatif', () => {
     expect(whatIf(SHOP, added, { ...TOY, trials: 1, usage: { big: 1 } }).notes.join()).toContain('--use-added');
   });
 
+  test('exits 1 where no policy fits', async () => {
+    expect((await sandbox().run('whatif slack --add github --window 40k --trials 2')).code).toBe(1);
+  });
+
   test('removes a server or one tool', async () => {
     const result = await sandbox().json(['whatif', BOOKSHOP, 'slack', '--remove', 'slack,bookshop/get_book']);
     expect(result).toMatchObject({ servers: ['bookshop'], toolCount: 4 });
@@ -214,4 +218,17 @@ describe('advise', () => {
     expect(stdout).toContain('"alwaysLoad": true in the config entry of postgres');
     expect(stdout).toContain('consider removing: slack');
   });
+});
+
+test.each([
+  ['compare memory --client api --description-cap 10', '--description-cap has no effect: api cuts no description.'],
+  ['compare memory --limit 3', '--limit has no effect: select loads tools by their exact names.'],
+  ['compare memory --cache off --warm-prefix', '--warm-prefix has no effect: the cache is off.'],
+  ['count memory', '--trials has no effect on count.'],
+  ['compare memory --limit 3 --search select,bm25', undefined],
+  ['sweep memory --limit 3 --search select,bm25 --out o', undefined],
+])('%s says which setting has no effect', async (line, warning) => {
+  const { stdout, stderr } = await sandbox().run(`${line} --trials 2`);
+  expect(stderr.match(/(?<=warning: ).*/g)).toEqual(warning ? [warning] : null);
+  expect(stdout).not.toMatch(/description\scap|warm\sprefix;/);
 });

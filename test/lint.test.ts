@@ -25,7 +25,7 @@ test.each([
   ['near-duplicate', [twin('get_daily_sales'), twin('get_weekly_sales')]],
   ['name-rewritten', [tool('books.search')]],
   ['tool-dropped', [tool('a', '', { 'no spaces': '' })]],
-  ['schema-rewritten', [{ name: 'a', inputSchema: { oneOf: [{ type: 'object' }] } }]],
+  ['schema-rewritten', [{ name: 'a', inputSchema: { type: 'object', oneOf: [{ type: 'object' }] } }]],
   ['invalid-annotation', [tool('a', '', {}, { _meta: { 'anthropic/maxResultSizeChars': '9000' } })]],
   ['hard-to-find', [...range(12).map((index) => tool(`get_item_${index}`, 'Gets an item.', { [`k${index}`]: '' }))]],
 ])('%s has its tokens and its fix', (rule, tools) => {
@@ -61,4 +61,41 @@ test.each([
   expect([code, findings.map((finding) => finding.rule)]).toEqual([1, [rule]]);
   // The prefix is written at $5 a million, where it would have been read at $0.20.
   expect(findings[0].usd).toBeCloseTo(findings[0].tokens * 4.8e-6, 9);
+});
+
+test('a schema without "type": "object" is found under every client', () => {
+  const catalog = serverOf([{ name: 'list_beds', inputSchema: {} }, tool('get_bed')]);
+  const found = (client) =>
+    lint(catalog, { client })
+      .findings.map(({ rule, tool }) => `${rule} ${tool}`)
+      .sort();
+  expect(found('claude-code-2.1.358')).toEqual(['tool-dropped list_beds']);
+  expect(found('claude-code-2.1.285')).toEqual(['tool-dropped get_bed', 'tool-dropped list_beds']);
+  expect(found('api')).toEqual(['typeless-schema list_beds']);
+  expect(rulesOf(serverOf([{ name: 'ping' }]))).toEqual(['typeless-schema']);
+});
+
+// "mcp__s__" is 8 characters.
+test.each([
+  [56, []],
+  [57, ['name-too-long']],
+  [120, ['name-too-long']],
+  [121, ['tool-dropped']],
+])('a name of %i characters gives %j', (length, rules) => {
+  expect(rulesOf(serverOf([tool('x'.repeat(length), 'Waters beds.')]))).toEqual(rules);
+});
+
+test('a tool that a search for its own name misses is hard to find', () => {
+  const wordy = (kind) => tool(`${kind}_order_status`, `${kind} order status: check order status, see order status.`);
+  const tools = [
+    tool('order_status', 'Tells where a parcel has got to on its way.'),
+    ...['gift', 'refund', 'invoice', 'pickup', 'export'].map(wordy),
+  ];
+  expect(lint(serverOf(tools)).findings).toContainEqual(
+    expect.objectContaining({
+      rule: 'hard-to-find',
+      tool: 'order_status',
+      message: expect.stringContaining('"order status"'),
+    }),
+  );
 });

@@ -73,7 +73,9 @@ describe('what a client sends', () => {
   });
 
   test('leaves out a union at the root in 2.1.285, and flattens it in 2.1.358', () => {
-    const catalog = serverOf([{ name: 't', inputSchema: { anyOf: [{ properties: { a: {} } }, { properties: {} }] } }]);
+    const catalog = serverOf([
+      { name: 't', inputSchema: { type: 'object', anyOf: [{ properties: { a: {} } }, { properties: {} }] } },
+    ]);
     expect(count(catalog, { client: 'claude-code-2.1.285' }).tools[0].dropped).toContain('anyOf');
     expect(count(catalog, { client: 'claude-code-2.1.358' }).tools[0].tokens).toBeGreaterThan(0);
   });

@@ -16,6 +16,25 @@ export function cached<K, V>(
   return value;
 }
 
+/** A cache that forgets all but its most recently used entries. */
+export class RecentCache<K, V> {
+  private readonly entries = new Map<K, V>();
+
+  constructor(private readonly capacity: number) {}
+
+  get(key: K): V | undefined {
+    const value = this.entries.get(key);
+    if (value !== undefined) this.set(key, value);
+    return value;
+  }
+
+  set(key: K, value: V): void {
+    this.entries.delete(key);
+    this.entries.set(key, value);
+    if (this.entries.size > this.capacity) this.entries.delete(this.entries.keys().next().value as K);
+  }
+}
+
 /** Runs `make` on first use, and at most once. */
 export function lazy<T>(make: () => T): () => T {
   let value: T | undefined;

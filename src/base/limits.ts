@@ -5,6 +5,7 @@ import { formatCount } from './format.js';
 export const LIMITS = {
   fileBytes: 64 * 2 ** 20,
   yamlBytes: 4 * 2 ** 20,
+  listingBytes: 16 * 2 ** 20,
   nesting: 200,
   tools: 50_000,
   turns: 10_000,
@@ -12,6 +13,8 @@ export const LIMITS = {
   axisValues: 10_000,
   cells: 100_000,
   sessions: 50_000_000,
+  sessionRequests: 1_000_000,
+  ledgerRequests: 200_000,
   requests: 2_000_000_000,
 } as const;
 

@@ -58,7 +58,11 @@ async function captureOne(
   const { name, alwaysLoad, origin } = entry;
   try {
     const { version, capabilities, instructions, tools: listed, warning } = await listServer(launch, timeoutSeconds);
-    const tools = listed.filter((tool) => exposesTool(entry, String(asObject(tool).name)));
+    const tools = listed
+      .map(asObject)
+      .filter((tool) => exposesTool(entry, String(tool.name)))
+      // A dump may leave schemas out, but here the server itself sent none, and clients treat that as typeless.
+      .map((tool) => ({ ...tool, inputSchema: tool.inputSchema ?? {} }));
     const source = { version, capturedAt: new Date().toISOString().slice(0, 10) };
     const dump = { server: name, source, scope: origin.scope, alwaysLoad, capabilities, instructions, tools };
     parseCatalog(dump, name, 'its list');

@@ -2,8 +2,9 @@ import { groups, sum } from 'd3-array';
 import { at } from '../base/collections.js';
 import { FORMAT_VERSION } from '../base/validate.js';
 import type { JsonObject } from '../base/values.js';
-import { ALWAYS_LOAD_KEY, splitSentName } from '../catalog/parse.js';
+import { splitSentName } from '../catalog/parse.js';
 import { CATALOG_FORMAT } from '../catalog/profile-format.js';
+import { ALWAYS_LOAD_KEY } from '../catalog/tool-shapes.js';
 import {
   type BuiltinTool,
   baselineFor,

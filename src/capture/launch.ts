@@ -5,7 +5,7 @@ import { unique } from '../base/collections.js';
 import { InputError } from '../base/error.js';
 import { listAll } from '../base/format.js';
 import type { ConfigEntry } from '../catalog/config.js';
-import { launchTarget } from '../catalog/source.js';
+import { launchTarget, namesProgram, takesValue } from '../catalog/source.js';
 import { expandVariables } from '../catalog/variables.js';
 import type { Host } from '../files/host.js';
 import type { Inputs } from '../files/inputs.js';
@@ -37,7 +37,6 @@ export interface Launch {
 const FLAG = /^(-[a-zA-Z]|--[a-zA-Z][a-zA-Z-]*)(=.*)?$/s;
 const SCRIPT_FLAG = /^(-l?c|-e|--eval|-command|\/c)$/i;
 const SCRIPT_FILE = /^[\w./\\-]+\.([cm]?[jt]s|py|rb|sh|jar)$/;
-const FLAGS_WITHOUT_VALUE = new Set(['-y', '--yes', '-i', '-t', '-q', '--rm', '--init', '--', '--from', '--package']);
 
 export function prepareLaunch(entry: ConfigEntry, host: Host, inputs: Inputs): Launch {
   const { origin } = entry;
@@ -108,7 +107,6 @@ function endpointOf(text: string, given: Readonly<Record<string, string>>, secre
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) return undefined;
   secrets.add('url', text);
-  for (const [name, value] of url.searchParams) secrets.add(name, value);
   // fetch refuses a URL with credentials, so they go where a browser would put them.
   const credentials =
     url.username || url.password
@@ -128,16 +126,12 @@ function displayOf({ command, args, cwd }: Program, secrets: Secrets): string {
     const [, flag, value] = FLAG.exec(word) ?? [];
     if (flag && value) secrets.add(flag, value.slice(1));
     if (flag || word === '--') return value ? `${flag}=${HIDDEN}` : word;
-    const isValue = previous.startsWith('-') && !previous.includes('=') && !FLAGS_WITHOUT_VALUE.has(previous);
-    const isProgram = index <= target && !isValue && /^[\w@./\\:-]+$/.test(word) && !word.includes('://');
+    const isValue = takesValue(previous);
     const isScriptFile = index === target + 1 && !isValue && SCRIPT_FILE.test(word);
-    if (isProgram || isScriptFile || existsSync(resolve(cwd, word))) return shellWord(word);
-    if (index === 0) {
-      // A whole command line was written as the command.
-      secrets.add('', word);
-      return `${/^[\w./\\-]+(?=\s)/.exec(word)?.[0] ?? ''} ${HIDDEN}`.trim();
-    }
-    secrets.add(isValue ? previous : (/^(\w+)=/.exec(word)?.[1] ?? ''), word.replace(/^\w+=/, ''));
+    if (namesProgram(words, index) || isScriptFile || existsSync(resolve(cwd, word))) return shellWord(word);
+    // A short flag can have its value attached, as in -pPASSWORD.
+    if (/^-\w./.test(word)) secrets.add(word.slice(0, 2), word.slice(2));
+    secrets.add(isValue ? previous : '', word);
     return SCRIPT_FLAG.test(previous) && /\s/.test(word) ? `${HIDDEN} (a script: read it in the config first)` : HIDDEN;
   });
   return shown.join(' ');

@@ -9,6 +9,7 @@ import { messageOf } from '../base/error.js';
 import { LIMITS } from '../base/limits.js';
 import { asArray, asObject, asText, type JsonObject } from '../base/values.js';
 import { packageVersion } from '../files/package.js';
+import { ByteBudget } from './byte-budget.js';
 import type { Endpoint, Launch, Program } from './launch.js';
 import { GroupTransport } from './stdio-transport.js';
 
@@ -40,14 +41,21 @@ interface Attempt {
  * The ways to reach a server, in order. A program is first spoken to in the old revision: probing for the new one
  * makes some servers exit or hang, and starting a second copy to probe would double the time.
  */
-function* attemptsFor(target: Program | Endpoint, type: Launch['entry']['transport']): Generator<Attempt> {
+function* attemptsFor(
+  target: Program | Endpoint,
+  type: Launch['entry']['transport'],
+  budget: ByteBudget,
+): Generator<Attempt> {
   if ('command' in target) {
-    yield { transport: new GroupTransport(target), mode: 'legacy' };
-    yield { transport: new GroupTransport(target), mode: 'auto' };
+    yield { transport: new GroupTransport(target, budget), mode: 'legacy' };
+    yield { transport: new GroupTransport(target, budget), mode: 'auto' };
     return;
   }
   // A redirect would carry the headers to an address that the user did not approve.
-  const options = { requestInit: { headers: target.headers }, fetch: fetchWithinOrigin };
+  const options = {
+    requestInit: { headers: target.headers },
+    fetch: async (url: string | URL, init?: RequestInit) => budget.watch(await fetchWithinOrigin(url, init)),
+  };
   if (type !== 'sse') yield { transport: new StreamableHTTPClientTransport(target.url, options), mode: 'auto' };
   if (type !== 'http') yield { transport: new SSEClientTransport(target.url, options), mode: 'legacy' };
 }
@@ -65,12 +73,18 @@ async function fetchWithinOrigin(url: string | URL, init?: RequestInit): Promise
 /** Lists one server's tools, instructions and capabilities. It calls no tool. */
 export async function listServer({ entry, target, secrets }: Launch, timeoutSeconds: number): Promise<Listing> {
   if ('problem' in target) throw new ListingError(target.problem);
-  const signal = AbortSignal.timeout(timeoutSeconds * 1000);
-  const deadline = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
+  const [budget, timeout] = [new ByteBudget(), AbortSignal.timeout(timeoutSeconds * 1000)];
+  const stops = new Map([
+    [budget.signal, `it sent more than the limit of ${LIMITS.listingBytes / 2 ** 20} MB`],
+    [timeout, `no answer within ${timeoutSeconds} s; raise --timeout if it is only slow`],
+  ]);
+  const deadline = new Promise<never>((_, reject) => {
+    for (const signal of stops.keys()) signal.addEventListener('abort', reject);
+  });
   deadline.catch(() => {});
   let failure: ListingError | undefined;
 
-  for (const { transport, mode } of attemptsFor(target, entry.transport)) {
+  for (const { transport, mode } of attemptsFor(target, entry.transport, budget)) {
     // Some servers list more tools to a client that declares what Claude Code does.
     const client = new Client(
       { name: 'toolsim', version: packageVersion() },
@@ -92,15 +106,13 @@ export async function listServer({ entry, target, secrets }: Launch, timeoutSeco
       return { ...data, warning: [warning, masked].filter(Boolean).join('; ') || undefined };
     } catch (error) {
       const local = transport instanceof GroupTransport ? transport : undefined;
-      const cause = signal.aborted
-        ? `no answer within ${timeoutSeconds} s; raise --timeout if it is only slow`
-        : local?.ending
-          ? `it ${local.ending}`
-          : describe(error, (text) => secrets.hideInMessage(text));
+      const [, stop] = [...stops].find(([signal]) => signal.aborted) ?? [];
+      const cause =
+        stop ?? (local?.ending ? `it ${local.ending}` : describe(error, (text) => secrets.hideInMessage(text)));
       const said = telling(secrets.hideInMessage(local?.stderrTail ?? ''));
       failure ??= new ListingError(`${stage} failed: ${cause}${said ? `; it said: ${said}` : ''}`);
       const isRefusedRevision = local ? !local.ending && local.pid !== null : ![401, 403].includes(statusOf(error));
-      if (stage !== 'connecting' || signal.aborted || !isRefusedRevision) break;
+      if (stage !== 'connecting' || stop || !isRefusedRevision) break;
     } finally {
       await transport.close().catch(() => {});
     }

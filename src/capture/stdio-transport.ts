@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import spawn from 'cross-spawn';
 import { LIMITS } from '../base/limits.js';
+import type { ByteBudget } from './byte-budget.js';
 import type { Program } from './launch.js';
 
 const STDERR_CHARS_KEPT = 8000;
@@ -25,7 +26,10 @@ export class GroupTransport implements Transport {
   private closing: Promise<void> | undefined;
   private readonly killGroup = (): void => this.signal('SIGKILL');
 
-  constructor(private readonly program: Program) {}
+  constructor(
+    private readonly program: Program,
+    private readonly budget: ByteBudget,
+  ) {}
 
   // The SDK knows a stdio transport by these two.
   get pid(): number | null {
@@ -39,7 +43,7 @@ export class GroupTransport implements Transport {
   async start(): Promise<void> {
     const { command, args, env, cwd } = this.program;
     const child = spawn(command, [...args], { env, cwd, detached: !IS_WINDOWS, windowsHide: true });
-    const buffer = new ReadBuffer({ maxBufferSize: LIMITS.fileBytes });
+    const buffer = new ReadBuffer({ maxBufferSize: LIMITS.listingBytes });
     this.child = child;
     process.on('exit', this.killGroup);
     child.stdin?.on('error', () => {});
@@ -59,12 +63,8 @@ export class GroupTransport implements Transport {
   }
 
   private receive(buffer: ReadBuffer, chunk: Buffer): void {
-    try {
-      buffer.append(chunk);
-    } catch {
-      this.ending = 'sent more than the size limit in one message';
-      void this.close();
-    }
+    if (!this.budget.spend(chunk.length)) return;
+    buffer.append(chunk);
     for (;;) {
       try {
         const message = buffer.readMessage();

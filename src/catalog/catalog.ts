@@ -13,7 +13,7 @@ export interface Argument {
 }
 
 /** Traits of a schema for which some clients drop the tool. */
-export const FAULTS = ['root-union', 'argument-name', 'unknown-type'] as const;
+export const FAULTS = ['root-union', 'argument-name', 'unknown-type', 'typeless-schema'] as const;
 export type Fault = (typeof FAULTS)[number];
 
 /** The size of something whose text a client may cut, at each cap that was measured. */
@@ -35,6 +35,8 @@ export interface TextTool extends ToolBase {
   readonly description: string;
   readonly searchHint?: string;
   readonly inputSchema: JsonObject;
+  /** The dump gives none, so `inputSchema` is an empty stand-in. */
+  readonly hasNoSchema?: boolean;
   readonly meta: JsonObject;
 }
 

@@ -1,7 +1,18 @@
+import parseCommandLine from 'string-argv';
 import { InputError, quote } from '../base/error.js';
 import { asArray, asObject, asText, field, foldKey, isObject, type JsonObject } from '../base/values.js';
 
-export const CONFIG_CLIENTS = ['claude-code', 'claude-desktop', 'cursor', 'vscode', 'codex', 'gemini'] as const;
+export const CONFIG_CLIENTS = [
+  'claude-code',
+  'claude-desktop',
+  'cursor',
+  'vscode',
+  'codex',
+  'gemini',
+  'copilot',
+  'opencode',
+  'zed',
+] as const;
 export type ConfigClient = (typeof CONFIG_CLIENTS)[number];
 
 /** Where a config entry comes from. */
@@ -37,14 +48,28 @@ export interface ConfigEntry {
 
 const TRANSPORTS = new Map<string, ConfigEntry['transport']>([
   ['stdio', 'stdio'],
+  ['local', 'stdio'],
+  ['remote', undefined],
   ['http', 'http'],
   ['streamablehttp', 'http'],
   ['sse', 'sse'],
 ]);
 
+function isEntry(value: unknown): boolean {
+  const entry = asObject(value);
+  const listsTools = asArray(entry.tools).some(isObject) || entry.inputSchema !== undefined;
+  return !listsTools && ['command', 'url', 'httpUrl', 'serverUrl'].some((key) => field(entry, key) !== undefined);
+}
+
+/** A config's entries by name: under one of the clients' keys, in a list, or with nothing around them. */
 function serverTable(document: unknown): JsonObject | undefined {
   const root = asObject(document);
-  return [field(root, 'mcpServers'), field(root, 'servers'), asObject(root.mcp).servers].find(isObject);
+  const wrapped = [field(root, 'mcpServers'), field(root, 'servers'), asObject(root.mcp).servers, root.context_servers];
+  const list = [...wrapped, document].map(asArray).find((items) => items.length > 0 && items.every(isEntry));
+  if (list) return Object.fromEntries(list.map((item, index) => [asObject(item).name ?? `server-${index + 1}`, item]));
+  const isTable = (value: unknown): value is JsonObject =>
+    isObject(value) && Object.values(value).every(isObject) && Object.values(value).some(isEntry);
+  return wrapped.find(isObject) ?? [root.mcp, root].find(isTable);
 }
 
 export function isConfig(document: unknown): boolean {
@@ -77,9 +102,34 @@ export function parseConfig(document: unknown, origin: Origin): ConfigEntry[] {
   });
 }
 
+/** Copilot's list of the tools to offer, in which "*" is all of them. */
+function isToolFilter(value: unknown): boolean {
+  return Array.isArray(value) && !value.includes('*');
+}
+
+/** A command can be one program, a list of words, or a whole line with variables set before it. */
+function programOf(given: unknown, args: readonly string[]): Pick<ConfigEntry, 'command' | 'args' | 'env'> {
+  const line = asText(given)?.trim() ?? '';
+  // A path with spaces in it is one word. A command line starts with a bare or quoted program, or goes on with a flag.
+  const isLine =
+    /^([^\s\\/]+|["'].*|\w+=\S*|\S*[\\/](node|npx|uvx?|python[\d.]*|docker|bunx?|deno))\s|\s--?[a-z]/i.test(line);
+  const words = Array.isArray(given) ? texts(given) : isLine ? parseCommandLine(line) : [line];
+  const start = Math.max(
+    0,
+    words.findIndex((word) => !/^\w+=/.test(word)),
+  );
+  return {
+    command: words[start] || undefined,
+    args: [...words.slice(start + 1), ...args],
+    env: Object.fromEntries(words.slice(0, start).map((word) => word.split(/=(.*)/s, 2))),
+  };
+}
+
 function parseEntry(name: string, entry: JsonObject, origin: Origin, isLeftOut: boolean): ConfigEntry {
-  const get = (key: string): unknown => field(entry, key);
-  const [command, httpUrl, type] = ['command', 'httpUrl', 'type'].map((key) => asText(get(key))?.trim());
+  // Zed can nest the program, its arguments and its environment under "command".
+  const get = (key: string): unknown => field(asObject(entry.command), key) ?? field(entry, key);
+  const [httpUrl, type] = ['httpUrl', 'type'].map((key) => asText(get(key))?.trim());
+  const { command, args, env } = programOf(asObject(entry.command).path ?? get('command'), texts(get('args')));
   const url = httpUrl ?? asText(get('url') ?? get('serverUrl'))?.trim();
   const implied = command ? 'stdio' : httpUrl ? 'http' : origin.client === 'gemini' ? 'sse' : undefined;
   const transport = type === undefined ? implied : TRANSPORTS.get(foldKey(type));
@@ -88,9 +138,9 @@ function parseEntry(name: string, entry: JsonObject, origin: Origin, isLeftOut: 
     header,
     `\${${variable}:-}`,
   ]);
-  const included = get('includeTools') ?? get('enabledTools');
+  const included = get('includeTools') ?? get('enabledTools') ?? [get('tools')].find(isToolFilter);
   const problems = [
-    type !== undefined && !transport && `its type ${quote(type)} is not stdio, http or sse`,
+    type !== undefined && !TRANSPORTS.has(foldKey(type)) && `its type ${quote(type)} is not stdio, http or sse`,
     (transport === 'stdio' ? !command : !url) &&
       `it has no ${transport === 'stdio' ? 'command' : transport ? 'URL' : 'command or URL'}`,
     get('args') !== undefined && !Array.isArray(get('args')) && 'its args are not a list',
@@ -100,8 +150,8 @@ function parseEntry(name: string, entry: JsonObject, origin: Origin, isLeftOut: 
     origin,
     transport,
     command,
-    args: texts(get('args')),
-    env: textRecord(get('env')),
+    args,
+    env: { ...env, ...textRecord(get('env') ?? get('environment')) },
     envFile: asText(get('envFile')),
     cwd: asText(get('cwd')),
     url,

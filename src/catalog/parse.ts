@@ -1,17 +1,20 @@
 import { group } from 'd3-array';
+import { unique } from '../base/collections.js';
 import { InputError, quote } from '../base/error.js';
 import { listSome } from '../base/format.js';
 import { checkNesting } from '../base/limits.js';
 import { checkVersion } from '../base/validate.js';
 import { asObject, asText, field, isObject, type JsonObject } from '../base/values.js';
-import { type Catalog, catalogOf, type Server, type TextTool } from './catalog.js';
+import { type Catalog, catalogOf, type MissingServer, type Server, type TextTool } from './catalog.js';
+import { isConfig } from './config.js';
 import { mergeCatalogs } from './merge.js';
 import { CATALOG_FORMAT, PROFILE_FORMAT, parseCaptureFacts, parseProfiledServers } from './profile-format.js';
 import { parseSource } from './source.js';
+import { hostedToolName, readTool, toolListOf, unreadKeys } from './tool-shapes.js';
 
-export const MAX_RESULT_KEY = 'anthropic/maxResultSizeChars';
-export const ALWAYS_LOAD_KEY = 'anthropic/alwaysLoad';
 export const NOT_A_CATALOG = 'holds no list of tools';
+/** Keys that hold the rest of a document: a JSON-RPC reply's, a list of servers', and a Bedrock request's. */
+const ENVELOPE_KEYS = ['result', 'servers', 'toolConfig'];
 
 /** Splits `mcp__SERVER__TOOL`. */
 export function splitSentName(sentName: string): { server: string; name: string } | undefined {
@@ -26,18 +29,13 @@ export function splitSentName(sentName: string): { server: string; name: string 
 export function parseCatalog(document: unknown, name = 'server', place = name): Catalog {
   // A profile's own schema bounds its depth.
   if (asObject(document).format !== PROFILE_FORMAT) checkNesting(document, place);
+  if (isConfig(document))
+    throw new InputError(place, 'lists servers to start, and not their tools', 'Give its path to loadCatalog.');
   return mergeCatalogs([readDocument(document, name, place)], place);
 }
 
 function readDocument(document: unknown, name: string, place: string): Catalog {
-  if (Array.isArray(document)) {
-    const holdsDocuments = document.some((item) => isObject(item) && (field(item, 'tools') ?? field(item, 'result')));
-    if (!holdsDocuments) return readServer({ tools: document }, name, place);
-    return mergeCatalogs(
-      document.map((item, index) => readDocument(item, name, `${place}, entry ${index + 1}`)),
-      place,
-    );
-  }
+  if (Array.isArray(document)) return readList(document, name, place);
   const root = asObject(document);
   if (root.format === PROFILE_FORMAT || root.format === CATALOG_FORMAT) {
     checkVersion(root, place);
@@ -47,8 +45,8 @@ function readDocument(document: unknown, name: string, place: string): Catalog {
         : readDocument(root.servers, name, place);
     return { ...listed, ...parseCaptureFacts(root, place) };
   }
-  if (Array.isArray(field(root, 'tools'))) return readServer(root, name, place);
-  const inner = field(root, 'result') ?? field(root, 'servers');
+  if (toolListOf(root)) return readServer(root, name, place);
+  const inner = ENVELOPE_KEYS.map((key) => field(root, key)).find(Boolean);
   if (inner) return readDocument(inner, name, place);
   if (isObject(root.error))
     throw new InputError(
@@ -56,96 +54,124 @@ function readDocument(document: unknown, name: string, place: string): Catalog {
       `holds the error ${quote(root.error.message)} in place of tools`,
       'List the tools again.',
     );
+  const [likely] = unreadKeys(root);
   throw new InputError(
     place,
     NOT_A_CATALOG,
-    'Give a tools/list result, an array of tools, a request body, a profile or an MCP config.',
+    likely === undefined
+      ? 'Give a tools/list result, an array of tools, a request body, a profile or an MCP config.'
+      : `If ${quote(likely)} holds them, put its list under "tools" at the top.`,
   );
 }
 
+/** A list of tools, of servers, or of the messages and pages of one server. */
+function readList(items: readonly unknown[], name: string, place: string): Catalog {
+  const objects = items.map(asObject);
+  const isPage = (item: JsonObject): boolean => 'jsonrpc' in item || 'nextCursor' in asObject(item.result ?? item);
+  if (objects.some(isPage) && !objects.some((item) => toolListOf(item) && statedName(item)))
+    return readPages(objects, name, place);
+  const isDocument = (item: JsonObject): boolean =>
+    item.type !== 'namespace' && (Array.isArray(field(item, 'tools')) || ENVELOPE_KEYS.some((key) => item[key]));
+  if (!objects.some(isDocument)) return readServer({ tools: items }, name, place);
+  return mergeCatalogs(
+    items.map((item, index) => readDocument(item, name, `${place}, entry ${index + 1}`)),
+    place,
+  );
+}
+
+/** The pages join into one list. The reply to `initialize` gives the instructions and capabilities. */
+function readPages(messages: readonly JsonObject[], name: string, place: string): Catalog {
+  const results = messages.map((message) =>
+    asObject('jsonrpc' in message ? message.result : (message.result ?? message)),
+  );
+  const pages = results.filter((result) => Array.isArray(result.tools));
+  if (pages.length === 0)
+    return readDocument(
+      messages.findLast(({ error }) => error),
+      name,
+      place,
+    );
+  const { instructions, capabilities } = results.findLast((result) => result.capabilities) ?? {};
+  const tools = pages.flatMap((page) => page.tools);
+  return readServer({ instructions, capabilities, tools, nextCursor: pages.at(-1)?.nextCursor }, name, place);
+}
+
+function statedName(root: JsonObject): string | undefined {
+  return ['server', 'serverLabel', 'name'].map((key) => asText(field(root, key))).find((name) => name !== undefined);
+}
+
+interface Listed {
+  readonly tools: { tool: TextTool; isDeferred: boolean; namespace?: JsonObject }[];
+  readonly hosted: string[];
+  readonly missing: MissingServer[];
+  readonly unread: string[];
+}
+
+/** Sorts the entries of a list, and of the namespaces and groups inside it. */
+function readEntries(holder: JsonObject, place: string, into: Listed, namespace?: JsonObject): Listed {
+  const list = toolListOf(holder) ?? [];
+  into.unread.push(...unreadKeys(holder, list, holder.tools));
+  for (const [index, given] of list.entries()) {
+    if (given === null) continue;
+    const [entry, where] = [asObject(given), `${place}, tool ${index + 1}`];
+    const hosted = hostedToolName(entry);
+    if (!entry.inputSchema && toolListOf(entry)) readEntries(entry, where, into, entry.name ? entry : namespace);
+    else if (entry.type === 'mcp' || entry.type === 'mcp_toolset') {
+      const name = String(entry.server_label ?? entry.mcp_server_name ?? entry.type);
+      into.missing.push({ name, reason: 'the provider fetches its tools; run toolsim capture --url for them' });
+    } else if (hosted) into.hosted.push(hosted);
+    else {
+      const { tool, unread } = readTool(entry, where);
+      into.tools.push({ tool, isDeferred: (entry.defer_loading ?? namespace?.defer_loading) === true, namespace });
+      into.unread.push(...unread);
+    }
+  }
+  return into;
+}
+
 function readServer(root: JsonObject, fallbackName: string, place: string): Catalog {
-  const stated = asText(field(root, 'server')) ?? asText(field(root, 'name'));
-  const entries = (field(root, 'tools') as unknown[])
-    .map((entry, index) => ({ entry: asObject(entry), where: `${place}, tool ${index + 1}`, given: entry }))
-    .filter(({ given }) => given !== null);
-  const hosted = entries.filter(({ entry }) => isHosted(entry)).map(({ entry }) => String(entry.name ?? entry.type));
-  const someDeferred = entries.some(({ entry }) => entry.defer_loading === true);
-  const tools = entries
-    .filter(({ entry }) => !isHosted(entry))
-    .map(({ entry, where }) => {
-      const tool = readTool(entry, where);
-      const sent = stated === undefined ? splitSentName(tool.name) : undefined;
-      const alwaysLoad = tool.alwaysLoad || (someDeferred && entry.defer_loading !== true) || undefined;
-      return {
-        server: sent?.server ?? stated ?? fallbackName,
-        tool: { ...tool, name: sent?.name ?? tool.name, alwaysLoad },
-      };
-    });
+  const stated = statedName(root);
+  const { hosted, missing, unread, ...listed } = readEntries(root, place, {
+    tools: [],
+    hosted: [],
+    missing: [],
+    unread: [],
+  });
+  const someDeferred = listed.tools.some(({ isDeferred }) => isDeferred);
+  const tools = listed.tools.map(({ tool, isDeferred, namespace }) => {
+    const sent = stated === undefined ? splitSentName(tool.name) : undefined;
+    const alwaysLoad = tool.alwaysLoad || (someDeferred && !isDeferred) || undefined;
+    return {
+      server: asText(namespace?.name)?.replace(/^mcp__|__$/g, '') ?? sent?.server ?? stated ?? fallbackName,
+      description: asText(namespace?.description),
+      tool: { ...tool, name: sent?.name ?? tool.name, alwaysLoad },
+    };
+  });
   const alwaysLoad = field(root, 'alwaysLoad');
-  const shared = {
+  // In a request body, "instructions" is the system prompt and no server's.
+  const isBody = root.model !== undefined || root.input !== undefined;
+  const ownInstructions = isBody ? undefined : asText(field(root, 'instructions'));
+  const serverOf = (name: string, own: typeof tools): Server => ({
+    name,
     source: parseSource(field(root, 'source')),
     hasResources: Boolean(asObject(field(root, 'capabilities')).resources),
     alwaysLoad: typeof alwaysLoad === 'boolean' ? alwaysLoad : undefined,
     scope: root.scope === 'user' || root.scope === 'project' ? root.scope : undefined,
-    // In a request body, "instructions" is the system prompt and no server's.
-    instructions: (!root.model && asText(field(root, 'instructions'))) || undefined,
-  } as const;
-  const isRequest =
-    stated === undefined && (root.model !== undefined || tools.some(({ server }) => server !== fallbackName));
-  const servers = [...group(tools, ({ server }) => server)].map(
-    ([name, own]): Server => ({
-      name,
-      ...shared,
-      isRestOfRequest: (isRequest && name === fallbackName) || undefined,
-      tools: own.map(({ tool }) => tool),
-    }),
-  );
-  const name = stated ?? fallbackName;
+    instructions: own[0]?.description || ownInstructions || undefined,
+    isRestOfRequest: (isRequest && name === fallbackName) || undefined,
+    tools: own.map(({ tool }) => tool),
+  });
+  const isRequest = stated === undefined && (isBody || tools.some(({ server }) => server !== fallbackName));
+  const servers = [...group(tools, ({ server }) => server)].map(([name, own]) => serverOf(name, own));
   return {
-    servers: servers.length > 0 || stated === undefined ? servers : [{ name, ...shared, tools: [] }],
-    missing: [],
+    servers: servers.length > 0 || stated === undefined ? servers : [serverOf(stated, [])],
+    missing,
     warnings: [
-      ...(hosted.length > 0 ? [`${place}: left out ${listSome(hosted)}, which the provider defines.`] : []),
-      ...(typeof root.nextCursor === 'string'
-        ? [`${place} has a nextCursor, so it may be one page of a longer list.`]
-        : []),
-    ],
-  };
-}
-
-/** A provider's own tool, such as web search, whose definition is not in the request. */
-function isHosted({ type, ...entry }: JsonObject): boolean {
-  return typeof type === 'string' && !['custom', 'function'].includes(type) && !schemaOf(entry) && !entry.description;
-}
-
-function schemaOf(tool: JsonObject): unknown {
-  return field(tool, 'inputSchema') ?? field(tool, 'parameters');
-}
-
-function readTool(entry: JsonObject, place: string): TextTool {
-  const tool = isObject(entry.function) ? entry.function : entry;
-  const name = field(tool, 'name');
-  const description = field(tool, 'description') ?? '';
-  const inputSchema = schemaOf(tool) ?? { type: 'object' };
-  if (typeof name !== 'string' || name === '')
-    throw new InputError(place, 'has no name', 'Give each tool as an object with a "name".');
-  if (typeof description !== 'string')
-    throw new InputError(`${place} (${name})`, 'its description is not text', 'Make it a string, or leave it out.');
-  if (!isObject(inputSchema))
-    throw new InputError(
-      `${place} (${name})`,
-      'its schema is not an object',
-      'Make it a JSON Schema object, or leave it out.',
-    );
-  const meta = asObject(field(tool, '_meta'));
-  const maxResultChars = meta[MAX_RESULT_KEY];
-  return {
-    name,
-    description,
-    inputSchema,
-    meta,
-    alwaysLoad: meta[ALWAYS_LOAD_KEY] === true || undefined,
-    searchHint: asText(meta['anthropic/searchHint']),
-    maxResultChars: typeof maxResultChars === 'number' && maxResultChars > 0 ? maxResultChars : undefined,
+      hosted.length > 0 && `${place}: left out ${listSome(hosted)}, which the provider defines.`,
+      unread.length > 0 &&
+        `${place}: did not read ${listSome(unique(unread).map(quote))}, so the count may be too low. A schema goes under "inputSchema", and tools under "tools".`,
+      typeof root.nextCursor === 'string' &&
+        `${place} ends with a nextCursor, so later pages of its list may be missing.`,
+    ].filter((warning) => warning !== false),
   };
 }

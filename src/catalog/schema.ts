@@ -50,6 +50,7 @@ export function rootUnionOf(schema: JsonObject): (typeof UNION_KEYWORDS)[number]
 export function faultsOf(tool: Tool): readonly Fault[] {
   if (!hasText(tool)) return tool.faults ?? [];
   const faults = new Set<Fault>();
+  if (tool.inputSchema.type !== 'object') faults.add('typeless-schema');
   if (rootUnionOf(tool.inputSchema)) faults.add('root-union');
   if (Object.keys(asObject(tool.inputSchema.properties)).some((name) => !ARGUMENT_NAME.test(name)))
     faults.add('argument-name');
@@ -63,4 +64,5 @@ export const FAULT_DESCRIPTIONS: Readonly<Record<Fault, string>> = {
   'root-union': 'its schema has anyOf, oneOf or allOf at the root',
   'argument-name': 'an argument name is not 1 to 64 letters, digits, "_", "." or "-"',
   'unknown-type': 'its schema has a type that JSON Schema does not know',
+  'typeless-schema': 'its schema lacks "type": "object"',
 };

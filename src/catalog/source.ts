@@ -1,3 +1,4 @@
+import parseCommandLine from 'string-argv';
 import { asObject, asText } from '../base/values.js';
 import type { Source } from './catalog.js';
 
@@ -14,6 +15,7 @@ const LAUNCHERS = new Set([
   'docker',
   'podman',
   'cmd',
+  'env',
 ]);
 const LAUNCHER_VERBS = new Set(['/c', 'run', 'dlx', 'exec', 'tool', 'container', 'mcp-remote']);
 const FLAGS_WITH_VALUE =
@@ -40,7 +42,7 @@ export function launchTarget(words: readonly string[]): { reference: string; ind
       .replace(/^.*[\\/]/, '')
       .replace(/\.(cmd|exe)$/i, '')
       .toLowerCase();
-    if (LAUNCHERS.has(program) || LAUNCHER_VERBS.has(identityOf(word))) continue;
+    if (/^\w+=(?!=)/.test(word) || LAUNCHERS.has(program) || LAUNCHER_VERBS.has(identityOf(word))) continue;
     if (FLAGS_WITH_VALUE.test(word) || (word === '-p' && /^\d/.test(words[index + 1] ?? ''))) index++;
     else if (!word.startsWith('-')) {
       const installed = words
@@ -52,18 +54,39 @@ export function launchTarget(words: readonly string[]): { reference: string; ind
   return undefined;
 }
 
+const FLAGS_WITHOUT_VALUE = /^(-[yitq]+|--(yes|rm|init|from|package|interactive)?|-[^=]*=.*)$/s;
+
+/** Whether the word after this one may be its value. */
+export function takesValue(word: string): boolean {
+  return word.startsWith('-') && !FLAGS_WITHOUT_VALUE.test(word);
+}
+
+/**
+ * Whether a word's place in a command line proves that it is a program or a package. Any other word may be a secret.
+ */
+export function namesProgram(words: readonly string[], index: number): boolean {
+  const word = words[index] ?? '';
+  const isName = /^[\w@./\\:-]+(==[\w.]+)?$/.test(word) && !/:\/\/|:.*@(?!sha256:)/.test(word);
+  return isName && index <= (launchTarget(words)?.index ?? 0) && !takesValue(words[index - 1] ?? '');
+}
+
+/** The package or image that a command line runs, where that is certain. */
+export function packageIn(words: readonly string[]): string | undefined {
+  const target = launchTarget(words);
+  return target && namesProgram(words, target.index) ? identityOf(target.reference) : undefined;
+}
+
 /** Reads the provenance that a dump states. */
 export function parseSource(value: unknown): Source | undefined {
   const source = asObject(value);
-  const launched = launchTarget(asText(source.launchCommand)?.split(' ') ?? []);
-  const repo = asText(source.repo);
-  const image = /image (\S+)/.exec(asText(source.version) ?? '')?.[1];
-  const name = asText(source.package) ?? (launched && identityOf(launched.reference)) ?? image ?? repo;
   if (Object.keys(source).length === 0) return undefined;
+  const stated = (key: string): string | undefined => asText(source[key])?.replace(/(?<=:\/\/)[^/\s]*@|\?\S*=\S*/g, '');
+  const [repo, version] = [stated('repo'), stated('version')];
+  const launched = packageIn(parseCommandLine(asText(source.launchCommand) ?? ''));
   return {
-    package: name,
-    version: asText(source.version)?.replace(/ \(serverInfo\)$|,.*/, ''),
-    capturedAt: asText(source.capturedAt),
-    credit: asText(source.credit) ?? (repo && `${repo}, ${asText(source.licence) ?? 'licence unknown'}`),
+    package: stated('package') ?? launched ?? /image (\S+)/.exec(version ?? '')?.[1] ?? repo,
+    version: version?.replace(/ \(serverInfo\)$|,.*/, ''),
+    capturedAt: stated('capturedAt'),
+    credit: stated('credit') ?? (repo && `${repo}, ${stated('licence') ?? 'licence unknown'}`),
   };
 }

@@ -8,11 +8,11 @@ export interface Expansion {
   readonly used: readonly (readonly [string, string])[];
 }
 
-const BRACED = /\$\{(?:env:)?([^${}:]+|input:[^${}]+?)(?::-([^{}]*))?\}/g;
+const BRACED = /(?:\$\{(?:env:)?|\{env:)([^${}:]+|input:[^${}]+?)(?::-([^{}]*))?\}/g;
 const BRACED_OR_BARE = new RegExp(`${BRACED.source}|\\$([A-Za-z_]\\w*)`, 'g');
 
 /**
- * Fills in `${VAR}`, `${VAR:-default}`, `${env:VAR}` and `${input:ID}`, in one pass.
+ * Fills in `${VAR}`, `${VAR:-default}`, `${env:VAR}`, `{env:VAR}` and `${input:ID}`, in one pass.
  * @param takesBare Whether `$VAR` counts too, as it does for Gemini CLI.
  */
 export function expandVariables(template: string, variables: Variables, takesBare = false): Expansion {

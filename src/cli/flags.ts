@@ -18,6 +18,7 @@ import {
   type SettingName,
 } from '../studies/settings.js';
 import { parseScript } from '../workload/script.js';
+import { warn } from './terminal.js';
 
 export const CATALOG_HELP = 'bundled names, dumps, profiles, folders or MCP configs';
 export const POLICIES_HELP = `default: ${DEFAULT_POLICIES.join(',')}`;
@@ -75,9 +76,11 @@ export function jsonFlag(command: Command): Command {
   return command.option('--json', 'print the result as JSON');
 }
 
-/** Adds the flags of the settings that matter to a command. The other shared ones are accepted, and hidden. */
-export function settingFlags(command: Command, relevant: readonly SettingName[]): Command {
-  for (const name of SETTING_NAMES.filter((candidate) => relevant.includes(candidate) || SHARED.includes(candidate))) {
+/** Adds the flags of the settings that matter to a command. The other shared ones are hidden, and get a warning. */
+export function settingFlags(command: Command, relevant: readonly SettingName[], accepted = SHARED): Command {
+  for (const name of SETTING_NAMES.filter(
+    (candidate) => relevant.includes(candidate) || accepted.includes(candidate),
+  )) {
     const { kind, help, group, default: fallback } = SETTINGS[name];
     const shown = fallback === undefined || fallback === false ? '' : formatSetting(fallback);
     const option = new Option(
@@ -90,7 +93,10 @@ export function settingFlags(command: Command, relevant: readonly SettingName[])
         .hideHelp(!relevant.includes(name)),
     );
   }
-  return command;
+  return command.hook('preAction', () => {
+    const idle = accepted.filter((name) => !relevant.includes(name) && command.getOptionValue(name) !== undefined);
+    warn(idle.map((name) => `${flagOf(name)} has no effect on ${command.name()}.`));
+  });
 }
 
 export function withoutFlag(command: Command): Command {
@@ -98,11 +104,15 @@ export function withoutFlag(command: Command): Command {
 }
 
 /** The flags of a command that simulates sessions. */
-export function sessionFlags(command: Command): Command {
+export function sessionFlags(command: Command, ...unused: readonly SettingName[]): Command {
   command
     .option('--workload <FILE>', 'settings from a file, such as replay --save-workload writes')
     .option('--queries <FILE>', 'labelled queries to search with, in place of generated ones');
-  return settingFlags(jsonFlag(command), SETTING_NAMES);
+  return settingFlags(
+    jsonFlag(command),
+    SETTING_NAMES.filter((name) => !unused.includes(name)),
+    unused,
+  );
 }
 
 /** The settings that flags give, still as text. */

@@ -5,6 +5,7 @@ import { InputError, quote, suggest } from '../base/error.js';
 import { type Catalog, catalogOf, type Server } from '../catalog/catalog.js';
 import { isConfig } from '../catalog/config.js';
 import { mergeCatalogs } from '../catalog/merge.js';
+import { messagesIn } from '../catalog/message-log.js';
 import { NOT_A_CATALOG, parseCatalog } from '../catalog/parse.js';
 import { type Client, DEFAULT_CLIENT, findClient } from '../providers/clients.js';
 import { setupOf } from '../simulation/environment.js';
@@ -14,6 +15,7 @@ import { originOf, serversInConfig } from './configs.js';
 import { type Host, thisHost } from './host.js';
 import { Inputs, statOf, syntaxOf } from './inputs.js';
 import { bundledNames, bundledPath } from './package.js';
+import { parseText } from './syntax.js';
 import { atPlace } from './system-error.js';
 
 export interface LoadOptions {
@@ -66,8 +68,19 @@ function loadFolder(folder: string, context: Context): Catalog {
   return mergeCatalogs(catalogs, folder);
 }
 
+function readCatalogFile(file: string, inputs: Inputs): unknown {
+  const text = inputs.text(file);
+  try {
+    return parseText(text, syntaxOf(file) ?? 'json', file);
+  } catch (error) {
+    const messages = messagesIn(text, file);
+    if (!messages) throw error;
+    return messages;
+  }
+}
+
 function loadFile(file: string, { inputs, host: givenHost, client = DEFAULT_CLIENT }: Context): Catalog {
-  const document = inputs.document(file);
+  const document = readCatalogFile(file, inputs);
   if (!isConfig(document)) return parseCatalog(document, basename(file, extname(file)), file);
   const host = givenHost ?? thisHost();
   const catalog = catalogFromConfig(serversInConfig(document, file, host, inputs), file, bundledServers());

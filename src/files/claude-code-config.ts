@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { asArray, asObject, asText, isObject, type JsonObject } from '../base/values.js';
-import { type ConfigEntry, isConfig, type Origin, parseConfig } from '../catalog/config.js';
+import { type ConfigEntry, type Origin, parseConfig } from '../catalog/config.js';
 import type { Environment } from '../simulation/environment.js';
 import type { Host } from './host.js';
 import { type Inputs, statOf } from './inputs.js';
@@ -98,7 +98,7 @@ export class ClaudeCodeConfig {
       const { mcpServers } = this.read(manifest);
       const file = isObject(mcpServers) ? manifest : resolve(pluginRoot, asText(mcpServers) ?? '.mcp.json');
       const document = this.read(file);
-      const entries = parseConfig(isConfig(document) ? document : { mcpServers: document }, {
+      const entries = parseConfig(document, {
         ...this.origin(file, 'user'),
         pluginRoot,
       });

@@ -28,11 +28,15 @@ const CLIENT_FOLDERS: Readonly<Record<string, ConfigClient>> = {
   '.vscode': 'vscode',
   '.codex': 'codex',
   '.gemini': 'gemini',
+  '.copilot': 'copilot',
+  '.zed': 'zed',
 };
 const CLIENT_FILES: Readonly<Record<string, ConfigClient>> = {
   '.mcp.json': 'claude-code',
   '.claude.json': 'claude-code',
   'claude_desktop_config.json': 'claude-desktop',
+  'opencode.json': 'opencode',
+  'opencode.jsonc': 'opencode',
 };
 /** The key that each client reads, and the one that people write by mistake. */
 const MISTAKEN_KEYS: Partial<Record<ConfigClient, readonly [string, string]>> = {
@@ -86,18 +90,21 @@ function filesOf({
   platform,
   variables,
 }: Host): Record<Exclude<ConfigClient, 'claude-code'>, readonly [string | undefined, string]> {
+  const settings = variables.XDG_CONFIG_HOME || join(home, '.config');
   const apps =
     {
       darwin: join(home, 'Library', 'Application Support'),
       win32: variables.APPDATA ?? join(home, 'AppData', 'Roaming'),
-    }[platform as string] ??
-    (variables.XDG_CONFIG_HOME || join(home, '.config'));
+    }[platform as string] ?? settings;
   return {
     'claude-desktop': [undefined, join(apps, 'Claude', 'claude_desktop_config.json')],
     cursor: [join(cwd, '.cursor', 'mcp.json'), join(home, '.cursor', 'mcp.json')],
     vscode: [join(cwd, '.vscode', 'mcp.json'), join(apps, 'Code', 'User', 'mcp.json')],
     codex: [join(cwd, '.codex', 'config.toml'), join(variables.CODEX_HOME || join(home, '.codex'), 'config.toml')],
     gemini: [join(cwd, '.gemini', 'settings.json'), join(home, '.gemini', 'settings.json')],
+    copilot: [undefined, join(home, '.copilot', 'mcp-config.json')],
+    opencode: [join(cwd, 'opencode.json'), join(settings, 'opencode', 'opencode.json')],
+    zed: [join(cwd, '.zed', 'settings.json'), join(platform === 'win32' ? apps : settings, 'zed', 'settings.json')],
   };
 }
 

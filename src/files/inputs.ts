@@ -1,5 +1,6 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { extname } from 'node:path';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { InputError } from '../base/error.js';
 import { checkLimit, LIMITS } from '../base/limits.js';
 import { parseText, type Syntax } from './syntax.js';
@@ -40,7 +41,10 @@ export class Inputs {
 
   text(path: string): string {
     checkLimit(path, this.claim(path).size, LIMITS.fileBytes, 'bytes', 'Split the file.');
-    return atPlace(path, () => new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)));
+    return atPlace(path, () => {
+      const bytes = readFileSync(path);
+      return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
+    });
   }
 
   /** @param fallback The syntax of a file whose name does not say. */

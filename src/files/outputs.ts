@@ -13,6 +13,7 @@ import {
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../base/error.js';
 import { type Inputs, statOf } from './inputs.js';
+import { checkReplaceable } from './replaceable.js';
 import { atPlace } from './system-error.js';
 
 const CHUNK_BYTES = 2 ** 20;
@@ -23,7 +24,7 @@ export interface OutputFile {
   readonly content: string | Uint8Array | Spool;
 }
 
-/** Refuses, before any long work, a path that cannot be written or that is an input. It makes the folder. */
+/** Refuses, before any long work, a path that cannot be written or must not be replaced. It makes the folder. */
 export function checkOutput(path: string, inputs: Inputs): void {
   const folder = dirname(path);
   atPlace(folder, () => {
@@ -31,14 +32,7 @@ export function checkOutput(path: string, inputs: Inputs): void {
     accessSync(folder, constants.W_OK);
   });
   const existing = statOf(path);
-  if (existing && !existing.isFile())
-    throw new InputError(
-      path,
-      `is ${existing.isDirectory() ? 'a folder' : 'not a regular file'}`,
-      'Name a file to write.',
-    );
-  if (existing && inputs.includes(existing))
-    throw new InputError(path, 'is an input of this command', 'Write to another path.');
+  if (existing) checkReplaceable(path, existing, inputs);
 }
 
 /** Checks the outputs that flags name, of which no two may be one file. */

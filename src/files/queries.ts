@@ -27,7 +27,7 @@ function listRecords(document: unknown, path: string): Records {
 }
 
 function lineRecords(text: string, path: string): Records {
-  return text.split(/\r\n?|\n/).flatMap((line, index) => {
+  return text.split('\n').flatMap((line, index) => {
     const place = `${path}:${index + 1}`;
     return /^\s*(#|\/\/|$)/.test(line) ? [] : { record: parseText(line, 'json', path, index + 1), place };
   });
@@ -35,7 +35,7 @@ function lineRecords(text: string, path: string): Records {
 
 /** The header is the first row with a "query" column. It also shows which delimiter the file uses. */
 function csvRecords(text: string, path: string): Records {
-  const lines = text.split(/\r\n?|\n/);
+  const lines = text.split('\n');
   const start = lines.findIndex((line) => HEADER.test(line));
   if (start < 0) throw new InputError(path, 'has no "query" column', 'Start it with the header row query,expected.');
   const [, before, after] = HEADER.exec(lines[start] as string) ?? [];

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../base/error.js';
 import { asArray, asObject, type JsonObject } from '../base/values.js';
-import { planCharts } from '../report/charts/chart-plan.js';
+import { chartNames, planCharts } from '../report/charts/chart-plan.js';
 import { sweepCharts } from '../report/charts/sweep-charts.js';
 import { breakEvenCsv, growthCsv, resultsCsv, wideCsv } from '../report/csv.js';
 import { safeJson } from '../report/safe-text.js';
@@ -39,11 +39,16 @@ export interface SweepFolder {
 export async function writeSweep(sweep: Sweep, folder: string, options: SweepFolderOptions = {}): Promise<SweepFolder> {
   const { inputs = new Inputs(), queriesFile, onProgress } = options;
   const { experiment } = sweep;
-  planCharts(experiment);
-  for (const name of CSV_FILES) checkOutput(join(folder, name), inputs);
+  const chartFiles = chartNames(planCharts(experiment)).flatMap((name) => [`${name}.svg`, `${name}.png`]);
   const recipe = manifestOf(experiment, sweep.catalogs, queriesFile);
   const earlierManifest = manifestIn(folder);
   const earlierFiles = asArray(earlierManifest?.files).map(String);
+  for (const name of [...CSV_FILES, ...chartFiles]) {
+    const path = join(folder, name);
+    checkOutput(path, inputs);
+    if (statOf(path) && !earlierFiles.includes(name))
+      throw new InputError(path, 'is not from an earlier sweep, and would be replaced', 'Write to another folder.');
+  }
   // A sweep that repeats its own folder's manifest exactly has no need to replace that input.
   const keepsManifest = JSON.stringify(earlierManifest) === JSON.stringify({ ...recipe, files: earlierFiles });
   if (!keepsManifest) checkOutput(join(folder, MANIFEST), inputs);
@@ -51,11 +56,13 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
   const [results, growth] = [new Spool(folder), new Spool(folder)];
   const cells: Cell[] = [];
   const warnings = new Set<string>();
+  let idleEverywhere: string[] | undefined;
   let incomplete = false;
   for (const cell of sweep) {
     results.append(resultsCsv(cell));
     growth.append(growthCsv(experiment, cell));
-    const { context: _context, growth: _growth, ...kept } = cell;
+    const { context: _context, growth: _growth, idleWarnings, ...kept } = cell;
+    idleEverywhere = idleWarnings.filter((warning) => idleEverywhere?.includes(warning) ?? true);
     cells.push(kept);
     for (const warning of cell.context.warnings) warnings.add(warning);
     incomplete ||= cell.context.incomplete;
@@ -90,15 +97,23 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
   // A chart left from an earlier sweep would pass for one of this sweep's.
   for (const name of earlierFiles)
     if (CHART_FILE.test(name) && !files.includes(name)) rmSync(join(folder, name), { force: true });
-  return { folder, files, cells, breakEvens, manifest, incomplete, notes: notesOn(cells), warnings: [...warnings] };
+  return {
+    folder,
+    files,
+    cells,
+    breakEvens,
+    manifest,
+    incomplete,
+    notes: notesOn(cells),
+    warnings: [...warnings, ...(idleEverywhere ?? [])],
+  };
 }
 
-/** Refuses a folder whose manifest.json is some other program's. */
 function manifestIn(folder: string): JsonObject | undefined {
   const path = join(folder, MANIFEST);
-  if (!statOf(path)) return undefined;
+  if (!statOf(path)?.size) return undefined;
   const manifest = asObject(new Inputs().document(path));
   if (manifest.format !== MANIFEST_FORMAT)
-    throw new InputError(path, 'was not written by toolsim, and would be replaced', 'Write to another folder.');
+    throw new InputError(path, "is not a sweep's manifest, and would be replaced", 'Write to another folder.');
   return manifest;
 }

@@ -8,7 +8,7 @@ const EXPLANATIONS: Readonly<Record<string, readonly [string, string]>> = {
   EACCES: ['permission denied', 'Check its permissions, or use another place.'],
   EROFS: ['is on a read-only disk', 'Use another place.'],
   ENOSPC: ['the disk is full', 'Free some space and run it again; earlier files are as they were.'],
-  ERR_ENCODING_INVALID_ENCODED_DATA: ['is not UTF-8 text', 'Save it as UTF-8, not UTF-16 or a legacy encoding.'],
+  ERR_ENCODING_INVALID_ENCODED_DATA: ['is not UTF-8 or UTF-16 text', 'Save it as UTF-8.'],
 };
 
 export function explainSystemError(error: unknown, place: string): InputError {

@@ -63,6 +63,10 @@ export interface Client {
   readonly listsNames: boolean;
   readonly load: LoadEffect;
   readonly drops: readonly Fault[];
+  /** One tool with any of these faults keeps its whole server from loading. */
+  readonly dropsServerFor: readonly Fault[];
+  /** A tool whose sent name is longer is dropped. */
+  readonly mostNameChars?: number;
   /** In characters. A client without caps sends no server instructions. */
   readonly caps?: { readonly description: number; readonly loadedDescription: number; readonly instructions: number };
   readonly instructionsHeadingTokens?: number;

@@ -70,6 +70,8 @@ const clientSchema = lazy(() =>
     listsNames: z.boolean(),
     load: z._default(typedName(LOAD_EFFECTS), 'append'),
     drops: z._default(z.array(typedName(FAULTS)), []),
+    dropsServerFor: z._default(z.array(typedName(FAULTS)), []),
+    mostNameChars: z.optional(wholeNumber),
     caps: z.optional(
       typedObject({ description: wholeNumber, loadedDescription: wholeNumber, instructions: wholeNumber }),
     ),

@@ -1,5 +1,5 @@
 import { lazy, tally } from '../base/collections.js';
-import type { Catalog, Server, Tool } from '../catalog/catalog.js';
+import type { Catalog, Fault, Server, Tool } from '../catalog/catalog.js';
 import { FAULT_DESCRIPTIONS, faultsOf } from '../catalog/schema.js';
 import { builtinNames, type Client } from './clients.js';
 import { mcpName } from './definition.js';
@@ -30,6 +30,13 @@ export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[];
         isRestOfRequest && tools.filter(({ name }) => builtins.has(name)).length >= BUILTINS_THAT_MARK_A_REQUEST,
     ),
   );
+  const faultIn = (tool: Tool, fatal: readonly Fault[]): string | undefined => {
+    const fault = fatal.length > 0 ? faultsOf(tool).find((found) => fatal.includes(found)) : undefined;
+    return fault && FAULT_DESCRIPTIONS[fault];
+  };
+  const culprits = new Map(
+    catalog.servers.map((server) => [server, server.tools.find((tool) => faultIn(tool, client.dropsServerFor))]),
+  );
   const taken = new Set<string>();
   const sent: SentTool[] = [];
   const dropped: DroppedTool[] = [];
@@ -37,8 +44,13 @@ export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[];
   const reasonToDrop = ({ server, tool, sentName }: SentTool): string | undefined => {
     if (requests.has(server) && builtins.has(tool.name))
       return 'it is one of the built-ins, which the baseline already counts';
-    const fault = client.drops.length > 0 ? faultsOf(tool).find((found) => client.drops.includes(found)) : undefined;
-    if (fault) return FAULT_DESCRIPTIONS[fault];
+    const culprit = culprits.get(server);
+    if (culprit)
+      return `none of this server loads because of ${culprit.name}: ${faultIn(culprit, client.dropsServerFor)}`;
+    const fault = faultIn(tool, client.drops);
+    if (fault) return fault;
+    if (sentName.length > (client.mostNameChars ?? sentName.length))
+      return `its name is ${sentName.length} characters as sent, over the limit of ${client.mostNameChars}`;
     return taken.has(sentName) ? `an earlier tool is also sent as ${sentName}` : undefined;
   };
 

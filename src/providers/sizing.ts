@@ -62,9 +62,13 @@ export function sizeAll(
     if (client.naming === 'mcp')
       return { upFront: lookUp(tool.mcp, caps?.description), loaded: lookUp(tool.mcp, caps?.loadedDescription), name };
 
-    isInterpolated ||= tool.mcp.textChars > (caps?.description ?? UNCAPPED);
-    const size = lengthen(tool.bare, name.tokens - bare, sentName.length - tool.name.length);
-    return { upFront: size, loaded: size, name };
+    const whole = lengthen(tool.bare, name.tokens - bare, sentName.length - tool.name.length);
+    // A cut takes as much off the bare definition as it does off the rewritten one.
+    const cutAt = (cap = UNCAPPED): Size =>
+      cap < tool.mcp.textChars
+        ? combineSizes([whole, lookUp(tool.mcp), lookUp(tool.mcp, cap)], (own, uncut, cut) => own - uncut + cut)
+        : whole;
+    return { upFront: cutAt(caps?.description), loaded: cutAt(caps?.loadedDescription), name };
   });
 
   const instructions = servers.flatMap(({ name, instructions: given }) => {

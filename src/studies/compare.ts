@@ -8,6 +8,7 @@ import { flipPercent, straddles, type ThresholdCount, thresholdCount } from '../
 import { isFeasible, type Outcome, runTrials } from '../simulation/trials.js';
 import { assumptionsOf, contextOf, pairingNote, type ResultContext } from './context.js';
 import { currentSetup } from './current-setup.js';
+import { idleWarnings } from './idle-settings.js';
 import { describeMargin, type PolicyResult, policyResult } from './policy-result.js';
 import { type Options, resolveSettings } from './settings.js';
 import { pairedSaving, type Saving } from './statistics.js';
@@ -95,7 +96,7 @@ export function compare(catalog: Catalog, options: CompareOptions = {}): Compari
     plan: subscribed,
     outcome: outcomeOf(subscribed),
   }));
-  const context = contextWithoutPairing(scenario);
+  const context = contextWithoutPairing(scenario, idleWarnings(scenario, ...searched.map((plan) => plan.scenario)));
   const rows = entries.map(({ policy, plan, other }) => ({
     ...resultOf(policy, plan),
     isCurrent: policy.name === current?.policy,
@@ -124,8 +125,8 @@ export function compare(catalog: Catalog, options: CompareOptions = {}): Compari
 }
 
 /** Here each row says for itself whether its search is hypothetical. */
-function contextWithoutPairing(scenario: Scenario): ResultContext {
-  const context = contextOf(scenario);
+function contextWithoutPairing(scenario: Scenario, idle?: string[]): ResultContext {
+  const context = contextOf(scenario, idle);
   return { ...context, notes: context.notes.filter((note) => note !== pairingNote(scenario)) };
 }
 

@@ -6,7 +6,8 @@ import { serverTools, type Toolset } from '../providers/toolset.js';
 import { type Scenario, shipsSearch } from '../simulation/scenario.js';
 import { CHARS_PER_TOKEN, errorBand } from '../tokens/estimate.js';
 import type { Tokenizer } from '../tokens/size.js';
-import { SETTING_NAMES, SETTINGS, type Settings } from './settings.js';
+import { idleSettings, idleWarnings } from './idle-settings.js';
+import { isDefault, SETTING_NAMES } from './settings.js';
 import type { Study } from './study.js';
 
 /** What every result says about itself. */
@@ -47,7 +48,8 @@ const DESCRIBED = new Set<string>([
   'sessionsPerMonth',
 ]);
 
-export function contextOf(scenario: Scenario): ResultContext {
+/** @param idle The warnings on settings that have no effect, where a study has more scenarios than this one. */
+export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): ResultContext {
   const { toolset, search, windowTokens, settings } = scenario;
   const { catalog, client, model, baseline } = toolset;
   const tools = serverTools(toolset);
@@ -79,6 +81,7 @@ export function contextOf(scenario: Scenario): ResultContext {
       ...catalog.warnings,
       ...toolset.warnings,
       ...unusedQueries(scenario),
+      ...idle,
       ...(catalog.servers.some(({ tools }) => tools.length > 0) ? [] : ['There are no server tools in this study.']),
     ],
   };
@@ -136,8 +139,9 @@ export function describeUnits(toolset: Toolset): string[] {
 /** The assumptions behind a study, as phrases. `varied` settings are left to a chart's axes. */
 export function assumptionsOf(study: Study, varied: readonly string[] = []): string[] {
   const { settings, scenario, needs } = study;
+  const unstated = [...varied, ...idleSettings(scenario).keys()];
   const unless = (name: string, phrase: string | false): string[] =>
-    phrase === false || varied.includes(name) ? [] : [phrase];
+    phrase === false || unstated.includes(name) ? [] : [phrase];
   const isMeasured = DISTRIBUTIONS.every((name) => isDefault(settings, name));
   const workload = needs
     ? [
@@ -151,7 +155,7 @@ export function assumptionsOf(study: Study, varied: readonly string[] = []): str
       ]
     : ['a written script'];
   const changed = SETTING_NAMES.filter(
-    (name) => !DESCRIBED.has(name) && !varied.includes(name) && !isDefault(settings, name),
+    (name) => !DESCRIBED.has(name) && !unstated.includes(name) && !isDefault(settings, name),
   );
   return [
     ...workload,
@@ -173,10 +177,6 @@ export function describeScenario({ client, model, windowTokens }: ResultContext)
 
 export function describeServers({ servers, toolCount }: Pick<ResultContext, 'servers' | 'toolCount'>): string {
   return servers.length > 0 ? `${listSome(servers, 5)} (${plural(toolCount, 'tool')})` : 'no servers';
-}
-
-function isDefault(settings: Settings, name: keyof typeof SETTINGS): boolean {
-  return JSON.stringify(settings[name]) === JSON.stringify(SETTINGS[name].default);
 }
 
 function formatValue(value: unknown): string {

@@ -166,3 +166,7 @@ export function formatSetting(value: unknown): string {
         .map((entry) => entry.join('='))
         .join(',');
 }
+
+export function isDefault(settings: Settings, name: SettingName): boolean {
+  return JSON.stringify(settings[name]) === JSON.stringify(SETTINGS[name].default);
+}

@@ -1,3 +1,4 @@
+import { LIMITS } from '../base/limits.js';
 import type { Catalog } from '../catalog/catalog.js';
 import { Infeasible, type LedgerRow, type Totals } from '../simulation/ledger.js';
 import { planFor } from '../simulation/plan.js';
@@ -7,7 +8,7 @@ import { luckFor } from '../simulation/trials.js';
 import { assumptionsOf, contextOf, type ResultContext } from './context.js';
 import { isHypothetical } from './policy-result.js';
 import { type Options, resolveSettings } from './settings.js';
-import { prepareStudy, type Study } from './study.js';
+import { checkSessionLength, prepareStudy, type Study } from './study.js';
 
 export interface SimulateOptions extends Options {
   readonly policy?: string;
@@ -39,6 +40,7 @@ export function simulate(catalog: Catalog, options: SimulateOptions = {}): Simul
 }
 
 export function ledgerOf(study: Study, policy: Policy, trial: number): Ledger {
+  checkSessionLength(study.settings, LIMITS.ledgerRequests);
   const plan = planFor(study.scenario, policy);
   const timeline = study.timeline(trial);
   const requests: LedgerRow[] = [];

@@ -21,9 +21,22 @@ export function checkWork(place: string, sessions: number, requests: number): vo
   checkLimit(place, requests, LIMITS.requests, 'simulated requests', 'Use fewer trials, turns or cells.');
 }
 
+/** A session is held in memory whole, so its length has a limit of its own. */
+export function checkSessionLength(settings: Settings, limit: number = LIMITS.sessionRequests): void {
+  if (!settings.script)
+    checkLimit(
+      '--turns',
+      expectedRequests(settings),
+      limit,
+      'requests in a session',
+      'Use fewer turns, or fewer requests per turn.',
+    );
+}
+
 export function prepareStudy(catalog: Catalog, settings: Settings): Study {
   const { script, seed, trials } = settings;
   checkWork('--trials', trials, trials * expectedRequests(settings));
+  checkSessionLength(settings);
   const scenario = buildScenario(catalog, settings);
   if (script) {
     const timeline = compileScript(script, scenario.toolset);

@@ -1,5 +1,5 @@
 import { sort } from 'd3-array';
-import { at, cached, unique } from '../base/collections.js';
+import { at, cached, RecentCache, unique } from '../base/collections.js';
 import { unknownName } from '../base/error.js';
 import { listSome } from '../base/format.js';
 import { checkLimit, LIMITS } from '../base/limits.js';
@@ -11,11 +11,12 @@ import { expectedRequests } from '../workload/generate.js';
 import { contextOf, describeUnits, type ResultContext } from './context.js';
 import type { CellChange, Experiment } from './experiment.js';
 import { GrowthObserver, type GrowthRow } from './growth.js';
+import { idleWarnings } from './idle-settings.js';
 import { type PolicyResult, runPolicies } from './policy-result.js';
 import { sampleCatalog } from './sample.js';
 import { type Options, withDefaults } from './settings.js';
 import { type Summary, summarize } from './statistics.js';
-import { checkWork, prepareStudy, type Study } from './study.js';
+import { checkSessionLength, checkWork, prepareStudy, type Study } from './study.js';
 import { settingsWithin } from './within.js';
 
 export type Labels = Readonly<Record<string, string | number>>;
@@ -39,9 +40,13 @@ export interface Cell {
 
 export interface CellResult extends Cell {
   readonly context: ResultContext;
+  /** On the settings that have no effect in this cell. */
+  readonly idleWarnings: readonly string[];
   /** For each row, its context turn by turn. */
   readonly growth: readonly (readonly GrowthRow[])[];
 }
+
+const CATALOGS_REMEMBERED = 4;
 
 /** The axes that decide which text is counted go outermost, so that it is counted once. */
 const SLOW_AXES = [
@@ -60,7 +65,7 @@ const SLOW_AXES = [
 export class Sweep {
   readonly size: number;
   private readonly axes: Experiment['axes'];
-  private readonly cellCatalogs = new Map<string, Catalog>();
+  private readonly cellCatalogs = new RecentCache<string, Catalog>(CATALOGS_REMEMBERED);
 
   /** @param catalogs The catalog for each name under `servers`. */
   constructor(
@@ -76,6 +81,7 @@ export class Sweep {
     let [sessions, requests] = [0, 0];
     for (let index = 0; index < this.size; index++) {
       const settings = withDefaults({ ...base, ...this.changeAt(index).change });
+      checkSessionLength({ ...settings, script: experiment.script });
       sessions += settings.trials;
       requests += settings.trials * expectedRequests(settings);
     }
@@ -109,10 +115,11 @@ export class Sweep {
       result,
       summaries: isFeasible(outcome) ? summariesOf(outcome.samples) : null,
     }));
-    const context = contextOf(study.scenario);
+    const context = contextOf(study.scenario, []);
     return {
       index,
       context,
+      idleWarnings: idleWarnings(study.scenario),
       notes: context.notes,
       units: describeUnits(study.scenario.toolset),
       labels: { ...mainLabels(study, context), ...this.changeAt(index).labels },

@@ -1,6 +1,6 @@
 // A small MCP server of our own. Its first argument names how it behaves. Run as a program, it speaks over stdio.
 import { spawn } from 'node:child_process';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
 const tool = (name) => ({ name, description: `Does ${name} nicely.`, inputSchema: { type: 'object' } });
@@ -13,6 +13,11 @@ const PAGES = {
   'empty-cursor': (cursor) => (cursor === '' ? { tools: [tool('b')] } : { tools: [tool('a')], nextCursor: '' }),
   'stuck-cursor': () => ({ tools: [tool('a'), tool('b')], nextCursor: 'again' }),
   nulls: () => ({ tools: [{ name: 'a', description: null, inputSchema: null, annotations: null }] }),
+  endless: (cursor = '0') => ({
+    tools: [{ ...tool(`t${cursor}`), description: 'x'.repeat(2 ** 20) }],
+    nextCursor: `${+cursor + 1}`,
+  }),
+  given: () => ({ tools: JSON.parse(readFileSync('tools.json', 'utf8')) }),
   echo: () => ({ tools: [{ ...tool('a'), description: `Signed in with ${process.env.API_TOKEN}.` }] }),
 };
 

@@ -45,7 +45,7 @@ export function define(command: Command): void {
       'the most tokens that the opening context may take',
       numberFlag('--max-opening', 'whole'),
     );
-  sessionFlags(withoutFlag(command)).action(run);
+  sessionFlags(withoutFlag(command), 'threshold').action(run);
 }
 
 async function run(sources: readonly string[], flags: Flags): Promise<void> {

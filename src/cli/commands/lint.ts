@@ -25,6 +25,9 @@ export function define(command: Command): void {
     'search',
     'limit',
     'cache',
+    'window',
+    'seed',
+    'trials',
   ]).action(run);
 }
 

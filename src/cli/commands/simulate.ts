@@ -31,7 +31,7 @@ export function define(command: Command): void {
       'which generated session to run (default: 1)',
       numberFlag('--trial', 'whole', 1, LIMITS.trials),
     );
-  sessionFlags(withoutFlag(exportFlags(command))).action(run);
+  sessionFlags(withoutFlag(exportFlags(command)), 'trials', 'sessionsPerMonth').action(run);
 }
 
 async function run(sources: readonly string[], flags: Flags): Promise<void> {

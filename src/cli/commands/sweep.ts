@@ -70,5 +70,6 @@ async function run(args: readonly string[], flags: Flags): Promise<void> {
     onProgress: progress('cells'),
   });
   const warnings = [...(written?.manifest ? differencesFrom(written.manifest, manifest) : []), ...result.warnings];
-  report({ ...result, warnings }, flags, () => formatSweep({ ...result, experiment }));
+  const fitsNowhere = result.cells.every(({ rows }) => rows.every((row) => row.result.infeasible));
+  report({ ...result, warnings }, flags, () => formatSweep({ ...result, experiment }), fitsNowhere);
 }

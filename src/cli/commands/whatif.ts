@@ -67,5 +67,6 @@ function run(sources: readonly string[], flags: Flags): void {
   const after = changeCatalog(catalog, { add: add && load(add), remove: remove && names.parse(remove, '--remove') });
   const budget = { tokens: flags.budgetTokens, percent: flags.budgetPercent, usd: flags.budgetUsd };
   const result = whatIf(before, after, { ...options, policies, useAdded, budget });
-  report(result, flags, flags.markdown ? formatWhatIfMarkdown : formatWhatIf, result.overBudget.length > 0);
+  const hasFailed = result.overBudget.length > 0 || result.policies.every((change) => change.after.infeasible);
+  report(result, flags, flags.markdown ? formatWhatIfMarkdown : formatWhatIf, hasFailed);
 }

@@ -3,6 +3,17 @@ import { InputError, suggest } from '../../base/error.js';
 import { foldKey } from '../../base/values.js';
 import { type ChartRequest, type Experiment, isNumeric, variedAxes } from '../../studies/experiment.js';
 
+const FILE_STEMS = { curves: 'savings', bars: 'savings', map: 'break-even', growth: 'growth' };
+
+/** The name of each chart's files, without the ending. */
+export function chartNames(charts: readonly ChartRequest[]): string[] {
+  const stems = charts.map(({ type }) => FILE_STEMS[type]);
+  return stems.map((stem, index) => {
+    const earlier = stems.slice(0, index).filter((other) => other === stem).length;
+    return earlier === 0 ? stem : `${stem}-${earlier + 1}`;
+  });
+}
+
 /** The charts that an experiment asks for, or those that suit its axes, with the axes of each filled in and checked. */
 export function planCharts(experiment: Experiment): ChartRequest[] {
   const varied = variedAxes(experiment);

@@ -1,14 +1,17 @@
 import { greatest, groups, sort } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
 import { wordsOf } from '../../base/format.js';
+import { LIMITS } from '../../base/limits.js';
 import { DEFAULT_POLICIES, parsePolicy } from '../../simulation/policy.js';
 import { type ChartRequest, variedAxes } from '../../studies/experiment.js';
 import { ledgerOf } from '../../studies/simulate.js';
+import { prepareStudy } from '../../studies/study.js';
 import type { Cell, Labels, Sweep } from '../../studies/sweep.js';
 import { typicalTrial } from '../../studies/typical-session.js';
+import { expectedRequests } from '../../workload/generate.js';
 import { describeLabels, formatLabel } from '../text/sweep.js';
 import { drawBars } from './bars.js';
-import { planCharts } from './chart-plan.js';
+import { chartNames, planCharts } from './chart-plan.js';
 import { type CurvePanel, drawCurves, flipsIn } from './curves.js';
 import { drawGrowth } from './growth.js';
 import { drawMap } from './map.js';
@@ -18,7 +21,6 @@ import { type Canvas, type Caption, LIGHT } from './svg.js';
 import { sweepCaption } from './sweep-caption.js';
 
 const MOST = { panels: 6, lines: 8, otherPolicies: 5, barGroups: 12, growthPanels: 3, mapSide: 60 };
-const FILE_NAMES = { curves: 'savings', bars: 'savings', map: 'break-even', growth: 'growth' };
 const AXIS_LABELS: Readonly<Record<string, string>> = {
   turns: 'Turns per session',
   toolsNeeded: 'Server tools used per session',
@@ -51,13 +53,9 @@ export function sweepCharts(
   canvas: Canvas = LIGHT,
 ): { name: string; svg: string }[] {
   const painter = new Painter(sweep, cells, canvas);
-  const names: string[] = [];
-  return planCharts(sweep.experiment).map((chart) => {
-    const stem = FILE_NAMES[chart.type];
-    const count = names.filter((name) => name === stem).length;
-    names.push(stem);
-    return { name: count === 0 ? stem : `${stem}-${count + 1}`, svg: painter[chart.type](chart) };
-  });
+  const charts = planCharts(sweep.experiment);
+  const names = chartNames(charts);
+  return charts.map((chart, index) => ({ name: at(names, index), svg: painter[chart.type](chart) }));
 }
 
 class Painter {
@@ -181,14 +179,18 @@ class Painter {
       [...this.cells].reverse(),
       (a, b) => feasibleRows(a) - feasibleRows(b) || Number(a.labels.turns) - Number(b.labels.turns),
     ) as Cell;
-    const study = this.sweep.study(cell.index);
+    const whole = this.sweep.study(cell.index);
+    // A session too long for a ledger is drawn as far as one reaches.
+    const share = Math.min(1, LIMITS.ledgerRequests / 2 / expectedRequests(whole.settings));
+    const turns = Math.ceil(share * whole.turns);
+    const study = share < 1 ? prepareStudy(whole.scenario.toolset.catalog, { ...whole.settings, turns }) : whole;
     const plain = this.policies.filter((name) => name === 'eager' || name === 'lazy');
     const policies = (plain.length === 2 ? plain : spread(this.policies, MOST.growthPanels)).map((name) =>
       parsePolicy(name, 'policies', study.settings.threshold),
     );
     const trial = typicalTrial(study, at(policies, policies.length - 1));
     const where = this.axes.length > 0 ? `, with ${describeLabels(pick(cell.labels, this.axes))}` : '';
-    const note = `The session of median cost (trial ${trial + 1})${where}; growth.csv has the means.`;
+    const note = `The session of median cost (trial ${trial + 1})${where}${turns < whole.turns ? `, to turn ${turns}` : ''}; growth.csv has the means.`;
     const caption = this.caption(title ?? 'How the context grows in a typical session', [note], [cell]);
     return drawGrowth(
       caption,

@@ -9,17 +9,17 @@ export function formatLint({ findings, servers, notes, client }: Lint): string {
     findings.length > 0
       ? `${plural(findings.length, 'finding')} in ${formatCount(byServer.length)} of ${plural(servers.length, 'server')}`
       : `No findings in ${plural(servers.length, 'server')}`;
-  return sections(
-    paragraph(`${summary}, for ${client}.`),
-    ...byServer.flatMap(([, own]) =>
-      own.map(({ rule, server, tool, tokens, message, fix }, index) =>
-        [
-          paragraph(`${server}${tool === null ? '' : `/${tool}`}: ${rule}, ${plural(tokens, 'token')}`),
-          paragraph(message, '  '),
-          ...(own.slice(0, index).some((earlier) => earlier.fix === fix) ? [] : [paragraph(`Fix: ${fix}`, '  ')]),
-        ].join('\n'),
-      ),
-    ),
-    bullets(notes),
-  );
+  const blocks = byServer.flatMap(([, own]) => {
+    const shownFixes = new Set<string>();
+    return own.map(({ rule, server, tool, tokens, message, fix }) => {
+      const isNewFix = !shownFixes.has(fix);
+      shownFixes.add(fix);
+      return [
+        paragraph(`${server}${tool === null ? '' : `/${tool}`}: ${rule}, ${plural(tokens, 'token')}`),
+        paragraph(message, '  '),
+        ...(isNewFix ? [paragraph(`Fix: ${fix}`, '  ')] : []),
+      ].join('\n');
+    });
+  });
+  return sections(paragraph(`${summary}, for ${client}.`), blocks.join('\n\n'), bullets(notes));
 }

@@ -1,9 +1,9 @@
 import { at } from '../../base/collections.js';
 import { quote } from '../../base/error.js';
 import { formatCount, listSome, plural } from '../../base/format.js';
-import { type CappedSizes, hasText } from '../../catalog/catalog.js';
-import { ALWAYS_LOAD_KEY, MAX_RESULT_KEY } from '../../catalog/parse.js';
+import { type CappedSizes, hasText, type Tool } from '../../catalog/catalog.js';
 import { faultsOf } from '../../catalog/schema.js';
+import { ALWAYS_LOAD_KEY, MAX_RESULT_KEY } from '../../catalog/tool-shapes.js';
 import { wordsIn } from '../../catalog/words.js';
 import { sizeAtCap } from '../../providers/capped-sizes.js';
 import { bareDefinition, safeName } from '../../providers/definition.js';
@@ -57,25 +57,48 @@ export const cutText: Rule = (subject) => {
   ];
 };
 
+const DEFINITION_FIX =
+  'Give it a schema with "type": "object" and no union at its root, and a short name of its own. Keep all names to letters, digits, "_" and "-".';
+
 export const droppedTools: Rule = (subject) => {
-  const { dropped, client, units } = subject.scenario.toolset;
-  return dropped
-    .filter(({ server }) => server === subject.server.name)
-    .flatMap(({ name, reason }) => {
-      const tool = subject.server.tools.find((candidate) => candidate.name === name);
-      if (!tool) return [];
-      const tokens = hasText(tool)
+  const { client, units } = subject.scenario.toolset;
+  const tools = new Map(subject.server.tools.map((tool) => [tool.name, tool]));
+  return subject.dropped.map(({ name, reason }) => {
+    const tool = tools.get(name) as Tool;
+    return {
+      rule: 'tool-dropped',
+      tool: name,
+      tokens: hasText(tool)
         ? at(tokensOf(subject, [bareDefinition(name, tool)]), 0)
-        : definitionTokens(tool.bare, units);
-      return {
-        rule: 'tool-dropped',
-        tool: name,
-        tokens,
-        message: `${client.id} never offers it to the model: ${reason}.`,
-        fix: 'Give it a plain object schema, and a name of its own. Keep all names to letters, digits, "_" and "-".',
-      };
-    });
+        : definitionTokens(tool.bare, units),
+      message: `${client.id} never offers it to the model: ${reason}.`,
+      fix: DEFINITION_FIX,
+    };
+  });
 };
+
+/** Users report HTTP 400 for a name past the first length on some endpoints, and past the second on all. */
+const NAME_CHARS = { safe: 64, most: 128 };
+
+/** Tools that the client sends, and that the API or another client refuses. */
+export const refusedTools: Rule = ({ tools }) =>
+  tools.flatMap(({ name: tool, sentName, tokens, source }) => {
+    const hasNoSchema = hasText(source) && source.hasNoSchema;
+    const limit = sentName.length > NAME_CHARS.most ? NAME_CHARS.most : NAME_CHARS.safe;
+    const findings = [
+      sentName.length > limit && {
+        rule: 'name-too-long',
+        message: `It is sent under a name of ${sentName.length} characters. Past ${limit}, ${limit === NAME_CHARS.most ? 'the API refuses' : 'some endpoints refuse'} the whole request.`,
+        fix: `Shorten the tool's or the server's name, so that the name as sent has at most ${NAME_CHARS.safe} characters.`,
+      },
+      (hasNoSchema || faultsOf(source).includes('typeless-schema')) && {
+        rule: 'typeless-schema',
+        message: `${hasNoSchema ? 'It has no schema' : 'Its schema lacks "type": "object"'}. The API refuses such a tool, and Claude Code does not load it.`,
+        fix: 'Give it at least the schema {"type": "object"}.',
+      },
+    ];
+    return findings.flatMap((finding) => (finding ? { ...finding, tool, tokens } : []));
+  });
 
 export const rewrittenTools: Rule = ({ scenario, tools }) => {
   const { client } = scenario.toolset;

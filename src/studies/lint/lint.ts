@@ -1,20 +1,23 @@
-import { sort } from 'd3-array';
+import { group, sort } from 'd3-array';
 import { type Catalog, hasText, type Server } from '../../catalog/catalog.js';
 import { serverTools } from '../../providers/toolset.js';
 import { QueryPool } from '../../search/query-pool.js';
 import { buildScenario } from '../../simulation/scenario.js';
+import { createMeasure } from '../../tokens/size.js';
 import { alignVersions } from '../catalog-change.js';
 import { contextOf, type ResultContext } from '../context.js';
+import { idleWarnings } from '../idle-settings.js';
 import { type Options, resolveSettings } from '../settings.js';
 import { prepareStudy } from '../study.js';
 import { findCacheBreaks } from './cache-rules.js';
-import { cutText, droppedTools, invalidAnnotations, rewrittenTools } from './client-rules.js';
+import { cutText, droppedTools, invalidAnnotations, refusedTools, rewrittenTools } from './client-rules.js';
 import { boilerplate, wastedDefinitions } from './repetition-rules.js';
 import type { Finding, Rule } from './rule.js';
-import { hardToFind, nearDuplicates } from './search-rules.js';
+import { hardToFind, nearDuplicates, searchStride } from './search-rules.js';
 
 const RULES: readonly Rule[] = [
   droppedTools,
+  refusedTools,
   cutText,
   rewrittenTools,
   invalidAnnotations,
@@ -49,6 +52,8 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
     (against ? alignVersions(against, catalog).servers : []).map((server) => [server.name, server]),
   );
 
+  const dropped = group(toolset.dropped, ({ server }) => server);
+  const measure = createMeasure(toolset.units.tokenizer);
   const findings = catalog.servers.flatMap((server) => {
     const tools = serverTools(toolset, server.name).map((tool, id) => ({ ...tool, id }));
     const alone = { ...toolset, tools };
@@ -58,7 +63,9 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
       pinned: Uint8Array.from(tools, ({ isPinned }) => Number(isPinned)),
       queries: new QueryPool(tools, settings),
     };
-    const own = RULES.flatMap((rule) => rule({ scenario, server, tools })).map(({ rule, ...finding }) => ({
+    const own = RULES.flatMap((rule) =>
+      rule({ scenario, server, tools, dropped: dropped.get(server.name) ?? [], measure }),
+    ).map(({ rule, ...finding }) => ({
       rule,
       server: server.name,
       ...finding,
@@ -73,11 +80,21 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
     ...(isProfile
       ? ['A profile has no text, so the rules on $defs, boilerplate and annotations need the full dump.']
       : []),
+    ...catalog.servers.flatMap(({ name, tools: { length } }) =>
+      searchStride(length) > 1
+        ? `${name} has so many tools that hard-to-find tried one in ${searchStride(length)}.`
+        : [],
+    ),
     ...(against && !catalog.servers.some(({ name }) => older.has(name))
       ? ['The two dumps have no server in common, so nothing was compared.']
       : []),
   ];
-  return { ...contextOf(study.scenario), notes, warnings: catalog.warnings, findings };
+  return {
+    ...contextOf(study.scenario),
+    notes,
+    warnings: [...catalog.warnings, ...idleWarnings(study.scenario)],
+    findings,
+  };
 }
 
 /** Two catalogs of one server each, with the same name or the same tools. */

@@ -1,8 +1,9 @@
 import { hasText, type Server, type TextTool } from '../../catalog/catalog.js';
+import type { DroppedTool } from '../../providers/sent-tools.js';
 import type { SizedTool } from '../../providers/toolset.js';
 import type { Scenario } from '../../simulation/scenario.js';
 import { definitionTokens, proseTokens } from '../../tokens/estimate.js';
-import { measure } from '../../tokens/size.js';
+import type { Size } from '../../tokens/size.js';
 
 export interface Finding {
   readonly rule: string;
@@ -22,6 +23,9 @@ export interface Subject {
   readonly scenario: Scenario;
   readonly server: Server;
   readonly tools: readonly SizedTool[];
+  readonly dropped: readonly DroppedTool[];
+  /** Sizes a text or a piece of schema. One serves every rule and server, since it gets faster with use. */
+  readonly measure: (item: string | object) => Size;
 }
 
 export type Rule = (subject: Subject) => Omit<Finding, 'server'>[];
@@ -34,11 +38,13 @@ export function textTools({ tools }: Subject): { sized: SizedTool; tool: TextToo
 }
 
 /** The tokens of texts and pieces of schema, in the study's units. */
-export function tokensOf({ scenario }: Subject, items: readonly (string | object)[]): number[] {
+export function tokensOf({ scenario, measure }: Subject, items: readonly (string | object)[]): number[] {
   const { units } = scenario.toolset;
-  return measure(items, units.tokenizer).map((size, index) =>
-    Math.round(typeof items[index] === 'string' ? proseTokens(size, units) : definitionTokens(size, units)),
-  );
+  return items
+    .map(measure)
+    .map((size, index) =>
+      Math.round(typeof items[index] === 'string' ? proseTokens(size, units) : definitionTokens(size, units)),
+    );
 }
 
 export function excerpt(text: string, mostChars = 60): string {

@@ -1,16 +1,20 @@
 import { groups, max, sort, sum } from 'd3-array';
 import { at, tally } from '../../base/collections.js';
+import { quote } from '../../base/error.js';
 import { listSome } from '../../base/format.js';
-import { toolKey } from '../../catalog/catalog.js';
 import { argumentsOf } from '../../catalog/schema.js';
 import { partsOf, wordsIn } from '../../catalog/words.js';
 import type { SizedTool } from '../../providers/toolset.js';
 import { QUERIES_PER_TOOL } from '../../search/query-pool.js';
-import { createTermReader } from '../../search/terms.js';
+import { MOST_PATTERN_CHARS } from '../../search/regex.js';
+import { rankerFor } from '../../search/searches.js';
+import { createTermReader, STOP_WORDS } from '../../search/terms.js';
 import { FEWEST_TOKENS_WORTH_SAVING, type Rule } from './rule.js';
 
 /** The least Jaccard similarity of two descriptions' terms. */
 const SIMILARITY = { kindredNames: 0.6, otherNames: 0.85 };
+/** Every tool of a server is searched for, up to the root of this many tools. */
+const MOST_TOOL_PAIRS = 2000 ** 2;
 /** Bounds the comparisons for one tool, so that the rule stays linear. */
 const MOST_FAMILIES_COMPARED = 50;
 /** Reading and writing are granted separately, so such tools should stay apart however alike they are. */
@@ -28,28 +32,43 @@ const READING_VERBS = new Set([
 ]);
 const DESTROYING_VERBS = new Set(['delete', 'remove', 'drop', 'destroy']);
 
-/** Searches for each tool with words from its own name and description. The scenario has no noise. */
+/** A search takes longer the more tools there are, so a huge server is sampled: one tool in this many. */
+export function searchStride(toolCount: number): number {
+  return Math.max(1, Math.ceil(toolCount ** 2 / MOST_TOOL_PAIRS));
+}
+
+/** Searches for each tool by its name, and with words from its own name and description. The scenario has no noise. */
 export const hardToFind: Rule = ({ scenario, tools }) => {
-  const { queries, settings, toolset, search } = scenario;
-  return tools.flatMap((tool) => {
-    const failures: (readonly number[])[] = [];
+  const { queries, settings, search } = scenario;
+  const stride = searchStride(tools.length);
+  const missesOf = (tool: SizedTool): { words: string; matches: (readonly number[])[] } | undefined => {
+    const name = wordsIn(tool.name).flatMap(partsOf);
+    const query = name.join(search === 'regex' ? '.?' : ' ').slice(0, MOST_PATTERN_CHARS);
+    const byName = rankerFor(tools, search)(query, settings.limit);
+    // Our list of stop words is assumed, so a name such as get_me is not judged by it.
+    if (!name.some((word) => STOP_WORDS.has(word)) && byName.length >= settings.limit && !byName.includes(tool.id))
+      return { words: `A ${search} search for its own name, ${quote(query)}, misses it`, matches: [byName] };
+    const matches: (readonly number[])[] = [];
     for (let index = 0; index < QUERIES_PER_TOOL; index++) {
-      if (index - failures.length > QUERIES_PER_TOOL / 2) return [];
-      const matches = queries.matches(tool.id, index, settings.limit, () => false);
-      if (!matches.includes(tool.id)) failures.push(matches);
+      if (index - matches.length > QUERIES_PER_TOOL / 2) return undefined;
+      const found = queries.matches(tool.id, index, settings.limit, () => false);
+      if (!found.includes(tool.id)) matches.push(found);
     }
-    if (failures.length < QUERIES_PER_TOOL / 2 || scenario.pinned[tool.id]) return [];
-    const crowd = sort(tally(failures.flat()), ([, times]) => -times)
+    const words = `${matches.length} of ${QUERIES_PER_TOOL} ${search} searches in its own words miss it`;
+    return matches.length < QUERIES_PER_TOOL / 2 ? undefined : { words, matches };
+  };
+  return tools.flatMap((tool) => {
+    const misses = tool.id % stride === 0 && !scenario.pinned[tool.id] && missesOf(tool);
+    if (!misses) return [];
+    const crowd = sort(tally(misses.matches.flat()), ([, times]) => -times)
       .slice(0, 3)
-      .map(([id]) => at(toolset.tools, id));
-    const names = crowd.map((other) => (other.server === tool.server ? other.name : toolKey(other)));
-    const cause = names.length > 0 ? `; ${names.join(', ')} crowd it out` : '';
+      .map(([id]) => at(tools, id).name);
     return {
       rule: 'hard-to-find',
       tool: tool.name,
-      tokens: Math.round(sum(failures.flat(), (id) => at(toolset.tools, id).loadedTokens) / failures.length),
-      message: `${failures.length} of ${QUERIES_PER_TOOL} ${search} searches in its own words miss it${cause}.`,
-      fix: 'Describe it in words that its neighbours do not use.',
+      tokens: Math.round(sum(misses.matches.flat(), (id) => at(tools, id).loadedTokens) / misses.matches.length),
+      message: `${misses.words}${crowd.length > 0 ? `; ${crowd.join(', ')} crowd it out` : ''}.`,
+      fix: 'Say in its description what its name means, and add words that its neighbours do not use.',
     };
   });
 };

@@ -1,4 +1,4 @@
-import { at, cached, unique } from '../../base/collections.js';
+import { at, cached, RecentCache, unique } from '../../base/collections.js';
 import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
 import { baselineFor, type Client } from '../../providers/clients.js';
 import { mcpName, safeName } from '../../providers/definition.js';
@@ -12,6 +12,7 @@ import { type NamedServers, serversNamed } from './named-servers.js';
 
 /** How far a simulated opening may pass the billed one and still be taken for it. Assumed. */
 const ROOM_TOLERANCE = 0.05;
+const CATALOGS_REMEMBERED = 8;
 
 /** The ways in which a session can have run. Here `auto` is one that stayed below its threshold. */
 export const PAST_PLANS = {
@@ -37,7 +38,7 @@ type Settings = ScenarioSettings & { readonly client: Client; readonly model: Mo
 /** Works out past setups, remembering the catalogs that they have in common. */
 export class SetupFinder {
   private readonly known: ReadonlyMap<string, Server>;
-  private readonly catalogs = new Map<string, Candidates>();
+  private readonly catalogs = new RecentCache<string, Candidates>(CATALOGS_REMEMBERED);
 
   /**
    * @param given The user's own servers: each is part of every session's what-if, named in it or not.
