@@ -1,9 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
-const project = (name, folder) => ({
+const SLOW = ['browser', 'installed'];
+const project = (name, folder, exclude = []) => ({
   test: {
     name,
-    include: [`${folder}/*.test.ts`],
+    include: [`${folder}/**/*.test.ts`],
+    exclude: exclude.map((other) => `test/${other}/**`),
     setupFiles: 'test/support/setup.ts',
     testTimeout: 180_000,
     hookTimeout: 600_000,
@@ -14,6 +16,8 @@ const project = (name, folder) => ({
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build.ts',
-    projects: [project('unit', 'test'), project('browser', 'test/browser'), project('installed', 'test/installed')],
+    // By default one core is left idle, which on two cores is half of them.
+    maxWorkers: '100%',
+    projects: [project('unit', 'test', SLOW), ...SLOW.map((name) => project(name, `test/${name}`))],
   },
 });

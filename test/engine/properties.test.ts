@@ -1,10 +1,10 @@
 import { sum } from 'd3-array';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compare, loadCatalog, parseExperiment, Sweep, simulate } from '../src/index.js';
-import { resultsCsv } from '../src/report/csv.js';
-import { pairedSaving } from '../src/studies/statistics.js';
-import { quantilesOf } from '../src/workload/distribution.js';
+import { compare, loadCatalog, parseExperiment, Sweep, simulate } from '../../src/index.js';
+import { resultsCsv } from '../../src/report/csv.js';
+import { pairedSaving } from '../../src/studies/statistics.js';
+import { quantilesOf } from '../../src/workload/distribution.js';
 
 const catalog = loadCatalog(['memory', 'slack', 'filesystem', 'postgres']);
 const settings = fc.record({

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { sum } from 'd3-array';
 import { expect, test } from 'vitest';
-import { BOOKSHOP, expectRefusal, sandbox } from './support/cli.js';
-import { sendJson, serve } from './support/http.js';
+import { BOOKSHOP, expectRefusal, sandbox } from '../support/cli.js';
+import { sendJson, serve } from '../support/http.js';
 
 const KEY = 'swordfish-key';
 const EXACT = ['count', BOOKSHOP, '--exact', '--save-profile', 'p.json'];

@@ -1,12 +1,12 @@
 import { chmodSync, existsSync, linkSync, readdirSync, truncateSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { expandVariables } from '../src/catalog/variables.js';
-import { count, InputError, parseCatalog, parseExperiment, parseScript } from '../src/index.js';
-import { parsePolicy } from '../src/simulation/policy.js';
-import { expandList } from '../src/studies/ranges.js';
-import { CLI, expectRefusal, sandbox } from './support/cli.js';
-import { tool } from './support/toy.js';
+import { expandVariables } from '../../src/catalog/variables.js';
+import { count, InputError, parseCatalog, parseExperiment, parseScript } from '../../src/index.js';
+import { parsePolicy } from '../../src/simulation/policy.js';
+import { expandList } from '../../src/studies/ranges.js';
+import { CLI, expectRefusal, sandbox } from '../support/cli.js';
+import { tool } from '../support/toy.js';
 
 const SMALL_HEAP = { command: [process.execPath, '--max-old-space-size=256', CLI] };
 const inShell = (script) => ({ command: ['sh', '-c', script, 'sh', process.execPath, CLI] });

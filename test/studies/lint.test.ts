@@ -1,8 +1,8 @@
 import { range } from 'd3-array';
 import { expect, test } from 'vitest';
-import { lint, loadCatalog } from '../src/index.js';
-import { BOOKSHOP, sandbox } from './support/cli.js';
-import { serverOf, tool } from './support/toy.js';
+import { lint, loadCatalog } from '../../src/index.js';
+import { BOOKSHOP, sandbox } from '../support/cli.js';
+import { serverOf, tool } from '../support/toy.js';
 
 const rulesOf = (...args) => lint(...args).findings.map(({ rule }) => rule);
 const words = (count, stem = 'word') => range(count).map((index) => `${stem}${index}`);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { compare, findModel, priceRequest, ratesOf, simulate } from '../src/index.js';
-import { CLIENT, call, MODEL, SHOP, sizedCatalog, TOY, turn } from './support/toy.js';
+import { compare, findModel, priceRequest, ratesOf, simulate } from '../../src/index.js';
+import { CLIENT, call, MODEL, SHOP, sizedCatalog, TOY, turn } from '../support/toy.js';
 
 const run = (policy, turns, options = {}, catalog = SHOP) =>
   simulate(catalog, { ...TOY, policy, script: { turns }, ...options });
@@ -37,6 +37,15 @@ describe('one task', () => {
       loaded: 3000,
       conversation: 75 + 20 + 250,
     });
+  });
+
+  test('a loaded tool is charged its size under the cap for loaded descriptions', () => {
+    const size = (cap, tokens) => ({ cap, tokens, spacedTokens: tokens, chars: 4 * tokens, bytes: 4 * tokens });
+    const mcp = { textChars: 900, sizes: [size(100, 50), size(900, 250)] };
+    const client = { ...CLIENT, caps: { description: 100, loadedDescription: 900, instructions: 100 } };
+    const catalog = sizedCatalog({ shop: { buy: 0 } }, { buy: { mcp } });
+    const last = (policy) => run(policy, BUY, { client }, catalog).requests.at(-1).components;
+    expect([last('eager').upFront, last('lazy').loaded]).toEqual([50, 250]);
   });
 
   test('a loaded tool is not searched for or charged again', () => {
@@ -95,6 +104,11 @@ describe('the cache', () => {
       ['reply', 0, 250, 5220, 30],
     ]);
     expect(microUsd(ledger)).toBe(2200 * 10 + 5470 * 12.5 + 5220 + 100 * 50);
+  });
+
+  test('a warm prefix under the minimum is not read', () => {
+    const options = { warmPrefix: true, model: { ...MODEL, cacheMinimumTokens: 2150 } };
+    expect(rows(run('lazy', [turn()], options))).toEqual([['reply', 0, 2200, 0, 30]]);
   });
 
   test('a warm prefix holds the tools and the system text, and not the list of names', () => {

@@ -1,10 +1,10 @@
 // Figures recorded from the real client and the real API. docs/validation.md says how.
 import { expect, test } from 'vitest';
-import { compare, loadCatalog, simulate } from '../src/index.js';
-import { checkKeywordSearches, checkPublished, checkSessions } from './validate/claude-code.js';
-import { RECORDED, readJson, readLines } from './validate/data.js';
-import { generatedRecall } from './validate/retrieval.js';
-import { shippedError } from './validate/token-estimate.js';
+import { compare, loadCatalog, simulate } from '../../src/index.js';
+import { checkKeywordSearches, checkPublished, checkSessions } from '../validate/claude-code.js';
+import { RECORDED, readJson, readLines } from '../validate/data.js';
+import { generatedRecall } from '../validate/retrieval.js';
+import { shippedError } from '../validate/token-estimate.js';
 
 const bundled = (name) => name;
 

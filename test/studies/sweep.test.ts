@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { findBreakEvens, parseExperiment, Sweep } from '../src/index.js';
-import { expectRefusal, ROOT, sandbox, unwrapped } from './support/cli.js';
-import { experimentSchema } from './support/experiment-schema.js';
-import { call, sizedCatalog, TOY, turn } from './support/toy.js';
+import { findBreakEvens, parseExperiment, Sweep } from '../../src/index.js';
+import { expectRefusal, ROOT, sandbox, unwrapped } from '../support/cli.js';
+import { experimentSchema } from '../support/experiment-schema.js';
+import { call, sizedCatalog, TOY, turn } from '../support/toy.js';
 
 const SMALL = 'sweep github slack --turns 1,5 --tools-needed 0..2:2 --policies eager,lazy --trials 20 --out out';
 const snapshotOf = ({ path }, folder) =>
@@ -126,7 +126,9 @@ describe('the bundled experiments', () => {
   });
 
   test('have a current schema, which `npm test -- --update` rewrites', async () => {
-    await expect(`${JSON.stringify(experimentSchema(), null, 2)}\n`).toMatchFileSnapshot('../experiments/schema.json');
+    await expect(`${JSON.stringify(experimentSchema(), null, 2)}\n`).toMatchFileSnapshot(
+      '../../experiments/schema.json',
+    );
   });
 });
 

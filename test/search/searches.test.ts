@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import createEngine from 'wink-bm25-text-search';
-import { loadCatalog, measureRecall, profileCatalog, SearchError, search } from '../src/index.js';
-import { createBm25 } from '../src/search/bm25.js';
-import { createRegex } from '../src/search/regex.js';
-import { BOOKSHOP } from './support/cli.js';
-import { serverOf, tool } from './support/toy.js';
-import { RECORDED, readJson } from './validate/data.js';
+import { loadCatalog, measureRecall, profileCatalog, SearchError, search } from '../../src/index.js';
+import { createBm25 } from '../../src/search/bm25.js';
+import { createRegex } from '../../src/search/regex.js';
+import { BOOKSHOP } from '../support/cli.js';
+import { serverOf, tool } from '../support/toy.js';
+import { RECORDED, readJson } from '../validate/data.js';
 
 const bookshop = loadCatalog([BOOKSHOP]);
 const found = (catalog, kind, query, options) => {
@@ -77,6 +77,15 @@ describe('BM25', () => {
         expect(rank(query.join(' '), 4)).toEqual(engine.search(query.join(), 4).map(([id]) => Number(id)));
       }),
     );
+  });
+
+  test('weighs a name over a description, and a description over an argument', () => {
+    const tools = [
+      tool('one', 'red', { tan: 'gold' }),
+      tool('two', 'gold', { tan: 'red' }),
+      tool('gold', 'red', { tan: 'pink' }),
+    ];
+    expect(found(serverOf(tools), 'bm25', 'gold')).toEqual(['gold', 'two', 'one']);
   });
 
   test('stems words, splits names, and leaves out zero scores', () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { count, loadCatalog, parseCatalog, profileCatalog } from '../src/index.js';
-import { sandbox } from './support/cli.js';
-import { CLIENT, serverOf, tool } from './support/toy.js';
+import { count, loadCatalog, parseCatalog, profileCatalog } from '../../src/index.js';
+import { sandbox } from '../support/cli.js';
+import { CLIENT, serverOf, tool } from '../support/toy.js';
 
 const [A, B] = [tool('a', 'Gets a.', { id: 'Which one' }), tool('b', 'Gets b.')];
 const { inputSchema: SCHEMA, ...NAMED } = A;

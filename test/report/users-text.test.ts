@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { sandbox } from './support/cli.js';
-import { tool } from './support/toy.js';
+import { sandbox } from '../support/cli.js';
+import { tool } from '../support/toy.js';
 
 const ESCAPES = '\x1b[2J\x9b31m\u202e';
 const catalogOf = (server) => ({ server, tools: [tool(`${server}!`, 'Hidden sentence here.')] });

@@ -12,12 +12,12 @@ import {
   parseModel,
   profileCatalog,
   simulate,
-} from '../src/index.js';
-import { CLIENT_IDS } from '../src/providers/clients.js';
-import { MODEL_IDS } from '../src/providers/models.js';
-import { BOOKSHOP, expectRefusal, ROOT, sandbox } from './support/cli.js';
-import { serverOf, tool } from './support/toy.js';
-import { readJson } from './validate/data.js';
+} from '../../src/index.js';
+import { CLIENT_IDS } from '../../src/providers/clients.js';
+import { MODEL_IDS } from '../../src/providers/models.js';
+import { BOOKSHOP, expectRefusal, ROOT, sandbox } from '../support/cli.js';
+import { serverOf, tool } from '../support/toy.js';
+import { readJson } from '../validate/data.js';
 
 const TOOLS = [tool('get_book', 'Gives one book.', { isbn: 'Thirteen digits' }), tool('ping')];
 const anthropic = TOOLS.map(({ inputSchema, ...rest }) => ({ ...rest, input_schema: inputSchema }));

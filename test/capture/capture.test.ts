@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { ROOT, sandbox, unwrapped } from './support/cli.js';
-import { sendJson, serve } from './support/http.js';
-import { answer } from './support/mock-mcp.js';
-import { tool } from './support/toy.js';
+import { ROOT, sandbox, unwrapped } from '../support/cli.js';
+import { sendJson, serve } from '../support/http.js';
+import { answer } from '../support/mock-mcp.js';
+import { tool } from '../support/toy.js';
 
 const MOCK = `${ROOT}/test/support/mock-mcp.js`;
 const CAPTURE = 'capture config.json --out out.json --yes';

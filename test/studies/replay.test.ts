@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { count, fitWorkload, loadCatalog } from '../src/index.js';
-import { BOOKSHOP, sandbox } from './support/cli.js';
-import { tool } from './support/toy.js';
-import { transcript } from './support/transcript.js';
+import { count, fitWorkload, loadCatalog } from '../../src/index.js';
+import { BOOKSHOP, sandbox } from '../support/cli.js';
+import { tool } from '../support/toy.js';
+import { transcript } from '../support/transcript.js';
 
 const GET = 'mcp__bookshop__get_book';
 const listed = [GET, 'mcp__bookshop__place_order'];

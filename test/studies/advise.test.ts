@@ -1,0 +1,53 @@
+import { range } from 'd3-array';
+import { describe, expect, test } from 'vitest';
+import { advise, compare } from '../../src/index.js';
+import { sandbox } from '../support/cli.js';
+import { SHOP, sizedCatalog, TOY } from '../support/toy.js';
+
+describe('advise', () => {
+  const usd = (catalog, options) => compare(catalog, options).policies[0].usdPerSession;
+
+  test.each([4, 8])('finds the cheapest pins of %i servers, as trying every set does', (size) => {
+    const names = range(size).map((index) => `s${index}`);
+    const catalog = sizedCatalog(Object.fromEntries(names.map((name, i) => [name, { t: 150 * 3 ** (i % 5) }])));
+    const usage = Object.fromEntries(names.map((name, index) => [name, [0.9, 0.1, 0.6][index % 3]]));
+    const options = { ...TOY, usage, trials: 30, turns: 2 };
+    const cost = (alwaysLoad) => usd(catalog, { ...options, alwaysLoad, policies: ['lazy'] });
+    const all = range(2 ** size).map((bits) => cost(names.filter((_, index) => bits & (1 << index))));
+    const advice = advise(catalog, options);
+    expect(advice.policy).toBe('lazy');
+    expect(cost(advice.alwaysLoad) / Math.min(...all)).toBeLessThan(1.001);
+    expect(Math.max(...all) / Math.min(...all)).toBeGreaterThan(1.02);
+  });
+
+  test('reports on sessions that the search did not see', () => {
+    const options = { ...TOY, trials: 5, turns: 2 };
+    const advice = advise(SHOP, options);
+    const tuned = usd(SHOP, { ...options, alwaysLoad: advice.alwaysLoad, policies: [advice.policy] });
+    expect(advice.advised.usdPerSession).not.toBeCloseTo(tuned, 6);
+  });
+
+  test('pins more where a round trip has a price, within the cap on the opening context', () => {
+    const options = { ...TOY, usage: { shop: 0.2 }, trials: 50 };
+    expect(advise(SHOP, options)).toMatchObject({ alwaysLoad: [], unusedServers: ['mail'], saving: { isTie: true } });
+    expect(advise(SHOP, { ...options, roundTripUsd: 100 }).alwaysLoad).toEqual(['shop']);
+    expect(advise(SHOP, { ...options, roundTripUsd: 100, maxOpeningTokens: 5000 }).alwaysLoad).toEqual([]);
+    expect(advise(SHOP, { ...options, maxOpeningTokens: 10 }).policy).toBeNull();
+  });
+
+  test('keeps the worth of round trips apart from the bill', () => {
+    const advice = advise(SHOP, { ...TOY, usage: { 'shop/sell': 1 }, trials: 20, roundTripUsd: 100 });
+    const { decision, saving, billSaving, current, advised } = advice;
+    expect(decision).toBe('change');
+    expect(billSaving.amount.mean).toBeCloseTo(current.result.usdPerSession - advised.usdPerSession);
+    expect(saving.amount.mean - billSaving.amount.mean).toBeCloseTo(100);
+  });
+
+  test('takes usage from a file, and prints the setting to paste', async () => {
+    const { run } = sandbox({ 'usage.yaml': 'postgres: 100%\ngithub: 0.1' });
+    const { stdout } = await run('advise github slack postgres --usage usage.yaml --current eager');
+    expect(stdout).toContain('ENABLE_TOOL_SEARCH=true');
+    expect(stdout).toContain('"alwaysLoad": true in the config entry of postgres');
+    expect(stdout).toContain('consider removing: slack');
+  });
+});
