@@ -1,5 +1,4 @@
 import { chmodSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { build } from 'esbuild';
 import ranks from 'js-tiktoken/ranks/o200k_base';
 import { tsImport } from 'tsx/esm/api';
@@ -11,15 +10,21 @@ const forNode = {
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  external: ['@anthropic-ai/sdk', '@modelcontextprotocol/client', 'cross-spawn'],
+  external: ['@anthropic-ai/sdk', '@modelcontextprotocol/client', '@resvg/resvg-js', 'cross-spawn'],
 };
 
 await Promise.all([
-  build({ ...forNode, entryPoints: ['src/index.ts'], outfile: 'dist/node/index.js', format: 'esm' }),
+  build({
+    ...forNode,
+    entryPoints: ['src/index.ts'],
+    outfile: 'dist/node/index.js',
+    format: 'esm',
+    external: [...forNode.external, 'yaml'],
+  }),
   // CommonJS starts sooner than Node's ES module loader does.
   build({
     ...forNode,
-    entryPoints: { cli: 'src/cli/bin.ts', 'node/main': 'src/cli/main.ts' },
+    entryPoints: { cli: 'src/cli/bin.ts' },
     outdir: 'dist',
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
@@ -28,7 +33,7 @@ await Promise.all([
     define: { 'import.meta.url': '__filename' },
   }),
   build({
-    entryPoints: { page: 'src/report/page/main.ts' },
+    entryPoints: { page: 'src/page/main.ts' },
     outdir: 'dist',
     bundle: true,
     minify: true,
@@ -36,17 +41,9 @@ await Promise.all([
     target: 'es2022',
     alias: { 'csv-stringify/sync': 'csv-stringify/browser/esm/sync' },
   }),
-  build({ entryPoints: ['src/report/page/page.css'], outdir: 'dist', minify: true }),
+  build({ entryPoints: ['src/page/page.css'], outdir: 'dist', minify: true }),
 ]);
 chmodSync('dist/cli.cjs', 0o755);
 
 const { indexVocabulary } = await tsImport('./src/tokens/vocabulary.ts', import.meta.url);
 writeFileSync('dist/o200k.bin', Buffer.concat(indexVocabulary(ranks)));
-
-// V8 keeps bytecode only for the functions that have run, so the commonest commands are run first, in silence.
-const { loadBundle } = await tsImport('./src/cli/bundle.ts', import.meta.url);
-const { main, script } = loadBundle(resolve('dist/node/main.cjs'));
-process.stdout.write = () => true;
-await main(['compare', 'github', '--search', 'select,bm25,regex', '--trials', '20']);
-await main(['count', 'catalogs/examples/bookshop.json']);
-writeFileSync('dist/node/main.bytecode', script.createCachedData());

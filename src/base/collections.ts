@@ -35,6 +35,26 @@ export class RecentCache<K, V> {
   }
 }
 
+const CALLS_REMEMBERED = 4;
+
+/**
+ * A pure function that remembers its last few results for as long as its first argument lives. Every argument is
+ * compared, so no result can go stale.
+ */
+export function remembered<Args extends [object, ...unknown[]], Result>(
+  run: (...args: Args) => Result,
+): (...args: Args) => Result {
+  const calls = new WeakMap<object, { args: Args; result: Result }[]>();
+  return (...args) => {
+    const recent = cached(calls, args[0], () => []);
+    const known = recent.find((call) => args.every((value, index) => value === call.args[index]));
+    if (known) return known.result;
+    const result = run(...args);
+    if (recent.unshift({ args, result }) > CALLS_REMEMBERED) recent.pop();
+    return result;
+  };
+}
+
 /** Runs `make` on first use, and at most once. */
 export function lazy<T>(make: () => T): () => T {
   let value: T | undefined;
@@ -47,6 +67,12 @@ export function lazy<T>(make: () => T): () => T {
 /** Orders by code unit, so that results do not depend on the locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
+}
+
+/** Orders names that hold version numbers: 2.1.9 comes before 2.1.10. */
+export function compareVersions(a: string, b: string): number {
+  const sortable = (version: string): string => version.replace(/\d+/g, (digits) => digits.padStart(6, '0'));
+  return compareText(sortable(a), sortable(b));
 }
 
 export function unique<T>(items: Iterable<T>): T[] {

@@ -1,11 +1,16 @@
-// Intl takes longer to start than a whole comparison takes to run, so numbers are grouped by hand.
-function grouped(digits: string): string {
-  return digits.replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
-}
+import { cached, lazy } from './collections.js';
+
+const numberFormats = new Map<number, Intl.NumberFormat>();
+const listFormat = lazy(() => new Intl.ListFormat('en-GB'));
 
 function fixed(value: number, decimals: number): string {
-  const digits = value.toFixed(decimals);
-  return grouped(Number(digits) === 0 ? digits.replace('-', '') : digits);
+  const format = cached(
+    numberFormats,
+    decimals,
+    () => new Intl.NumberFormat('en', { minimumFractionDigits: decimals, maximumFractionDigits: decimals }),
+  );
+  // Adding zero turns a rounded -0 into 0.
+  return format.format(Number(value.toFixed(decimals)) + 0);
 }
 
 export function formatCount(value: number): string {
@@ -46,7 +51,7 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 
 /** "a, b and c". */
 export function listAll(items: readonly string[]): string {
-  return items.length > 1 ? `${items.slice(0, -1).join(', ')} and ${items.at(-1)}` : items.join('');
+  return listFormat().format(items);
 }
 
 /** The first few names, and how many more there are. */

@@ -6,8 +6,12 @@ import { dirname, join } from 'node:path';
 import { createContext, Script } from 'node:vm';
 import { lazy } from './collections.js';
 
-// This file is two folders deep in the package, and so are the bundles that hold it.
-const root = lazy(() => dirname(createRequire(import.meta.url).resolve('../../package.json')));
+/** The path of a file in a package that toolsim depends on, or in toolsim itself. */
+export function resolveFile(specifier: string): string {
+  return createRequire(import.meta.url).resolve(specifier);
+}
+
+const root = lazy(() => dirname(resolveFile('toolsim/package.json')));
 
 /** A path inside the installed package. */
 export function packagePath(...parts: readonly string[]): string {

@@ -5,19 +5,12 @@ import type { JsonObject } from '../base/values.js';
 import { splitSentName } from '../catalog/parse.js';
 import { CATALOG_FORMAT } from '../catalog/profile-format.js';
 import { ALWAYS_LOAD_KEY } from '../catalog/tool-shapes.js';
-import {
-  type BuiltinTool,
-  baselineFor,
-  clientForVersion,
-  DEFAULT_CLIENT,
-  findClient,
-  loadEffectOfVersion,
-  RESOURCE_TOOL,
-} from '../providers/clients.js';
-import { DEFAULT_MODEL, findModel, lookUpModel, plainModelId } from '../providers/models.js';
-import { CLIENT_FORMAT } from '../providers/record-format.js';
 import { countO200k } from '../tokens/o200k.js';
-import { SEARCH_TOOL } from '../workload/transcript.js';
+import { clientForVersion, loadEffectOfVersion, RESOURCE_TOOL, SEARCH_TOOL } from '../vendors/anthropic/clients.js';
+import { DEFAULT_MODEL, readClaudeName } from '../vendors/anthropic/models.js';
+import { baselineFor, DEFAULT_CLIENT, findClient } from '../vendors/clients.js';
+import { findModel, lookUpModel } from '../vendors/models.js';
+import { type BuiltinTool, CLIENT_FORMAT } from '../vendors/records.js';
 import { isBuiltin, type Observation } from './observation.js';
 
 function upFrontNames(observation: Observation | undefined): Set<string> {
@@ -78,7 +71,7 @@ export function clientRecordFrom(eager: Observation, lazy: Observation): JsonObj
   const lazyTokens = lazy.text.system - eager.text.system + lazy.text.client - addedLineTokens;
   const baseline = {
     ...baselineFor(base, lookUpModel(eager.model) ?? findModel(DEFAULT_MODEL)),
-    model: plainModelId(eager.model),
+    model: readClaudeName(eager.model).id,
     systemTokens: eager.text.system,
     firstMessageTokens: { eager: eager.text.client, lazy: Math.max(eager.text.client, lazyTokens) },
     holdsInstructionsOf: eager.serversWithInstructions,

@@ -3,12 +3,14 @@ import { group } from 'd3-array';
 import { at } from '../base/collections.js';
 import { InputError } from '../base/error.js';
 import { type Catalog, type ProfiledTool, type Tool, toolKey } from '../catalog/catalog.js';
-import type { Definition } from '../providers/definition.js';
-import { sentTools } from '../providers/sent-tools.js';
-import { definitionsOf } from '../providers/sizing.js';
-import type { Toolset } from '../providers/toolset.js';
-import { profileCatalog } from '../studies/profile.js';
 import type { Size } from '../tokens/size.js';
+import { BARE } from '../vendors/anthropic/renderings.js';
+import { renderingOf } from '../vendors/clients.js';
+import { profileCatalog } from '../vendors/profile.js';
+import { sentTools } from '../vendors/sent-tools.js';
+import { definitionsOf } from '../vendors/sizing.js';
+import type { Toolset } from '../vendors/toolset.js';
+import type { Definition } from '../vendors/vendor.js';
 import { inParallel } from './in-parallel.js';
 
 const REQUESTS_AT_ONCE = 4;
@@ -44,7 +46,7 @@ export async function countExactly(
         `${entry.server.name} is a profile, which has no text to send`,
         'Give its full dump, or run toolsim capture.',
       );
-    if (client.naming === 'bare')
+    if (renderingOf(client) === BARE)
       return [{ key, cap: undefined, definition: { ...definitions.upFront, name: entry.tool.name } }];
     const { upFront, loaded } = definitions;
     return [
@@ -74,7 +76,7 @@ export async function countExactly(
   const withCounts = (server: string, given: Tool): Tool => {
     const tool = given as ProfiledTool;
     const own = exact.get(toolKey({ server, name: tool.name })) ?? [];
-    if (client.naming === 'bare') return { ...tool, bare: withCount(tool.bare, own[0]?.tokens) };
+    if (renderingOf(client) === BARE) return { ...tool, bare: withCount(tool.bare, own[0]?.tokens) };
     const { textChars, sizes } = tool.mcp;
     return {
       ...tool,

@@ -2,13 +2,15 @@ import { sum } from 'd3-array';
 import { at } from '../base/collections.js';
 import { asArray, asObject, asText, type JsonObject } from '../base/values.js';
 import { splitSentName } from '../catalog/parse.js';
-import { builtinNames, DEFAULT_CLIENT, findClient } from '../providers/clients.js';
-import { type Definition, safeName } from '../providers/definition.js';
-import { DEFAULT_MODEL, findModel, lookUpModel } from '../providers/models.js';
-import type { Components } from '../simulation/plan.js';
+import type { Components } from '../policies/plan.js';
 import { definitionTokens, proseTokens } from '../tokens/estimate.js';
 import { measure, type Size, type Tokenizer } from '../tokens/size.js';
-import { SEARCH_TOOL } from '../workload/transcript.js';
+import { SEARCH_TOOL } from '../vendors/anthropic/clients.js';
+import { DEFAULT_MODEL } from '../vendors/anthropic/models.js';
+import { safeName } from '../vendors/anthropic/renderings.js';
+import { builtinNames, DEFAULT_CLIENT, findClient } from '../vendors/clients.js';
+import { findModel, lookUpModel } from '../vendors/models.js';
+import type { Definition } from '../vendors/vendor.js';
 
 export interface ObservedTool {
   readonly definition: Definition;

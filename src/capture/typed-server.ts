@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { InputError } from '../base/error.js';
+import type { FoundServers } from '../catalog/config.js';
 import { parseConfig } from '../catalog/config.js';
 import { packageIn } from '../catalog/source.js';
-import type { FoundServers } from '../files/configs.js';
 import type { Host } from '../files/host.js';
 
 export interface TypedServer {

@@ -46,6 +46,12 @@ export interface ConfigEntry {
   readonly problem?: string;
 }
 
+export interface FoundServers {
+  /** One for each name, those switched off included. */
+  readonly entries: readonly ConfigEntry[];
+  readonly warnings: readonly string[];
+}
+
 const TRANSPORTS = new Map<string, ConfigEntry['transport']>([
   ['stdio', 'stdio'],
   ['local', 'stdio'],

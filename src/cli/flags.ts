@@ -5,9 +5,9 @@ import { loadCatalog } from '../files/catalogs.js';
 import { Inputs } from '../files/inputs.js';
 import { loadQueries } from '../files/queries.js';
 import { readWorkload } from '../files/workloads.js';
-import { DEFAULT_POLICIES } from '../simulation/policy.js';
-import { expandList } from '../studies/ranges.js';
-import { decimal, integer, names } from '../studies/setting-kinds.js';
+import { DEFAULT_POLICIES } from '../policies/policies.js';
+import { decimal, integer, names } from '../settings/kinds.js';
+import { expandList } from '../settings/ranges.js';
 import {
   flagOf,
   formatSetting,
@@ -16,7 +16,7 @@ import {
   SETTING_NAMES,
   SETTINGS,
   type SettingName,
-} from '../studies/settings.js';
+} from '../settings/settings.js';
 import { parseScript } from '../workload/script.js';
 import { warn } from './terminal.js';
 

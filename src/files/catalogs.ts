@@ -4,18 +4,20 @@ import { lazy, unique } from '../base/collections.js';
 import { InputError, quote, suggest } from '../base/error.js';
 import { type Catalog, catalogOf, type Server } from '../catalog/catalog.js';
 import { isConfig } from '../catalog/config.js';
+import { catalogFromConfig } from '../catalog/match.js';
 import { mergeCatalogs } from '../catalog/merge.js';
-import { messagesIn } from '../catalog/message-log.js';
 import { NOT_A_CATALOG, parseCatalog } from '../catalog/parse.js';
-import { type Client, DEFAULT_CLIENT, findClient } from '../providers/clients.js';
-import { setupOf } from '../simulation/environment.js';
+import { parseCatalogText, syntaxOf } from '../catalog/syntax.js';
+import { shellWord } from '../report/safe-text.js';
+import { setupOf } from '../vendors/anthropic/setup.js';
+import { DEFAULT_CLIENT, findClient } from '../vendors/clients.js';
+import { renameServer } from '../vendors/profile.js';
+import type { Client } from '../vendors/records.js';
 import { ClaudeCodeConfig } from './claude-code-config.js';
-import { catalogFromConfig } from './config-catalog.js';
 import { originOf, serversInConfig } from './configs.js';
 import { type Host, thisHost } from './host.js';
-import { Inputs, statOf, syntaxOf } from './inputs.js';
+import { Inputs, statOf } from './inputs.js';
 import { bundledNames, bundledPath } from './package.js';
-import { parseText } from './syntax.js';
 import { atPlace } from './system-error.js';
 
 export interface LoadOptions {
@@ -68,22 +70,16 @@ function loadFolder(folder: string, context: Context): Catalog {
   return mergeCatalogs(catalogs, folder);
 }
 
-function readCatalogFile(file: string, inputs: Inputs): unknown {
-  const text = inputs.text(file);
-  try {
-    return parseText(text, syntaxOf(file) ?? 'json', file);
-  } catch (error) {
-    const messages = messagesIn(text, file);
-    if (!messages) throw error;
-    return messages;
-  }
-}
-
 function loadFile(file: string, { inputs, host: givenHost, client = DEFAULT_CLIENT }: Context): Catalog {
-  const document = readCatalogFile(file, inputs);
+  const document = parseCatalogText(inputs.text(file), file);
   if (!isConfig(document)) return parseCatalog(document, basename(file, extname(file)), file);
   const host = givenHost ?? thisHost();
-  const catalog = catalogFromConfig(serversInConfig(document, file, host, inputs), file, bundledServers());
+  const catalog = catalogFromConfig(
+    serversInConfig(document, file, host, inputs),
+    `run toolsim capture ${shellWord(file)} --out catalog.json`,
+    bundledServers(),
+    renameServer,
+  );
   const origin = originOf(file);
   if (origin.client !== 'claude-code') return catalog;
   const claudeCode = new ClaudeCodeConfig(

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { asArray, asObject, asText, isObject, type JsonObject } from '../base/values.js';
 import { type ConfigEntry, type Origin, parseConfig } from '../catalog/config.js';
-import type { Environment } from '../simulation/environment.js';
+import type { Environment } from '../vendors/anthropic/setup.js';
 import type { Host } from './host.js';
 import { type Inputs, statOf } from './inputs.js';
 

@@ -7,6 +7,7 @@ import {
   CONFIG_CLIENTS,
   type ConfigClient,
   type ConfigEntry,
+  type FoundServers,
   firstOfEachName,
   isConfig,
   leavesOut,
@@ -16,12 +17,6 @@ import {
 import { ClaudeCodeConfig } from './claude-code-config.js';
 import type { Host } from './host.js';
 import { type Inputs, statOf } from './inputs.js';
-
-export interface FoundServers {
-  /** One for each name, those switched off included. */
-  readonly entries: readonly ConfigEntry[];
-  readonly warnings: readonly string[];
-}
 
 const CLIENT_FOLDERS: Readonly<Record<string, ConfigClient>> = {
   '.cursor': 'cursor',

@@ -2,9 +2,9 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { InputError, quote, suggest } from '../base/error.js';
 import { checkVersion } from '../base/validate.js';
 import { asObject, field, foldKey, type JsonObject } from '../base/values.js';
-import { messagesIn } from '../catalog/message-log.js';
-import type { ExperimentPart } from '../studies/experiment.js';
-import { type Inputs, statOf, syntaxOf } from './inputs.js';
+import { parseCatalogText, syntaxOf } from '../catalog/syntax.js';
+import type { ExperimentPart } from '../settings/experiment.js';
+import { type Inputs, statOf } from './inputs.js';
 import { MANIFEST_FORMAT } from './manifest.js';
 import { bundledNames, bundledPath } from './package.js';
 
@@ -16,11 +16,6 @@ function looksLikeExperiment(document: JsonObject): boolean {
     (Array.isArray(servers) && servers.flat().some((name) => typeof name === 'string')) ||
     ['policies', 'turns'].some((key) => field(document, key) !== undefined)
   );
-}
-
-/** A saved exchange with a server is a catalog, though it is not one JSON document. */
-function jsonOrNothing(file: string, inputs: Inputs): unknown {
-  return messagesIn(inputs.text(file), file) ? undefined : inputs.document(file);
 }
 
 /** The experiment that a name or a path gives, or undefined where it is a catalog. */
@@ -38,7 +33,7 @@ export function findExperiment(
     );
   }
   if (!stats?.isFile() || !['yaml', 'json'].includes(syntaxOf(file) ?? '')) return undefined;
-  const document = syntaxOf(file) === 'json' ? jsonOrNothing(file, inputs) : inputs.document(file);
+  const document = parseCatalogText(inputs.text(file), file);
   const root = asObject(document);
   if (syntaxOf(file) === 'json' && !looksLikeExperiment(root)) return undefined;
   if (root.format === MANIFEST_FORMAT) {

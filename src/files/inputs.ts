@@ -1,22 +1,8 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
-import { extname } from 'node:path';
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { InputError } from '../base/error.js';
 import { checkLimit, LIMITS } from '../base/limits.js';
-import { parseText, type Syntax } from './syntax.js';
+import { decodeText, parseText, type Syntax, syntaxOf } from '../catalog/syntax.js';
 import { atPlace } from './system-error.js';
-
-const SYNTAXES: Readonly<Record<string, Syntax>> = {
-  '.json': 'json',
-  '.jsonc': 'json',
-  '.yaml': 'yaml',
-  '.yml': 'yaml',
-  '.toml': 'toml',
-};
-
-export function syntaxOf(path: string): Syntax | undefined {
-  return SYNTAXES[extname(path).toLowerCase()];
-}
 
 /** Undefined where there is nothing at the path. */
 export function statOf(path: string): Stats | undefined {
@@ -41,10 +27,7 @@ export class Inputs {
 
   text(path: string): string {
     checkLimit(path, this.claim(path).size, LIMITS.fileBytes, 'bytes', 'Split the file.');
-    return atPlace(path, () => {
-      const bytes = readFileSync(path);
-      return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
-    });
+    return atPlace(path, () => decodeText(readFileSync(path)));
   }
 
   /** @param fallback The syntax of a file whose name does not say. */

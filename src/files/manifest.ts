@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { FORMAT_VERSION } from '../base/validate.js';
 import { asArray, asObject, type JsonObject } from '../base/values.js';
 import type { Catalog } from '../catalog/catalog.js';
-import type { CellChange, Experiment } from '../studies/experiment.js';
-import { SETTINGS } from '../studies/settings.js';
+import type { CellChange, Experiment } from '../settings/experiment.js';
+import { SETTINGS } from '../settings/settings.js';
 import { packageVersion } from './package.js';
 
 export const MANIFEST_FORMAT = 'toolsim-manifest';

@@ -1,12 +1,9 @@
-import { readdirSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { readdirSync, readFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { packagePath } from '../base/runtime.js';
 
-export const require = createRequire(import.meta.url);
-
 export function packageVersion(): string {
-  return require(packagePath('package.json')).version;
+  return JSON.parse(readFileSync(packagePath('package.json'), 'utf8')).version;
 }
 
 const BUNDLED = { catalogs: '.json', experiments: '.yaml' };

@@ -1,10 +1,9 @@
-import type * as CsvParse from 'csv-parse/sync';
+import { parse } from 'csv-parse/sync';
 import { InputError, messageOf } from '../base/error.js';
 import { asArray } from '../base/values.js';
+import { parseText, syntaxOf } from '../catalog/syntax.js';
 import { type LabelledQuery, parseLabelledQuery } from '../search/labelled-queries.js';
-import { Inputs, syntaxOf } from './inputs.js';
-import { require } from './package.js';
-import { parseText } from './syntax.js';
+import { Inputs } from './inputs.js';
 
 const HEADER = /(?:^|([,;\t|]))\s*"?query"?\s*(?:([,;\t|])|$)/i;
 
@@ -39,7 +38,6 @@ function csvRecords(text: string, path: string): Records {
   const start = lines.findIndex((line) => HEADER.test(line));
   if (start < 0) throw new InputError(path, 'has no "query" column', 'Start it with the header row query,expected.');
   const [, before, after] = HEADER.exec(lines[start] as string) ?? [];
-  const csv: typeof CsvParse = require('csv-parse/sync');
   try {
     const options = {
       delimiter: before ?? after,
@@ -53,7 +51,7 @@ function csvRecords(text: string, path: string): Records {
       comment: '#',
       comment_no_infix: true,
     } as const;
-    const rows = csv.parse<{ record: unknown; info: { lines: number } }>(
+    const rows = parse<{ record: unknown; info: { lines: number } }>(
       lines.map((line, index) => (index < start ? '' : line)).join('\n'),
       options,
     );

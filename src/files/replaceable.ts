@@ -1,7 +1,8 @@
 import { accessSync, constants, type Stats } from 'node:fs';
 import { InputError } from '../base/error.js';
 import { asObject } from '../base/values.js';
-import { Inputs, syntaxOf } from './inputs.js';
+import { syntaxOf } from '../catalog/syntax.js';
+import { Inputs } from './inputs.js';
 import { atPlace } from './system-error.js';
 
 const WRITE_BITS = 0o222;

@@ -2,7 +2,8 @@ import { createReadStream, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../base/error.js';
 import { checkLimit, LIMITS } from '../base/limits.js';
-import { type History, TranscriptReader } from '../workload/transcript.js';
+import { TranscriptReader } from '../vendors/anthropic/transcript.js';
+import type { History } from '../vendors/history.js';
 import { Inputs, statOf } from './inputs.js';
 import { atPlace, explainSystemError } from './system-error.js';
 

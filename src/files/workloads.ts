@@ -1,10 +1,10 @@
-import type * as Yaml from 'yaml';
+import { stringify } from 'yaml';
 import { InputError } from '../base/error.js';
 import { checkVersion, FORMAT_VERSION } from '../base/validate.js';
 import { foldKey, isObject, type JsonObject } from '../base/values.js';
-import type { Options } from '../studies/settings.js';
-import { type Inputs, syntaxOf } from './inputs.js';
-import { require } from './package.js';
+import { syntaxOf } from '../catalog/syntax.js';
+import type { Options } from '../settings/settings.js';
+import type { Inputs } from './inputs.js';
 
 /** A file of settings, under the keys that an experiment uses. */
 export function readWorkload(path: string, inputs: Inputs): JsonObject {
@@ -21,8 +21,7 @@ export function readWorkload(path: string, inputs: Inputs): JsonObject {
 
 export function formatWorkload(workload: Options, path: string): string {
   const document = { version: FORMAT_VERSION, ...workload };
-  const yaml: typeof Yaml = require('yaml');
   return syntaxOf(path) === 'json'
     ? `${JSON.stringify(document, null, 2)}\n`
-    : `# Fitted by toolsim replay. Use it with --workload.\n${yaml.stringify(document)}`;
+    : `# Fitted by toolsim replay. Use it with --workload.\n${stringify(document)}`;
 }

@@ -1,20 +1,22 @@
 import { stringify } from 'csv-stringify/sync';
 import { at } from '../base/collections.js';
 import { wordsOf } from '../base/format.js';
-import { COMPONENTS } from '../simulation/plan.js';
-import type { BreakEven } from '../studies/break-even.js';
+import { METRIC_ENTRIES } from '../engine/metrics.js';
+import type { Estimate, Summary } from '../engine/statistics.js';
+import { COMPONENTS } from '../policies/plan.js';
+import { type Experiment, variedAxes } from '../settings/experiment.js';
 import type { Comparison } from '../studies/compare.js';
-import { type Experiment, variedAxes } from '../studies/experiment.js';
-import type { PolicyResult } from '../studies/policy-result.js';
+import type { PolicyResult } from '../studies/shared/policy-result.js';
 import type { Ledger } from '../studies/simulate.js';
-import type { Estimate, Summary } from '../studies/statistics.js';
-import type { Cell, CellResult } from '../studies/sweep.js';
+import type { BreakEven } from '../studies/sweep/break-even.js';
+import type { Cell, CellResult } from '../studies/sweep/sweep.js';
 import { safeText } from './safe-text.js';
 
 type Value = string | number | boolean | null | undefined;
 type Row = Readonly<Record<string, Value>>;
 
 const DECIMALS = 1e6;
+const SPREADS = METRIC_ENTRIES.flatMap(([, metric]) => (metric.hasSpread ? metric : []));
 
 function columnOf(name: string): string {
   return wordsOf(name, '_');
@@ -54,10 +56,11 @@ function resultColumns(result: PolicyResult, own: Row): Row {
     ...estimateColumns('savingUsd', result.saving?.amount),
     ...estimateColumns('savingPercent', result.saving?.percent),
     ...estimateColumns('tokenSavingPercent', result.tokenSaving?.percent),
-    searchesMean: result.extraRoundTrips,
-    unfoundMean: result.unfoundNeeds,
-    compactionsMean: result.compactions,
-    loadedTokensMean: result.loadedTokens,
+    ...Object.fromEntries(
+      METRIC_ENTRIES.flatMap(([name, { column, hasSpread }]) =>
+        column && !hasSpread ? [[`${column}Mean`, result[name]]] : [],
+      ),
+    ),
     hypothetical: result.hypothetical,
     nearThreshold: result.isNearThreshold,
     infeasible: result.infeasible,
@@ -107,12 +110,10 @@ export function resultsCsv({ index, labels, rows, context }: CellResult): string
   const records = rows.map(({ result, summaries }) => ({
     policy: result.policy,
     ...labels,
-    ...resultColumns(result, {
-      ...summaryColumns('usd', summaries?.usd),
-      ...summaryColumns('sessionInputTokens', summaries?.contextTokens),
-      ...summaryColumns('peakTokens', summaries?.peakTokens),
-      ...summaryColumns('requests', summaries?.requests),
-    }),
+    ...resultColumns(
+      result,
+      Object.assign({}, ...SPREADS.map(({ column, total }) => summaryColumns(column as string, summaries?.[total]))),
+    ),
     incomplete: context.incomplete,
   }));
   return csv(records, index === 0);

@@ -1,8 +1,10 @@
 /// <reference path="./wink.d.ts" />
+
 import createEngine from 'wink-bm25-text-search';
 import { cached } from '../base/collections.js';
 import { argumentsOf } from '../catalog/schema.js';
 import { checkQueryLength, post, type Ranker, Scoreboard, type Searchable } from './ranker.js';
+import type { Search } from './search.js';
 import { createTermReader } from './terms.js';
 
 const MOST_QUERY_CHARS = 500;
@@ -10,6 +12,9 @@ const MOST_QUERY_CHARS = 500;
 const FIELD_WEIGHTS = { name: 3, description: 2, arguments: 1 };
 const FEWEST_DOCUMENTS = 3;
 const WEIGHT_DECIMALS = 9;
+
+/** Our emulation of the API's BM25 search. */
+export const BM25: Search = { name: 'bm25', index: createBm25 };
 
 export function createBm25(tools: readonly Searchable[]): Ranker {
   const termsOf = createTermReader();

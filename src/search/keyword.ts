@@ -1,31 +1,24 @@
 import { range } from 'd3-array';
-import { at, cached, compareText, lazy, unique } from '../base/collections.js';
+import { at, cached, compareText, lazy } from '../base/collections.js';
 import type { Field } from '../catalog/catalog.js';
 import { partsOf, wordsIn } from '../catalog/words.js';
+import { indexByName, SELECT_PREFIX } from './by-name.js';
 import { post, type Ranker, Scoreboard, type Searchable } from './ranker.js';
+import type { Search } from './search.js';
 
-export const SELECT_PREFIX = /^\s*select:/i;
 /** The hint's weight is assumed; the others explain the recorded searches. */
 const SCORES = { namePart: 12, inName: 6, inHint: 4, inDescription: 2 };
 
-/** `select:a,b` by full or bare name. Unknown names are skipped, and the limit does not apply. */
-export function createSelect(tools: readonly Searchable[]): Ranker {
-  const byName = new Map<string, number>();
-  for (const key of ['sentName', 'name'] as const) {
-    for (const [index, tool] of tools.entries()) cached(byName, tool[key], () => index);
-  }
-  return (query) =>
-    unique(
-      query
-        .replace(SELECT_PREFIX, '')
-        .split(',')
-        .flatMap((name) => byName.get(name.trim()) ?? []),
-    );
-}
+export const KEYWORD: Search = {
+  name: 'keyword',
+  index: createKeyword,
+  coversBuiltins: true,
+  isDirect: (query) => SELECT_PREFIX.test(query),
+};
 
 /** Claude Code's search: `select:`, a full name, a server's prefix, or scored words of which `+word` is required. */
-export function createKeyword(tools: readonly Searchable[]): Ranker {
-  const select = lazy(() => createSelect(tools));
+function createKeyword(tools: readonly Searchable[]): Ranker {
+  const select = lazy(() => indexByName(tools));
   // Ties go in name order, so everything here is indexed in that order.
   const order = range(tools.length).sort((a, b) => compareText(at(tools, a).sentName, at(tools, b).sentName));
   const sorted = order.map((index) => at(tools, index));

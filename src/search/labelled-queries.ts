@@ -1,8 +1,10 @@
 import { group } from 'd3-array';
+import * as z from 'zod/mini';
+import { lazy } from '../base/collections.js';
 import { InputError, quote } from '../base/error.js';
-import { asObject, asText, field } from '../base/values.js';
+import { asArray, asObject, asText, field } from '../base/values.js';
 import { toolKey } from '../catalog/catalog.js';
-import type { SizedTool } from '../providers/toolset.js';
+import type { SizedTool } from '../vendors/toolset.js';
 
 /** A query, and the tools that it should find. */
 export interface LabelledQuery {
@@ -13,22 +15,26 @@ export interface LabelledQuery {
   readonly server?: string;
 }
 
+const recordSchema = lazy(() => {
+  const text = z.string().check(z.trim(), z.minLength(1));
+  return z.object({ query: text, expected: z.array(text).check(z.minLength(1)), server: z.optional(z.string()) });
+});
+
 /** Reads one record of a JSON Lines or CSV file. Several names in one text are separated by `|`, `;` or `,`. */
 export function parseLabelledQuery(record: unknown, place: string): LabelledQuery {
   const entry = asObject(record);
-  const query = asText(field(entry, 'query'));
   const labels = field(entry, 'expected') ?? field(entry, 'tool');
-  const expected = (typeof labels === 'string' ? labels.split(/[|;,]/) : Array.isArray(labels) ? labels : [])
-    .map((name) => asText(name)?.trim() ?? '')
-    .filter(Boolean);
-  if (!query?.trim() || expected.length === 0) {
-    throw new InputError(
-      place,
-      `${quote(record)} lacks a query or the tools it should find`,
-      'Give each record the fields "query" and "expected".',
-    );
-  }
-  return { query: query.trim(), expected, server: asText(field(entry, 'server'))?.trim() || undefined };
+  const { data } = recordSchema().safeParse({
+    query: field(entry, 'query'),
+    expected: (asText(labels)?.split(/[|;,]/) ?? asArray(labels)).filter((name) => asText(name)?.trim()),
+    server: asText(field(entry, 'server'))?.trim() || undefined,
+  });
+  if (data) return data;
+  throw new InputError(
+    place,
+    `${quote(record)} lacks a query or the tools it should find`,
+    'Give each record the fields "query" and "expected".',
+  );
 }
 
 /** Makes a function from a label to the tools that it can mean: several, where servers share a bare name. */

@@ -1,21 +1,14 @@
 import { at, cached, lazy } from '../base/collections.js';
 import { mix, mixText, Random } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
-import type { SearchKind } from '../providers/clients.js';
-import type { SizedTool } from '../providers/toolset.js';
-import { generateQuery, type Memory, memoryOf } from './generate-query.js';
+import type { SizedTool } from '../vendors/toolset.js';
+import { type Memory, memoryOf } from './generate-query.js';
 import { createLabelResolver, type LabelledQuery } from './labelled-queries.js';
 import { type Ranker, SearchError } from './ranker.js';
-import { guarded, matchesOf, rankerFor } from './searches.js';
+import type { Search } from './search.js';
+import { guarded, matchesOf, querySyntaxOf, rankerFor } from './searches.js';
 
 export const QUERIES_PER_TOOL = 16;
-
-export interface QueryOptions {
-  readonly search: SearchKind;
-  readonly seed: number;
-  readonly noise: number;
-  readonly queries?: readonly LabelledQuery[];
-}
 
 /** Each tool's seeded queries. Each one is searched when first drawn, and remembered as tool ids. */
 export class QueryPool {
@@ -26,11 +19,14 @@ export class QueryPool {
 
   constructor(
     private readonly tools: readonly SizedTool[],
-    private readonly options: QueryOptions,
+    private readonly search: Search,
+    private readonly seed: number,
+    private readonly noise: number,
+    labelled: readonly LabelledQuery[] = [],
   ) {
-    this.ranker = lazy(() => rankerFor(tools, options.search));
+    this.ranker = lazy(() => rankerFor(tools, search));
     const resolve = lazy(() => createLabelResolver(tools));
-    for (const { query, expected, server } of options.queries ?? []) {
+    for (const { query, expected, server } of labelled) {
       for (const { id } of expected.flatMap((label) => resolve()(label, server)))
         cached(this.labelled, id, () => []).push(query);
     }
@@ -47,7 +43,7 @@ export class QueryPool {
 
   /** What the tool's query of this index returns. */
   matches(tool: number, index: number, limit: number, isUpFront: (id: number) => boolean): readonly number[] {
-    return matchesOf(this.options.search, (depth) => this.ranking(tool, index, depth), limit, isUpFront);
+    return matchesOf(this.search, (depth) => this.ranking(tool, index, depth), limit, isUpFront);
   }
 
   /** The share of a tool's queries that find it. */
@@ -63,20 +59,23 @@ export class QueryPool {
     const key = index * this.tools.length + tool;
     let known = this.rankings.get(key);
     if (!known || known.depth < depth) {
-      known = { depth, ids: this.search(tool, index, depth) };
+      known = { depth, ids: this.run(tool, index, depth) };
       this.rankings.set(key, known);
     }
     return known.depth === depth ? known.ids : known.ids.slice(0, depth);
   }
 
-  private search(id: number, index: number, depth: number): readonly number[] {
-    const { search, seed, noise } = this.options;
+  private run(id: number, index: number, depth: number): readonly number[] {
+    const { search, seed, noise } = this;
     const ranker = this.ranker();
     const labelled = this.labelled.get(id)?.[index];
     if (labelled === undefined) {
       const tool = at(this.tools, id);
       const memory = cached(this.memories, id, () => memoryOf(tool.name, tool.source.description));
-      return ranker(generateQuery(search, memory, noise, new Random(mix(mixText(seed, toolKey(tool)), index))), depth);
+      return ranker(
+        querySyntaxOf(search).generate(memory, noise, new Random(mix(mixText(seed, toolKey(tool)), index))),
+        depth,
+      );
     }
     try {
       return guarded(search, () => ranker(labelled, depth));

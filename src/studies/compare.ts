@@ -1,26 +1,31 @@
 import { plural } from '../base/format.js';
 import type { Catalog, Setup } from '../catalog/catalog.js';
-import type { SearchKind } from '../providers/clients.js';
-import { autoPlan, builtinsOnlyPlan, type Plan, planFor } from '../simulation/plan.js';
-import { EAGER, LAZY, type Policy, parsePolicies, policyNames } from '../simulation/policy.js';
-import { buildScenario, type Scenario } from '../simulation/scenario.js';
-import { flipPercent, straddles, type ThresholdCount, thresholdCount } from '../simulation/threshold.js';
-import { isFeasible, type Outcome, runTrials } from '../simulation/trials.js';
-import { assumptionsOf, contextOf, pairingNote, type ResultContext } from './context.js';
-import { currentSetup } from './current-setup.js';
-import { idleWarnings } from './idle-settings.js';
-import { describeMargin, type PolicyResult, policyResult } from './policy-result.js';
-import { type Options, resolveSettings } from './settings.js';
-import { pairedSaving, type Saving } from './statistics.js';
-import { prepareStudy, type Study } from './study.js';
-import { alikeGroups, type Contender, type Ranking, rank, settingFor } from './verdict.js';
+import { pairedSaving, type Saving } from '../engine/statistics.js';
+import { isFeasible, type Outcome, runTrials } from '../engine/trials.js';
+import { flipPercent, type ThresholdCount, thresholdCount } from '../policies/auto.js';
+import { EAGER } from '../policies/eager.js';
+import { LAZY } from '../policies/lazy.js';
+import { buildPlan, type Plan } from '../policies/plan.js';
+import { type PolicyChoice, parsePolicies, planFor, policyChoices } from '../policies/policies.js';
+import type { Policy } from '../policies/policy.js';
+import { buildScenario, type Scenario } from '../policies/scenario.js';
+import type { Search } from '../search/search.js';
+import { type Options, resolveSettings } from '../settings/settings.js';
+import { lifetimeNames } from '../vendors/models.js';
+import { assumptionsOf, describeMargin } from './shared/assumptions.js';
+import { contextOf, pairingNote, type ResultContext } from './shared/context.js';
+import { currentSetup } from './shared/current-setup.js';
+import { idleWarnings } from './shared/idle-settings.js';
+import { type PolicyResult, policyResult } from './shared/policy-result.js';
+import { prepareTestbed, type Testbed } from './shared/testbed.js';
+import { alikeGroups, type Contender, type Ranking, rank, settingFor } from './shared/verdict.js';
 
 export interface CompareOptions extends Options {
-  readonly policies?: readonly string[];
+  readonly policies?: readonly PolicyChoice[];
   /** The policy in use now. A captured catalog brings its own. */
   readonly current?: string;
   /** Also run lazy under each of these. */
-  readonly otherSearches?: readonly SearchKind[];
+  readonly otherSearches?: readonly (string | Search)[];
 }
 
 export type CompareRow = PolicyResult & {
@@ -40,7 +45,7 @@ export interface Verdict extends Ranking {
 export interface Comparison extends ResultContext {
   readonly policies: readonly CompareRow[];
   readonly otherSearches: readonly (PolicyResult & {
-    readonly search: SearchKind;
+    readonly search: string;
     readonly notes: readonly string[];
   })[];
   /** Null where no policy is feasible. */
@@ -59,26 +64,32 @@ export interface Comparison extends ResultContext {
 export function compare(catalog: Catalog, options: CompareOptions = {}): Comparison {
   const { policies: given, current: currentName, otherSearches = [], ...rest } = options;
   const settings = resolveSettings(rest, catalog);
-  const study = prepareStudy(catalog, settings);
-  const { scenario } = study;
+  const testbed = prepareTestbed(catalog, settings);
+  const { scenario } = testbed;
   const current = currentSetup(scenario, currentName);
-  const names = policyNames(given, rest.threshold !== undefined);
+  const names = policyChoices(given, rest.threshold !== undefined);
   const policies = parsePolicies(current ? [...names, current.policy] : names, settings.threshold);
 
-  const subscription = buildScenario(catalog, { ...settings, cache: '1h', warmPrefix: true });
+  const { client, model } = scenario.toolset;
+  const subscriptionCache = lifetimeNames(model).find((name) => name === client.subscriptionCache);
+  const subscription = subscriptionCache
+    ? buildScenario(catalog, { ...settings, cache: subscriptionCache, warmPrefix: true })
+    : scenario;
   const entries = policies.map((policy) => {
     const plan = planFor(scenario, policy);
     return {
       policy,
       plan,
       subscribed: planFor(subscription, policy),
-      other: straddles(scenario, policy) ? autoPlan(scenario, !plan.deferred) : undefined,
+      other: policy.planIfMiscounted?.(scenario),
     };
   });
   const searched = otherSearches.map((search) =>
     planFor(buildScenario(catalog, resolveSettings({ ...settings, search })), LAZY),
   );
-  const [eager, lazy, builtinsOnly] = [planFor(scenario, EAGER), planFor(scenario, LAZY), builtinsOnlyPlan(scenario)];
+  const [eager, lazy] = [planFor(scenario, EAGER), planFor(scenario, LAZY)];
+  // Deferring the built-ins alone tells their saving from the servers'.
+  const builtinsOnly = buildPlan(scenario, { key: 'built-ins only', keeps: ({ role }) => role === 'mcp' });
   const plans = [
     eager,
     lazy,
@@ -86,10 +97,10 @@ export function compare(catalog: Catalog, options: CompareOptions = {}): Compari
     ...searched,
     ...entries.flatMap(({ plan, subscribed, other }) => [plan, subscribed, other ?? plan]),
   ];
-  const outcomeOf = runTrials(plans, study);
+  const outcomeOf = runTrials(plans, testbed);
 
   const resultOf = (policy: Policy, plan: Plan): PolicyResult =>
-    policyResult(study, policy, plan, outcomeOf(plan), outcomeOf(eager));
+    policyResult(testbed, policy, plan, outcomeOf(plan), outcomeOf(eager));
   const contenders = entries.map(({ policy, plan }) => ({ policy, plan, outcome: outcomeOf(plan) }));
   const subscribers = entries.map(({ policy, subscribed }) => ({
     policy,
@@ -106,18 +117,18 @@ export function compare(catalog: Catalog, options: CompareOptions = {}): Compari
     ...context,
     policies: rows,
     otherSearches: searched.map((plan) => ({
-      search: plan.scenario.search,
+      search: plan.scenario.search.name,
       ...resultOf(LAZY, plan),
       notes: contextWithoutPairing(plan.scenario).notes.filter((note) => !context.notes.includes(note)),
     })),
-    verdict: verdictOf(contenders, subscribers, current?.policy),
+    verdict: verdictOf(contenders, subscriptionCache ? subscribers : [], current?.policy),
     current: current ?? null,
     auto: { ...thresholdCount(scenario), flipPercent: flipPercent(scenario) },
     alike: alikeGroups(contenders),
-    savingBySource: savingBySource(study, outcomeOf(eager), outcomeOf(builtinsOnly), outcomeOf(lazy)),
+    savingBySource: savingBySource(testbed, outcomeOf(eager), outcomeOf(builtinsOnly), outcomeOf(lazy)),
     sessionsPerMonth: settings.sessionsPerMonth,
     assumptions: [
-      ...assumptionsOf(study),
+      ...assumptionsOf(testbed),
       ...describeMargin(rows),
       `${plural(settings.sessionsPerMonth, 'session')} a month`,
     ],
@@ -150,7 +161,7 @@ function verdictOf(
 }
 
 function savingBySource(
-  { scenario }: Study,
+  { scenario }: Testbed,
   eager: Outcome,
   builtinsOnly: Outcome,
   lazy: Outcome,

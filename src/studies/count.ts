@@ -1,10 +1,13 @@
 import { group, sum } from 'd3-array';
 import type { Catalog } from '../catalog/catalog.js';
-import { priceRequest, ratesOf, type Usage } from '../providers/prices.js';
-import { serverTools } from '../providers/toolset.js';
-import { buildScenario } from '../simulation/scenario.js';
-import { contextOf, describeUnits, type ResultContext } from './context.js';
-import { type Options, resolveSettings } from './settings.js';
+import { priceRequest, ratesOf } from '../engine/price.js';
+import { buildScenario } from '../policies/scenario.js';
+import { type Options, resolveSettings } from '../settings/settings.js';
+import type { BilledTokens } from '../vendors/history.js';
+import { NO_CACHE } from '../vendors/models.js';
+import { serverTools } from '../vendors/toolset.js';
+import { describeUnits } from './shared/assumptions.js';
+import { contextOf, type ResultContext } from './shared/context.js';
 
 /** 100 sessions of about 80 requests, as the default workload has. */
 export const DEFAULT_MONTHLY_REQUESTS = 8000;
@@ -55,8 +58,8 @@ export function count(catalog: Catalog, options: CountOptions = {}): Count {
   const byServer = group(sent, ({ server }) => server);
 
   const tokens = totalTokens + overheadTokens;
-  const rates = ratesOf(toolset.model, 'off', settings.batch);
-  const monthlyUsd = (kind: keyof Usage): number =>
+  const rates = ratesOf(toolset.model, NO_CACHE, settings.batch);
+  const monthlyUsd = (kind: keyof BilledTokens): number =>
     requests *
     priceRequest(rates, { inputTokens: 0, cacheWriteTokens: 0, cacheReadTokens: 0, outputTokens: 0, [kind]: tokens });
   // Where the client adds nothing of its own, the definitions must reach the cache's minimum by themselves.

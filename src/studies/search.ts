@@ -3,14 +3,13 @@ import { at, unique } from '../base/collections.js';
 import { InputError } from '../base/error.js';
 import { listSome } from '../base/format.js';
 import { type Catalog, toolKey } from '../catalog/catalog.js';
-import type { SizedTool } from '../providers/toolset.js';
-import { SELECT_PREFIX } from '../search/keyword.js';
+import { buildScenario, type Scenario } from '../policies/scenario.js';
 import { createLabelResolver, type LabelledQuery } from '../search/labelled-queries.js';
 import { SearchError, type SearchErrorCode } from '../search/ranker.js';
 import { guarded, matchesOf, rankerFor } from '../search/searches.js';
-import { buildScenario, type Scenario } from '../simulation/scenario.js';
-import { contextOf, type ResultContext } from './context.js';
-import { type Options, resolveSettings } from './settings.js';
+import { type Options, resolveSettings } from '../settings/settings.js';
+import type { SizedTool } from '../vendors/toolset.js';
+import { contextOf, type ResultContext } from './shared/context.js';
 
 /** Ranks are looked for this far down, or to the limit if that is further. */
 const RANK_DEPTH = 50;
@@ -47,20 +46,22 @@ export interface Recall extends ResultContext {
 function scenarioFor(catalog: Catalog, options: Options): Scenario {
   const settings = resolveSettings(options, catalog);
   const scenario = buildScenario(catalog, settings);
-  return scenario.search === 'select' && !settings.search
-    ? buildScenario(catalog, { ...settings, search: 'keyword' })
+  return scenario.search.inWords && !settings.search
+    ? buildScenario(catalog, { ...settings, search: scenario.search.inWords })
     : scenario;
 }
 
 function run({ toolset, search, pinned }: Scenario, query: string, limit: number): SizedTool[] {
   const ranker = rankerFor(toolset.tools, search);
   const find = (): readonly number[] =>
-    matchesOf(
-      search === 'keyword' && SELECT_PREFIX.test(query) ? 'select' : search,
-      (depth) => ranker(query, depth),
-      limit,
-      (id) => pinned[id] === 1,
-    );
+    search.isDirect?.(query)
+      ? ranker(query, limit)
+      : matchesOf(
+          search,
+          (depth) => ranker(query, depth),
+          limit,
+          (id) => pinned[id] === 1,
+        );
   return guarded(search, find).map((id) => at(toolset.tools, id));
 }
 

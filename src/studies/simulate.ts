@@ -1,17 +1,18 @@
 import { LIMITS } from '../base/limits.js';
 import type { Catalog } from '../catalog/catalog.js';
-import { Infeasible, type LedgerRow, type Totals } from '../simulation/ledger.js';
-import { planFor } from '../simulation/plan.js';
-import { type Policy, parsePolicy } from '../simulation/policy.js';
-import { Session } from '../simulation/session.js';
-import { luckFor } from '../simulation/trials.js';
-import { assumptionsOf, contextOf, type ResultContext } from './context.js';
-import { isHypothetical } from './policy-result.js';
-import { type Options, resolveSettings } from './settings.js';
-import { checkSessionLength, prepareStudy, type Study } from './study.js';
+import { Infeasible, type LedgerRow, type Totals } from '../engine/ledger.js';
+import { Session } from '../engine/session.js';
+import { searchSeedFor } from '../engine/trials.js';
+import { type PolicyChoice, parsePolicy, planFor } from '../policies/policies.js';
+import type { Policy } from '../policies/policy.js';
+import { type Options, resolveSettings } from '../settings/settings.js';
+import { assumptionsOf } from './shared/assumptions.js';
+import { contextOf, type ResultContext } from './shared/context.js';
+import { isHypothetical } from './shared/policy-result.js';
+import { checkSessionLength, prepareTestbed, type Testbed } from './shared/testbed.js';
 
 export interface SimulateOptions extends Options {
-  readonly policy?: string;
+  readonly policy?: PolicyChoice;
   /** Which of the generated sessions to run, from 1. */
   readonly trial?: number;
 }
@@ -34,21 +35,21 @@ export interface Simulation extends ResultContext, Ledger {
 /** One session, request by request. */
 export function simulate(catalog: Catalog, options: SimulateOptions = {}): Simulation {
   const { policy = 'lazy', trial = 1, ...rest } = options;
-  const study = prepareStudy(catalog, { ...resolveSettings(rest, catalog), trials: 1 });
-  const ledger = ledgerOf(study, parsePolicy(policy, '--policy', study.settings.threshold), trial - 1);
-  return { ...contextOf(study.scenario), ...ledger, assumptions: assumptionsOf(study) };
+  const testbed = prepareTestbed(catalog, { ...resolveSettings(rest, catalog), trials: 1 });
+  const ledger = ledgerOf(testbed, parsePolicy(policy, '--policy', testbed.settings.threshold), trial - 1);
+  return { ...contextOf(testbed.scenario), ...ledger, assumptions: assumptionsOf(testbed) };
 }
 
-export function ledgerOf(study: Study, policy: Policy, trial: number): Ledger {
-  checkSessionLength(study.settings, LIMITS.ledgerRequests);
-  const plan = planFor(study.scenario, policy);
-  const timeline = study.timeline(trial);
+export function ledgerOf(testbed: Testbed, policy: Policy, trial: number): Ledger {
+  checkSessionLength(testbed.settings, LIMITS.ledgerRequests);
+  const plan = planFor(testbed.scenario, policy);
+  const timeline = testbed.timeline(trial);
   const requests: LedgerRow[] = [];
   const facts = {
     policy: policy.name,
     deferred: plan.deferred,
     hypothetical: isHypothetical(policy, plan),
-    compactAtTokens: study.scenario.compactAtTokens,
+    compactAtTokens: testbed.scenario.compactAtTokens,
     requests,
   };
   try {
@@ -56,7 +57,10 @@ export function ledgerOf(study: Study, policy: Policy, trial: number): Ledger {
     return {
       ...facts,
       infeasible: null,
-      totals: new Session(plan).run(timeline, { luck: luckFor(plan, timeline, study.seed, trial), observer }),
+      totals: new Session(plan).run(timeline, {
+        searchSeed: searchSeedFor(plan, timeline, testbed.seed, trial),
+        observer,
+      }),
     };
   } catch (error) {
     if (!(error instanceof Infeasible)) throw error;

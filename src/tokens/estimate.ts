@@ -1,7 +1,7 @@
 import type { Generation, Size, Tokenizer } from './size.js';
 
 /** The scale on which a study counts. */
-export interface Units {
+export interface TokenScale {
   readonly tokenizer: Tokenizer;
   readonly generation: Generation;
 }
@@ -26,11 +26,11 @@ export const CHARS_PER_TOKEN = 3.7;
 /** Assumed. */
 const CHARS_PER_O200K_TOKEN = 4;
 
-export function exactTokens(size: Size, units: Units): number | undefined {
+export function exactTokens(size: Size, units: TokenScale): number | undefined {
   return units.tokenizer === 'claude' ? size.exact?.[units.generation] : undefined;
 }
 
-export function definitionTokens(size: Size, units: Units): number {
+export function definitionTokens(size: Size, units: TokenScale): number {
   if (units.tokenizer === 'o200k') return size.tokens;
   if (units.tokenizer === 'chars') return Math.round(size.chars / CHARS_PER_TOKEN);
   const { perSpacedToken, perByte, perDefinition } = CALIBRATIONS[units.generation];
@@ -40,17 +40,17 @@ export function definitionTokens(size: Size, units: Units): number {
 }
 
 /** Not rounded, so that many short texts add up without bias. A text recorded only in o200k tokens has no `chars`. */
-export function proseTokens(size: { readonly tokens: number; readonly chars?: number }, units: Units): number {
+export function proseTokens(size: { readonly tokens: number; readonly chars?: number }, units: TokenScale): number {
   if (units.tokenizer === 'claude') return size.tokens * CALIBRATIONS[units.generation].perProseToken;
   return units.tokenizer === 'chars' && size.chars !== undefined ? size.chars / CHARS_PER_TOKEN : size.tokens;
 }
 
 /** How long a text of so many tokens is. */
-export function proseChars(tokens: number, units: Units): number {
+export function proseChars(tokens: number, units: TokenScale): number {
   return (tokens * CHARS_PER_O200K_TOKEN) / proseTokens({ tokens: 1, chars: CHARS_PER_O200K_TOKEN }, units);
 }
 
 /** How far off an estimated count may be, as a fraction of it. */
-export function errorBand(units: Units): number {
+export function errorBand(units: TokenScale): number {
   return units.tokenizer === 'claude' ? CALIBRATIONS[units.generation].band : 0;
 }

@@ -1,7 +1,7 @@
 import { at } from '../base/collections.js';
 import { mix, Random } from '../base/random.js';
-import type { Toolset } from '../providers/toolset.js';
 import { proseChars } from '../tokens/estimate.js';
+import type { Toolset } from '../vendors/toolset.js';
 import { type Distribution, meanOfDistribution, QUANTILES, quantilesOf } from './distribution.js';
 import { createNeeds, type NeedSettings, type Needs } from './needs.js';
 import { CORE_CALL, eventsOf, keptResultTokens, REPLY, type Step, type Timeline } from './timeline.js';

@@ -4,7 +4,7 @@ import { InputError } from '../base/error.js';
 import type { Random } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
 import { resolveReference } from '../catalog/references.js';
-import { serverTools, type Toolset } from '../providers/toolset.js';
+import { serverTools, type Toolset } from '../vendors/toolset.js';
 
 export const DEFAULT_TOOLS_NEEDED = 3;
 

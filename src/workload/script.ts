@@ -5,9 +5,9 @@ import { amount, checkVersion, typedObject, validate, wholeNumber } from '../bas
 import { asObject, findNamed } from '../base/values.js';
 import { toolKey } from '../catalog/catalog.js';
 import { resolveReference } from '../catalog/references.js';
-import { BUILTIN, type SizedTool, type Toolset } from '../providers/toolset.js';
 import { createLabelResolver } from '../search/labelled-queries.js';
 import { proseTokens } from '../tokens/estimate.js';
+import { BUILTIN, type SizedTool, type Toolset } from '../vendors/toolset.js';
 import { CORE_CALL, keptResultTokens, REPLY, type Step, type Timeline } from './timeline.js';
 
 export interface ScriptCall {

@@ -1,5 +1,5 @@
-import type { SizedTool, Toolset } from '../providers/toolset.js';
 import { proseTokens } from '../tokens/estimate.js';
+import type { SizedTool, Toolset } from '../vendors/toolset.js';
 
 /** In place of a tool's id: a call to a tool that is always in context, or the answer that ends a turn. */
 export const CORE_CALL = -1;

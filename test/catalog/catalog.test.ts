@@ -13,8 +13,8 @@ import {
   profileCatalog,
   simulate,
 } from '../../src/index.js';
-import { CLIENT_IDS } from '../../src/providers/clients.js';
-import { MODEL_IDS } from '../../src/providers/models.js';
+import { CLIENT_IDS } from '../../src/vendors/clients.js';
+import { MODEL_IDS } from '../../src/vendors/models.js';
 import { BOOKSHOP, expectRefusal, ROOT, sandbox } from '../support/cli.js';
 import { serverOf, tool } from '../support/toy.js';
 import { readJson } from '../validate/data.js';

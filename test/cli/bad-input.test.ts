@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { expandVariables } from '../../src/catalog/variables.js';
 import { count, InputError, parseCatalog, parseExperiment, parseScript } from '../../src/index.js';
-import { parsePolicy } from '../../src/simulation/policy.js';
-import { expandList } from '../../src/studies/ranges.js';
+import { parsePolicy } from '../../src/policies/policies.js';
+import { expandList } from '../../src/settings/ranges.js';
 import { CLI, expectRefusal, sandbox } from '../support/cli.js';
 import { tool } from '../support/toy.js';
 
@@ -185,7 +185,7 @@ describe('fuzzed parsers give a value or an InputError', () => {
   test('policies', () => {
     survives(madeOf('auto', 'auto:', 'overflow:', 'lazy', ...'015.-% e'), (text) => {
       const policy = parsePolicy(text);
-      expect(parsePolicy(policy.name)).toEqual(policy);
+      expect(JSON.stringify(parsePolicy(policy.name))).toBe(JSON.stringify(policy));
       expect(policy.percent >= 0 && policy.percent <= 100).toBe(true);
     });
   });

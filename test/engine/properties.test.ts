@@ -1,9 +1,9 @@
 import { sum } from 'd3-array';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { pairedSaving } from '../../src/engine/statistics.js';
 import { compare, loadCatalog, parseExperiment, Sweep, simulate } from '../../src/index.js';
 import { resultsCsv } from '../../src/report/csv.js';
-import { pairedSaving } from '../../src/studies/statistics.js';
 import { quantilesOf } from '../../src/workload/distribution.js';
 
 const catalog = loadCatalog(['memory', 'slack', 'filesystem', 'postgres']);

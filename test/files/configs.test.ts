@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { findClient } from '../../src/index.js';
-import { setupOf } from '../../src/simulation/environment.js';
+import { setupOf } from '../../src/vendors/anthropic/setup.js';
 import { sandbox, unwrapped } from '../support/cli.js';
 
 const docker = (...flags) => ({ command: 'docker', args: ['run', '-i', ...flags, 'ghcr.io/github/github-mcp-server'] });

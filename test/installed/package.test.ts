@@ -32,7 +32,7 @@ test.each(Object.keys(SOURCES))(
     const [, example] = /```ts\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/library.md'), 'utf8'));
     const box = sandbox({
       'package.json': { private: true, type: 'module' },
-      'example.ts': `${example}\n// @ts-expect-error\nexport const wrong = () => compare(catalog, { cache: '2h' });`,
+      'example.ts': `${example}\n// @ts-expect-error\nexport const wrong = () => compare(catalog, { turns: 'many' });`,
     });
     exec(box.folder, 'npm', 'install', SOURCES[kind](copyOfCheckout(sandbox())), '@types/node@20');
 

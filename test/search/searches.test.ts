@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import createEngine from 'wink-bm25-text-search';
 import { loadCatalog, measureRecall, profileCatalog, SearchError, search } from '../../src/index.js';
 import { createBm25 } from '../../src/search/bm25.js';
-import { createRegex } from '../../src/search/regex.js';
+import { createRegex } from '../../src/search/regex/regex.js';
 import { BOOKSHOP } from '../support/cli.js';
 import { serverOf, tool } from '../support/toy.js';
 import { RECORDED, readJson } from '../validate/data.js';

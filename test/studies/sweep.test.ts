@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { findBreakEvens, parseExperiment, Sweep } from '../../src/index.js';
+import { experimentSchema } from '../../src/settings/experiment-schema.js';
 import { expectRefusal, ROOT, sandbox, unwrapped } from '../support/cli.js';
-import { experimentSchema } from '../support/experiment-schema.js';
 import { call, sizedCatalog, TOY, turn } from '../support/toy.js';
 
 const SMALL = 'sweep github slack --turns 1,5 --tools-needed 0..2:2 --policies eager,lazy --trials 20 --out out';

@@ -1,8 +1,8 @@
 import { max, median, sum } from 'd3-array';
 import { parseCatalog, search, simulate } from '../../src/index.js';
-import { findModel } from '../../src/providers/models.js';
 import { proseTokens } from '../../src/tokens/estimate.js';
 import { measure } from '../../src/tokens/size.js';
+import { findModel } from '../../src/vendors/models.js';
 import { errorPercent } from './data.js';
 
 export function checkApiSearches(records) {

@@ -2,7 +2,7 @@ import { max, mean, sum } from 'd3-array';
 import { findExperiment } from '../../src/files/experiments.js';
 import { Inputs } from '../../src/files/inputs.js';
 import { compare, loadCatalog, parseExperiment, Sweep, search, simulate } from '../../src/index.js';
-import { catalogNamesOf } from '../../src/studies/experiment.js';
+import { catalogNamesOf } from '../../src/settings/experiment.js';
 import { errorPercent } from './data.js';
 
 /** @param locate Gives the catalog for a server's name: its full text, or its bundled profile. */

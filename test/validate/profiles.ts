@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { max } from 'd3-array';
 import { bundledNames, bundledPath } from '../../src/files/package.js';
 import { count, formatProfile, loadCatalog, profileCatalog, search } from '../../src/index.js';
-import { CLIENT_IDS } from '../../src/providers/clients.js';
 import { TOKENIZERS } from '../../src/tokens/size.js';
+import { CLIENT_IDS } from '../../src/vendors/clients.js';
 import { DATA, errorPercent, readLines } from './data.js';
 
 export function checkProfiles() {

@@ -1,7 +1,7 @@
 import { groups, quantile, sum } from 'd3-array';
-import { lookUpModel } from '../../src/providers/models.js';
 import { definitionTokens, proseTokens } from '../../src/tokens/estimate.js';
 import { measure } from '../../src/tokens/size.js';
+import { lookUpModel } from '../../src/vendors/models.js';
 import { errorPercent } from './data.js';
 
 /** The vendor's preambles where a tool is forced, by the unforced figure. Sonnet 4 and 3.7 use 313. */

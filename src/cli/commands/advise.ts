@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { loadHistory } from '../../files/transcripts.js';
 import { formatAdvice } from '../../report/text/advise.js';
-import { advise } from '../../studies/advise.js';
+import { advise } from '../../studies/advise/advise.js';
 import {
   CATALOG_HELP,
   collect,

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { unique } from '../../base/collections.js';
 import { formatComparison } from '../../report/text/compare.js';
+import { findSearch } from '../../search/searches.js';
 import { compare } from '../../studies/compare.js';
-import { SETTINGS } from '../../studies/settings.js';
 import { checkExports, type ExportFlags, exportFlags, writeExports } from '../exports.js';
 import {
   CATALOG_HELP,
@@ -33,9 +33,7 @@ export function define(command: Command): void {
 }
 
 async function run(sources: readonly string[], flags: Flags): Promise<void> {
-  const [search, ...otherSearches] = unique(
-    flags.search?.split(',').map((name) => SETTINGS.search.kind.parse(name, '--search')) ?? [],
-  );
+  const [search, ...otherSearches] = unique(flags.search?.split(',').map((name) => findSearch(name).name) ?? []);
   const { catalog, options, inputs } = readStudy(sources, { ...flags, search });
   checkExports(flags, inputs);
   const comparison = compare(catalog, { ...options, policies: flags.policies, current: flags.current, otherSearches });

@@ -2,11 +2,11 @@ import type { Command } from 'commander';
 import type { Catalog } from '../../catalog/catalog.js';
 import { formatProfile } from '../../catalog/profile-format.js';
 import { checkOutput, writeOutputs } from '../../files/outputs.js';
+import { buildScenario } from '../../policies/scenario.js';
 import { formatCountReport } from '../../report/text/count.js';
-import { buildScenario } from '../../simulation/scenario.js';
+import { type Options, resolveSettings } from '../../settings/settings.js';
 import { count, DEFAULT_MONTHLY_REQUESTS } from '../../studies/count.js';
-import { PROFILE_NOTICE, profileCatalog } from '../../studies/profile.js';
-import { type Options, resolveSettings } from '../../studies/settings.js';
+import { PROFILE_NOTICE, profileCatalog } from '../../vendors/profile.js';
 import {
   CATALOG_HELP,
   describe,

@@ -3,8 +3,8 @@ import { explorerPage } from '../../files/explorer.js';
 import { writeOutputs } from '../../files/outputs.js';
 import { bundledPath } from '../../files/package.js';
 import { paragraph, sections } from '../../report/text/layout.js';
-import { PROFILE_NOTICE } from '../../studies/profile.js';
-import { SETTING_NAMES } from '../../studies/settings.js';
+import { SETTING_NAMES } from '../../settings/settings.js';
+import { PROFILE_NOTICE } from '../../vendors/profile.js';
 import { CATALOG_HELP, describe, readStudy, type SharedFlags, settingFlags } from '../flags.js';
 import { report } from '../terminal.js';
 

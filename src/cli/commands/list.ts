@@ -4,11 +4,11 @@ import { asObject, asText } from '../../base/values.js';
 import { bundledServers } from '../../files/catalogs.js';
 import { Inputs } from '../../files/inputs.js';
 import { bundledNames, bundledPath } from '../../files/package.js';
-import { CLIENT_IDS, findClient } from '../../providers/clients.js';
-import { findModel, MODEL_IDS } from '../../providers/models.js';
 import { shorten } from '../../report/safe-text.js';
 import { BLANK, bullets, paragraph, sections, table } from '../../report/text/layout.js';
-import { describeTier } from '../../studies/context.js';
+import { describeTier } from '../../studies/shared/assumptions.js';
+import { CLIENT_IDS, findClient } from '../../vendors/clients.js';
+import { findModel, MODEL_IDS } from '../../vendors/models.js';
 import { describe, jsonFlag } from '../flags.js';
 import { report } from '../terminal.js';
 

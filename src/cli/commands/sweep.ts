@@ -8,9 +8,9 @@ import { differencesFrom } from '../../files/manifest.js';
 import { loadQueries } from '../../files/queries.js';
 import { writeSweep } from '../../files/sweep-folder.js';
 import { formatSweep } from '../../report/text/sweep.js';
-import { CATALOG_AXES, catalogNamesOf, parseExperiment } from '../../studies/experiment.js';
-import { flagOf } from '../../studies/settings.js';
-import { Sweep } from '../../studies/sweep.js';
+import { CATALOG_AXES, catalogNamesOf, parseExperiment } from '../../settings/experiment.js';
+import { flagOf } from '../../settings/settings.js';
+import { Sweep } from '../../studies/sweep/sweep.js';
 import { collect, describe, POLICIES_HELP, type SharedFlags, sessionFlags, settingsIn, workloadIn } from '../flags.js';
 import { progress, report } from '../terminal.js';
 

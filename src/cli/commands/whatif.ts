@@ -2,9 +2,9 @@ import { type Command, Option } from 'commander';
 import { InputError } from '../../base/error.js';
 import { loadCatalog } from '../../files/catalogs.js';
 import { formatWhatIf, formatWhatIfMarkdown } from '../../report/text/whatif.js';
-import { alignVersions, changeCatalog } from '../../studies/catalog-change.js';
-import { names } from '../../studies/setting-kinds.js';
-import { whatIf } from '../../studies/whatif.js';
+import { names } from '../../settings/kinds.js';
+import { alignVersions, changeCatalog } from '../../studies/whatif/catalog-change.js';
+import { whatIf } from '../../studies/whatif/whatif.js';
 import {
   CATALOG_HELP,
   collect,

@@ -1,6 +1,6 @@
 import { extent, max } from 'd3-array';
 import { scaleLinear } from 'd3-scale';
-import type { PolicyResult } from '../../studies/policy-result.js';
+import type { PolicyResult } from '../../studies/shared/policy-result.js';
 import { gapReason, type MetricStyle } from './metrics.js';
 import { policyStyle } from './styles.js';
 import { type Canvas, type Caption, element, fitText, frame, line, MARGIN, text, textWidth } from './svg.js';
@@ -60,7 +60,7 @@ export function drawBars(
             y: y + 4,
             width: to - from,
             height: ROW_HEIGHT - 8,
-            fill: policyStyle(result.policy).color,
+            fill: policyStyle(result).color,
           }),
         );
         if (value && value.low !== null && value.high !== null)

@@ -1,7 +1,7 @@
 import { sort } from 'd3-array';
 import { InputError, suggest } from '../../base/error.js';
 import { foldKey } from '../../base/values.js';
-import { type ChartRequest, type Experiment, isNumeric, variedAxes } from '../../studies/experiment.js';
+import { type ChartRequest, type Experiment, isNumeric, variedAxes } from '../../settings/experiment.js';
 
 const FILE_STEMS = { curves: 'savings', bars: 'savings', map: 'break-even', growth: 'growth' };
 

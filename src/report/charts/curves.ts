@@ -1,6 +1,6 @@
 import { extent, pairs, sort } from 'd3-array';
 import { at } from '../../base/collections.js';
-import type { Estimate } from '../../studies/statistics.js';
+import type { Estimate } from '../../engine/statistics.js';
 import type { MetricStyle } from './metrics.js';
 import { drawPlot, panelBoxes } from './plot.js';
 import type { LineStyle } from './styles.js';

@@ -1,8 +1,8 @@
 import { groups, max, sum } from 'd3-array';
 import { at } from '../../base/collections.js';
 import { formatShort, formatUsd } from '../../base/format.js';
-import type { LedgerRow } from '../../simulation/ledger.js';
-import { COMPONENTS } from '../../simulation/plan.js';
+import type { LedgerRow } from '../../engine/ledger.js';
+import { COMPONENTS } from '../../policies/plan.js';
 import type { Ledger } from '../../studies/simulate.js';
 import { COMPONENT_LABELS } from '../text/simulate.js';
 import { drawPlot, panelBoxes } from './plot.js';

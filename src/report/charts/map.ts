@@ -2,7 +2,7 @@ import { max } from 'd3-array';
 import { scaleLinear } from 'd3-scale';
 import { at } from '../../base/collections.js';
 import { formatPercent, formatShort, signed } from '../../base/format.js';
-import type { PolicyResult } from '../../studies/policy-result.js';
+import type { PolicyResult } from '../../studies/shared/policy-result.js';
 import type { MetricStyle } from './metrics.js';
 import { PALETTE } from './styles.js';
 import { type Canvas, type Caption, element, frame, LIGHT, line, MARGIN, text, textWidth } from './svg.js';

@@ -1,7 +1,7 @@
 import { formatCount, formatPercent, formatShort, formatUsd } from '../../base/format.js';
-import type { Metric } from '../../studies/experiment.js';
-import type { PolicyResult } from '../../studies/policy-result.js';
-import type { Estimate } from '../../studies/statistics.js';
+import { type DERIVED_CHART_NAMES, METRIC_ENTRIES, type Unit } from '../../engine/metrics.js';
+import type { Estimate } from '../../engine/statistics.js';
+import type { PolicyResult } from '../../studies/shared/policy-result.js';
 
 export interface MetricStyle {
   readonly title: string;
@@ -16,47 +16,49 @@ export interface MetricStyle {
 
 const plain = (mean: number | null): Estimate | undefined =>
   mean === null ? undefined : { mean, low: null, high: null };
-const saving = { isSaving: true, tick: (value: number): string => `${formatShort(value)}%`, figure: formatPercent };
-const tokens = {
-  isSaving: false,
-  tick: formatShort,
-  figure: (value: number): string => (value < 1e6 ? formatCount(value) : formatShort(value)),
+const UNIT_STYLES: Readonly<Record<Unit, Pick<MetricStyle, 'tick' | 'figure'>>> = {
+  percent: { tick: (value) => `${formatShort(value)}%`, figure: (value) => formatPercent(value) },
+  tokens: { tick: formatShort, figure: (value) => (value < 1e6 ? formatCount(value) : formatShort(value)) },
+  usd: { tick: (value) => `$${formatShort(value)}`, figure: (value) => formatUsd(value) },
+  count: { tick: formatShort, figure: formatShort },
 };
 
-export const METRIC_STYLES: Readonly<Record<Metric, MetricStyle>> = {
+const DERIVED: Readonly<Record<(typeof DERIVED_CHART_NAMES)[number], MetricStyle>> = {
   usdSaved: {
-    ...saving,
+    ...UNIT_STYLES.percent,
+    isSaving: true,
     title: 'Dollars saved against eager',
     label: 'Dollars saved vs eager (%)',
     of: (result) => result.saving?.percent,
   },
   tokensSaved: {
-    ...saving,
+    ...UNIT_STYLES.percent,
+    isSaving: true,
     title: 'Input tokens saved against eager',
     label: 'Input tokens saved vs eager (%)',
     of: (result) => result.tokenSaving?.percent,
   },
-  usd: {
-    title: 'Cost of a session',
-    label: 'US dollars per session',
-    isSaving: false,
-    of: (result) => plain(result.usdPerSession),
-    tick: (value) => `$${formatShort(value)}`,
-    figure: (value) => formatUsd(value),
-  },
-  inputTokens: {
-    ...tokens,
-    title: 'Input tokens of a session',
-    label: 'Input tokens per session',
-    of: (result) => plain(result.sessionInputTokens),
-  },
   firstRequest: {
-    ...tokens,
+    ...UNIT_STYLES.tokens,
+    isSaving: false,
     title: 'Size of the first request',
     label: 'First request (tokens)',
     of: (result) => plain(result.firstRequestTokens),
   },
 };
+
+const STYLES = new Map<string, MetricStyle>([
+  ...Object.entries(DERIVED),
+  ...METRIC_ENTRIES.map(([name, { chartName = name, title, label, unit }]): [string, MetricStyle] => [
+    chartName,
+    { ...UNIT_STYLES[unit], title, label, isSaving: false, of: (result) => plain(result[name]) },
+  ]),
+]);
+
+/** @param name One of CHART_NAMES. */
+export function metricStyle(name: string): MetricStyle {
+  return STYLES.get(name) as MetricStyle;
+}
 
 /** Why a figure is missing. */
 export function gapReason(result: PolicyResult): string {

@@ -1,11 +1,12 @@
 import type { Comparison } from '../../studies/compare.js';
-import { describeScenario, describeServers, type ResultContext } from '../../studies/context.js';
+import type { ResultContext } from '../../studies/shared/context.js';
 import type { Simulation } from '../../studies/simulate.js';
 import { labelledRows } from '../text/compare.js';
+import { describeScenario, describeServers } from '../text/heading.js';
 import { assumptionsLine } from '../text/layout.js';
 import { drawBars } from './bars.js';
 import { drawGrowth } from './growth.js';
-import { METRIC_STYLES } from './metrics.js';
+import { metricStyle } from './metrics.js';
 import { type Canvas, type Caption, LIGHT } from './svg.js';
 
 export function footnoteOf(assumptions: readonly string[], notes: readonly string[]): string {
@@ -25,7 +26,6 @@ function captionOf(
 }
 
 export function comparisonChart(comparison: Comparison, canvas: Canvas = LIGHT): string {
-  const { firstRequest, usd, usdSaved } = METRIC_STYLES;
   const bars = labelledRows(comparison);
   const notes = [
     'A black line is a 95% interval.',
@@ -37,7 +37,7 @@ export function comparisonChart(comparison: Comparison, canvas: Canvas = LIGHT):
   return drawBars(
     captionOf('What a session costs under each way of loading tools', comparison, notes),
     [{ heading: '', bars }],
-    [firstRequest, usd, usdSaved],
+    ['firstRequest', 'usd', 'usdSaved'].map(metricStyle),
     canvas,
   );
 }

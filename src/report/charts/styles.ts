@@ -1,5 +1,7 @@
 import { at } from '../../base/collections.js';
-import type { Components } from '../../simulation/plan.js';
+import { AUTO } from '../../policies/auto.js';
+import type { Components } from '../../policies/plan.js';
+import type { PolicyIdentity } from '../../studies/shared/policy-result.js';
 
 export interface LineStyle {
   readonly color: string;
@@ -36,15 +38,12 @@ const OTHER_STYLES: readonly LineStyle[] = [
   { color: '#999933', width: 2, dash: '3 6' },
 ];
 
-export function policyStyle(policy: string): LineStyle {
-  return (
-    POLICY_STYLES.get(policy) ??
-    otherStyle(Math.round(Number(policy.split(':')[1] ?? 0)) + Number(policy.startsWith('overflow')))
-  );
+export function policyStyle({ policy, kind, thresholdPercent }: PolicyIdentity): LineStyle {
+  return POLICY_STYLES.get(policy) ?? otherStyle(Math.round(thresholdPercent ?? 0) + Number(kind !== AUTO));
 }
 
 /** The styles for one chart's lines. Each policy keeps its own, unless an earlier one has taken it. */
-export function policyStyles(policies: readonly string[]): LineStyle[] {
+export function policyStyles(policies: readonly PolicyIdentity[]): LineStyle[] {
   const styles: LineStyle[] = [];
   for (const own of policies.map(policyStyle))
     styles.push([own, ...OTHER_STYLES].find((style) => !styles.includes(style)) ?? own);

@@ -1,8 +1,9 @@
 import { at, unique } from '../../base/collections.js';
 import { formatShort, listAll, listSome, plural } from '../../base/format.js';
-import { assumptionsOf, contextOf } from '../../studies/context.js';
-import { variedAxes } from '../../studies/experiment.js';
-import { type Cell, notesOn, type Sweep, seriesWhere } from '../../studies/sweep.js';
+import { variedAxes } from '../../settings/experiment.js';
+import { assumptionsOf } from '../../studies/shared/assumptions.js';
+import { contextOf } from '../../studies/shared/context.js';
+import { type Cell, notesOn, type Sweep, seriesWhere } from '../../studies/sweep/sweep.js';
 import { footnoteOf } from './study-charts.js';
 import type { Caption } from './svg.js';
 
@@ -15,8 +16,8 @@ export function sweepCaption(
 ): Caption {
   const axes = cells.length > 1 ? variedAxes(sweep.experiment) : [];
   const varied = unique(axes.flatMap(({ values }) => values.flatMap(({ change }) => Object.keys(change))));
-  const study = sweep.study(at(cells, cells.length - 1).index);
-  const context = contextOf(study.scenario);
+  const testbed = sweep.testbed(at(cells, cells.length - 1).index);
+  const context = contextOf(testbed.scenario);
   const isConstant = (label: string): boolean =>
     cells.every(({ labels }) => labels[label] === at(cells, 0).labels[label]);
   const constant = (label: string, phrase: string): string[] => (isConstant(label) ? [phrase] : []);
@@ -46,7 +47,7 @@ export function sweepCaption(
     title,
     subtitle: subtitle.join('; '),
     footnote: footnoteOf(
-      unique([...assumptionsOf(study, varied), ...cells.flatMap(({ units }) => units)]),
+      unique([...assumptionsOf(testbed, varied), ...cells.flatMap(({ units }) => units)]),
       remarks.filter((note) => note !== false),
     ),
   };

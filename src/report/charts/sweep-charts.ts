@@ -2,12 +2,13 @@ import { greatest, groups, sort } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
 import { wordsOf } from '../../base/format.js';
 import { LIMITS } from '../../base/limits.js';
-import { DEFAULT_POLICIES, parsePolicy } from '../../simulation/policy.js';
-import { type ChartRequest, variedAxes } from '../../studies/experiment.js';
+import { DEFAULT_POLICIES, parsePolicy } from '../../policies/policies.js';
+import { type ChartRequest, variedAxes } from '../../settings/experiment.js';
+import { identityOfPolicy } from '../../studies/shared/policy-result.js';
+import { prepareTestbed } from '../../studies/shared/testbed.js';
 import { ledgerOf } from '../../studies/simulate.js';
-import { prepareStudy } from '../../studies/study.js';
-import type { Cell, Labels, Sweep } from '../../studies/sweep.js';
-import { typicalTrial } from '../../studies/typical-session.js';
+import type { Cell, Labels, Sweep } from '../../studies/sweep/sweep.js';
+import { typicalTrial } from '../../studies/sweep/typical-session.js';
 import { expectedRequests } from '../../workload/generate.js';
 import { describeLabels, formatLabel } from '../text/sweep.js';
 import { drawBars } from './bars.js';
@@ -15,7 +16,7 @@ import { chartNames, planCharts } from './chart-plan.js';
 import { type CurvePanel, drawCurves, flipsIn } from './curves.js';
 import { drawGrowth } from './growth.js';
 import { drawMap } from './map.js';
-import { METRIC_STYLES, type MetricStyle } from './metrics.js';
+import { type MetricStyle, metricStyle } from './metrics.js';
 import { otherStyle, policyStyles } from './styles.js';
 import { type Canvas, type Caption, LIGHT } from './svg.js';
 import { sweepCaption } from './sweep-caption.js';
@@ -82,7 +83,7 @@ class Painter {
       MOST.otherPolicies,
     );
     const policies = wanted.filter((name) => DEFAULT_POLICIES.includes(name) || others.includes(name));
-    const styles = policyStyles(policies);
+    const styles = policyStyles(policies.map((name) => identityOfPolicy(parsePolicy(name, 'policies', 0))));
     const panels = metrics.flatMap((metric) =>
       shown.map(([heading, own]): CurvePanel => {
         const curves = groups(
@@ -148,7 +149,7 @@ class Painter {
 
   map({ title, x = '', y = '', metrics = ['usdSaved'] }: ChartRequest): string {
     const policy = this.policies.includes('lazy') ? 'lazy' : (this.policies.at(-1) as string);
-    const metric = METRIC_STYLES[at(metrics, 0) === 'tokensSaved' ? 'tokensSaved' : 'usdSaved'];
+    const metric = metricStyle(at(metrics, 0) === 'tokensSaved' ? 'tokensSaved' : 'usdSaved');
     const [heading, own] = at(this.facets(this.axes.filter((name) => name !== x && name !== y)), 0);
     const rows = spread(
       groups(
@@ -179,33 +180,33 @@ class Painter {
       [...this.cells].reverse(),
       (a, b) => feasibleRows(a) - feasibleRows(b) || Number(a.labels.turns) - Number(b.labels.turns),
     ) as Cell;
-    const whole = this.sweep.study(cell.index);
+    const whole = this.sweep.testbed(cell.index);
     // A session too long for a ledger is drawn as far as one reaches.
     const share = Math.min(1, LIMITS.ledgerRequests / 2 / expectedRequests(whole.settings));
     const turns = Math.ceil(share * whole.turns);
-    const study = share < 1 ? prepareStudy(whole.scenario.toolset.catalog, { ...whole.settings, turns }) : whole;
+    const testbed = share < 1 ? prepareTestbed(whole.scenario.toolset.catalog, { ...whole.settings, turns }) : whole;
     const plain = this.policies.filter((name) => name === 'eager' || name === 'lazy');
     const policies = (plain.length === 2 ? plain : spread(this.policies, MOST.growthPanels)).map((name) =>
-      parsePolicy(name, 'policies', study.settings.threshold),
+      parsePolicy(name, 'policies', testbed.settings.threshold),
     );
-    const trial = typicalTrial(study, at(policies, policies.length - 1));
+    const trial = typicalTrial(testbed, at(policies, policies.length - 1));
     const where = this.axes.length > 0 ? `, with ${describeLabels(pick(cell.labels, this.axes))}` : '';
     const note = `The session of median cost (trial ${trial + 1})${where}${turns < whole.turns ? `, to turn ${turns}` : ''}; growth.csv has the means.`;
     const caption = this.caption(title ?? 'How the context grows in a typical session', [note], [cell]);
     return drawGrowth(
       caption,
-      policies.map((policy) => ledgerOf(study, policy, trial)),
+      policies.map((policy) => ledgerOf(testbed, policy, trial)),
       this.canvas,
     );
   }
 
   /** With eager alone there is no saving to draw. */
   private metricsFor(names: NonNullable<ChartRequest['metrics']>): MetricStyle[] {
-    const metrics = names.map((name) => METRIC_STYLES[name]);
+    const metrics = names.map(metricStyle);
     const hasSaving = this.cells.some(({ rows }) =>
       rows.some(({ series, result }) => series !== 'eager' && result.saving),
     );
-    return hasSaving ? metrics : unique(metrics.map((metric) => (metric.isSaving ? METRIC_STYLES.usd : metric)));
+    return hasSaving ? metrics : unique(metrics.map((metric) => (metric.isSaving ? metricStyle('usd') : metric)));
   }
 
   private facets(names: readonly string[]): [string, Cell[]][] {

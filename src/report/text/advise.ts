@@ -1,9 +1,9 @@
 import { formatCount, formatUsd, listAll, listSome, plural } from '../../base/format.js';
-import type { Advice } from '../../studies/advise.js';
-import { describeScenario, describeServers } from '../../studies/context.js';
-import type { PolicyResult } from '../../studies/policy-result.js';
-import type { Saving } from '../../studies/statistics.js';
+import type { Saving } from '../../engine/statistics.js';
+import type { Advice } from '../../studies/advise/advise.js';
+import type { PolicyResult } from '../../studies/shared/policy-result.js';
 import { describeSaving, formatMonthly, formatSaving, orBlank } from './figures.js';
+import { describeScenario, describeServers } from './heading.js';
 import { assumptionsLine, bullets, paragraph, sections, snippet, table } from './layout.js';
 
 function describeSetup(policy: string, pins: readonly string[]): string {

@@ -1,9 +1,11 @@
 import { at } from '../../base/collections.js';
 import { formatCount, formatPercent, formatShort, formatUsd, listAll, plural } from '../../base/format.js';
+import { AUTO } from '../../policies/auto.js';
+import { LAZY } from '../../policies/lazy.js';
 import type { CompareRow, Comparison, Verdict } from '../../studies/compare.js';
-import { describeScenario, describeServers } from '../../studies/context.js';
-import type { PolicyResult } from '../../studies/policy-result.js';
+import type { PolicyResult } from '../../studies/shared/policy-result.js';
 import { describeHypothetical, describeSaving, formatMonthly, formatSaving, orBlank } from './figures.js';
+import { describeScenario, describeServers } from './heading.js';
 import { assumptionsLine, BLANK, bullets, paragraph, sections, snippet, type Table, table } from './layout.js';
 
 export function formatComparison(comparison: Comparison): string {
@@ -108,7 +110,7 @@ export function remarksOn(comparison: Comparison): string[] {
       `Of lazy's saving a session, ${formatUsd(savingBySource.serversUsd)} is on servers and ${formatUsd(savingBySource.builtinsUsd)} on built-ins.`,
     verdict && describeSubscription(verdict),
     ...rows.flatMap(({ label, result }) =>
-      (result.unfoundNeeds ?? 0) >= 0.005 && !label.startsWith('auto')
+      (result.unfoundNeeds ?? 0) >= 0.005 && result.kind !== AUTO
         ? `Under ${label}, ${result.unfoundNeeds?.toFixed(2)} needs a session are never found; their work is still charged.`
         : [],
     ),
@@ -150,10 +152,11 @@ function describeFlip({ auto, windowTokens }: Comparison): string {
 
 function describeAlike({ alike, policies }: Comparison): string[] {
   const groups = alike.map((names) => {
-    const { deferred } = policies.find(({ policy }) => policy === at(names, 0)) as CompareRow;
-    const hasThreshold = names.some((name) => name.includes(':'));
+    const rows = policies.filter(({ policy }) => names.includes(policy));
+    const { deferred } = at(rows, 0);
+    const hasThreshold = rows.some(({ thresholdPercent }) => thresholdPercent !== null);
     const reason = deferred
-      ? names.some((name) => name.startsWith('overflow'))
+      ? rows.some(({ kind }) => kind !== AUTO && kind !== LAZY.kind)
         ? 'they defer the same tools'
         : 'over its threshold, auto defers everything'
       : names.includes('lazy') || !hasThreshold

@@ -1,5 +1,5 @@
 import { formatPercent, formatShort, formatUsd, listAll } from '../../base/format.js';
-import type { Saving } from '../../studies/statistics.js';
+import type { Saving } from '../../engine/statistics.js';
 import { BLANK } from './layout.js';
 
 export function orBlank(value: number | null | undefined, format: (value: number) => string): string {

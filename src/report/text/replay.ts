@@ -32,7 +32,7 @@ function describeBill({ sessions, billed }: Replay): string {
 
 function headline(replay: Replay): string {
   const { policies, actual, addedServers } = replay;
-  const known = policies.filter(({ usd, policy }) => usd !== null && !policy.includes(':')).reverse();
+  const known = policies.filter(({ usd, thresholdPercent }) => usd !== null && thresholdPercent === null).reverse();
   const how = addedServers.length > 0 ? ` with ${listSome(addedServers)} added to the sessions that lacked them` : '';
   return [
     describeBill(replay),

@@ -1,10 +1,10 @@
 import { greatest } from 'd3-array';
 import { formatCount, formatUsd, plural } from '../../base/format.js';
-import type { LedgerRow } from '../../simulation/ledger.js';
-import { COMPONENTS, type Components } from '../../simulation/plan.js';
-import { describeScenario, describeServers } from '../../studies/context.js';
+import type { LedgerRow } from '../../engine/ledger.js';
+import { COMPONENTS, type Components } from '../../policies/plan.js';
 import type { Simulation } from '../../studies/simulate.js';
 import { describeHypothetical } from './figures.js';
+import { describeScenario, describeServers } from './heading.js';
 import { assumptionsLine, bullets, paragraph, sections, table } from './layout.js';
 
 export const COMPONENT_LABELS: Readonly<Record<keyof Components, string>> = {

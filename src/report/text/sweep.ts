@@ -1,8 +1,8 @@
 import { formatCount, formatPercent, formatShort, formatUsd, plural, wordsOf } from '../../base/format.js';
-import type { BreakEven } from '../../studies/break-even.js';
-import { type Experiment, variedAxes } from '../../studies/experiment.js';
-import type { PolicyResult } from '../../studies/policy-result.js';
-import type { Cell, Labels } from '../../studies/sweep.js';
+import { type Experiment, variedAxes } from '../../settings/experiment.js';
+import type { PolicyResult } from '../../studies/shared/policy-result.js';
+import type { BreakEven } from '../../studies/sweep/break-even.js';
+import type { Cell, Labels } from '../../studies/sweep/sweep.js';
 import { bullets, paragraph, sections, table } from './layout.js';
 
 const MOST_CELLS_SHOWN = 24;

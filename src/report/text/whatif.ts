@@ -1,9 +1,10 @@
 import { formatCount, formatPercent, formatUsd, listAll, listSome, signed } from '../../base/format.js';
-import { describeScenario, describeServers } from '../../studies/context.js';
-import type { Findability } from '../../studies/findability.js';
-import type { PolicyChange, WhatIf } from '../../studies/whatif.js';
+import { AUTO } from '../../policies/auto.js';
+import type { Findability } from '../../studies/whatif/findability.js';
+import type { PolicyChange, WhatIf } from '../../studies/whatif/whatif.js';
 import { safeText } from '../safe-text.js';
 import { formatMonthly, orBlank } from './figures.js';
+import { describeScenario, describeServers } from './heading.js';
 import { assumptionsLine, bullets, paragraph, sections, type Table, table } from './layout.js';
 
 function headline({ policy, before, after }: PolicyChange): string {
@@ -56,7 +57,7 @@ function remarksOn({ policies, flipPercent, findability, overBudget, notes }: Wh
     ...flips.map(
       ({ policy, after }) => `${policy} flips: it ${after.deferred ? 'now defers' : 'no longer defers'}. ${counted}`,
     ),
-    ...(flips.length === 0 && policies.some(({ policy }) => policy.startsWith('auto'))
+    ...(flips.length === 0 && policies.some(({ after }) => after.kind === AUTO)
       ? [`auto does not flip. ${counted}`]
       : []),
     ...(near.length > 0

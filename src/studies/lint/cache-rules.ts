@@ -2,10 +2,10 @@ import { compareText } from '../../base/collections.js';
 import { formatUsd, listSome } from '../../base/format.js';
 import { isObject } from '../../base/values.js';
 import { hasText, type Server, type Tool } from '../../catalog/catalog.js';
-import { planFor } from '../../simulation/plan.js';
-import { EAGER } from '../../simulation/policy.js';
-import { isFeasible, runTrials } from '../../simulation/trials.js';
-import type { Study } from '../study.js';
+import { isFeasible, runTrials } from '../../engine/trials.js';
+import { EAGER } from '../../policies/eager.js';
+import { planFor } from '../../policies/policies.js';
+import type { Testbed } from '../shared/testbed.js';
 import { excerpt, type Finding } from './rule.js';
 
 const contentOf = (tool: Tool): unknown => (hasText(tool) ? [tool.description, tool.inputSchema] : tool);
@@ -34,7 +34,7 @@ const PROBLEMS = {
 } as const;
 
 /** What differs between two dumps of one server, priced for a client that sends its tools up front. */
-export function findCacheBreaks(study: Study, older: Server, newer: Server): Finding[] {
+export function findCacheBreaks(testbed: Testbed, older: Server, newer: Server): Finding[] {
   const olderTools = new Map(older.tools.map((tool) => [tool.name, tool]));
   const newerNames = new Set(newer.tools.map(({ name }) => name));
   const pairs = [
@@ -78,7 +78,7 @@ export function findCacheBreaks(study: Study, older: Server, newer: Server): Fin
   }
   if (found.length === 0) return [];
 
-  const { tokens, usd, words } = priceOfBreak(study);
+  const { tokens, usd, words } = priceOfBreak(testbed);
   return found.map(({ kind, names, detail }) => ({
     rule: `cache-${kind}`,
     server: newer.name,
@@ -97,13 +97,13 @@ function firstDifference(before: string, after: string): string {
 }
 
 /** The same sessions with the prefix still cached from the last one, with it lost once, and with it lost every time. */
-function priceOfBreak(study: Study): { tokens: number; usd?: number; words: string } {
-  const { scenario } = study;
+function priceOfBreak(testbed: Testbed): { tokens: number; usd?: number; words: string } {
+  const { scenario } = testbed;
   const variants = [{ warmPrefix: true }, { warmPrefix: false }, { unstableTools: true }];
   const plans = variants.map((change) =>
     planFor({ ...scenario, settings: { ...scenario.settings, ...change } }, EAGER),
   );
-  const outcomeOf = runTrials(plans, study);
+  const outcomeOf = runTrials(plans, testbed);
   const [warm, cold, unstable] = plans
     .map(outcomeOf)
     .map((outcome) => (isFeasible(outcome) ? outcome.means.usd : undefined));

@@ -5,9 +5,10 @@ import { type CappedSizes, hasText, type Tool } from '../../catalog/catalog.js';
 import { faultsOf } from '../../catalog/schema.js';
 import { ALWAYS_LOAD_KEY, MAX_RESULT_KEY } from '../../catalog/tool-shapes.js';
 import { wordsIn } from '../../catalog/words.js';
-import { sizeAtCap } from '../../providers/capped-sizes.js';
-import { bareDefinition, safeName } from '../../providers/definition.js';
 import { definitionTokens, proseTokens } from '../../tokens/estimate.js';
+import { BARE, safeName } from '../../vendors/anthropic/renderings.js';
+import { sizeAtCap } from '../../vendors/capped-sizes.js';
+import { renderingOf } from '../../vendors/clients.js';
 import { excerpt, type Finding, type Rule, type Subject, textTools, tokensOf } from './rule.js';
 
 /** What a cap loses of a text, or of a profile's figures for one. */
@@ -68,9 +69,7 @@ export const droppedTools: Rule = (subject) => {
     return {
       rule: 'tool-dropped',
       tool: name,
-      tokens: hasText(tool)
-        ? at(tokensOf(subject, [bareDefinition(name, tool)]), 0)
-        : definitionTokens(tool.bare, units),
+      tokens: hasText(tool) ? at(tokensOf(subject, [BARE.define(tool, name)]), 0) : definitionTokens(tool.bare, units),
       message: `${client.id} never offers it to the model: ${reason}.`,
       fix: DEFINITION_FIX,
     };
@@ -102,7 +101,7 @@ export const refusedTools: Rule = ({ tools }) =>
 
 export const rewrittenTools: Rule = ({ scenario, tools }) => {
   const { client } = scenario.toolset;
-  if (client.naming !== 'mcp') return [];
+  if (!renderingOf(client).rewrites) return [];
   const renamed = tools.filter(({ name }) => safeName(name) !== name);
   const flattened = tools.filter(({ source }) => faultsOf(source).includes('root-union'));
   const names = {

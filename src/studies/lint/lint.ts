@@ -1,14 +1,16 @@
 import { group, sort } from 'd3-array';
 import { type Catalog, hasText, type Server } from '../../catalog/catalog.js';
-import { serverTools } from '../../providers/toolset.js';
+import { buildScenario } from '../../policies/scenario.js';
+import { BM25 } from '../../search/bm25.js';
 import { QueryPool } from '../../search/query-pool.js';
-import { buildScenario } from '../../simulation/scenario.js';
+import { findSearch } from '../../search/searches.js';
+import { type Options, resolveSettings } from '../../settings/settings.js';
 import { createMeasure } from '../../tokens/size.js';
-import { alignVersions } from '../catalog-change.js';
-import { contextOf, type ResultContext } from '../context.js';
-import { idleWarnings } from '../idle-settings.js';
-import { type Options, resolveSettings } from '../settings.js';
-import { prepareStudy } from '../study.js';
+import { serverTools } from '../../vendors/toolset.js';
+import { contextOf, type ResultContext } from '../shared/context.js';
+import { idleWarnings } from '../shared/idle-settings.js';
+import { prepareTestbed } from '../shared/testbed.js';
+import { alignVersions } from '../whatif/catalog-change.js';
 import { findCacheBreaks } from './cache-rules.js';
 import { cutText, droppedTools, invalidAnnotations, refusedTools, rewrittenTools } from './client-rules.js';
 import { boilerplate, wastedDefinitions } from './repetition-rules.js';
@@ -41,13 +43,10 @@ export interface Lint extends ResultContext {
 export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
   const { against, ...rest } = options;
   const given = resolveSettings(rest, catalog);
-  const settings = {
-    ...given,
-    search: given.search === 'select' ? 'keyword' : (given.search ?? 'bm25'),
-    noise: 0,
-  } as const;
-  const study = prepareStudy(catalog, settings);
-  const { toolset } = study.scenario;
+  const search = findSearch(given.search ?? BM25);
+  const settings = { ...given, search: search.inWords ?? search, noise: 0 };
+  const testbed = prepareTestbed(catalog, settings);
+  const { toolset } = testbed.scenario;
   const older = new Map(
     (against ? alignVersions(against, catalog).servers : []).map((server) => [server.name, server]),
   );
@@ -58,10 +57,10 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
     const tools = serverTools(toolset, server.name).map((tool, id) => ({ ...tool, id }));
     const alone = { ...toolset, tools };
     const scenario = {
-      ...study.scenario,
+      ...testbed.scenario,
       toolset: alone,
       pinned: Uint8Array.from(tools, ({ isPinned }) => Number(isPinned)),
-      queries: new QueryPool(tools, settings),
+      queries: new QueryPool(tools, settings.search, settings.seed, settings.noise),
     };
     const own = RULES.flatMap((rule) =>
       rule({ scenario, server, tools, dropped: dropped.get(server.name) ?? [], measure }),
@@ -71,7 +70,7 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
       ...finding,
     }));
     const earlier = older.get(server.name);
-    return sort([...own, ...(earlier ? findCacheBreaks(study, earlier, server) : [])], ({ tokens }) => -tokens);
+    return sort([...own, ...(earlier ? findCacheBreaks(testbed, earlier, server) : [])], ({ tokens }) => -tokens);
   });
 
   const isProfile = catalog.servers.some(({ tools }) => !tools.every(hasText));
@@ -90,9 +89,9 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
       : []),
   ];
   return {
-    ...contextOf(study.scenario),
+    ...contextOf(testbed.scenario),
     notes,
-    warnings: [...catalog.warnings, ...idleWarnings(study.scenario)],
+    warnings: [...catalog.warnings, ...idleWarnings(testbed.scenario)],
     findings,
   };
 }

@@ -1,9 +1,9 @@
 import { hasText, type Server, type TextTool } from '../../catalog/catalog.js';
-import type { DroppedTool } from '../../providers/sent-tools.js';
-import type { SizedTool } from '../../providers/toolset.js';
-import type { Scenario } from '../../simulation/scenario.js';
+import type { Scenario } from '../../policies/scenario.js';
 import { definitionTokens, proseTokens } from '../../tokens/estimate.js';
 import type { Size } from '../../tokens/size.js';
+import type { DroppedTool } from '../../vendors/sent-tools.js';
+import type { SizedTool } from '../../vendors/toolset.js';
 
 export interface Finding {
   readonly rule: string;

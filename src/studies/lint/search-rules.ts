@@ -4,11 +4,10 @@ import { quote } from '../../base/error.js';
 import { listSome } from '../../base/format.js';
 import { argumentsOf } from '../../catalog/schema.js';
 import { partsOf, wordsIn } from '../../catalog/words.js';
-import type { SizedTool } from '../../providers/toolset.js';
 import { QUERIES_PER_TOOL } from '../../search/query-pool.js';
-import { MOST_PATTERN_CHARS } from '../../search/regex.js';
-import { rankerFor } from '../../search/searches.js';
+import { querySyntaxOf, rankerFor } from '../../search/searches.js';
 import { createTermReader, STOP_WORDS } from '../../search/terms.js';
+import type { SizedTool } from '../../vendors/toolset.js';
 import { FEWEST_TOKENS_WORTH_SAVING, type Rule } from './rule.js';
 
 /** The least Jaccard similarity of two descriptions' terms. */
@@ -43,18 +42,18 @@ export const hardToFind: Rule = ({ scenario, tools }) => {
   const stride = searchStride(tools.length);
   const missesOf = (tool: SizedTool): { words: string; matches: (readonly number[])[] } | undefined => {
     const name = wordsIn(tool.name).flatMap(partsOf);
-    const query = name.join(search === 'regex' ? '.?' : ' ').slice(0, MOST_PATTERN_CHARS);
+    const query = querySyntaxOf(search).fromWords(name);
     const byName = rankerFor(tools, search)(query, settings.limit);
     // Our list of stop words is assumed, so a name such as get_me is not judged by it.
     if (!name.some((word) => STOP_WORDS.has(word)) && byName.length >= settings.limit && !byName.includes(tool.id))
-      return { words: `A ${search} search for its own name, ${quote(query)}, misses it`, matches: [byName] };
+      return { words: `A ${search.name} search for its own name, ${quote(query)}, misses it`, matches: [byName] };
     const matches: (readonly number[])[] = [];
     for (let index = 0; index < QUERIES_PER_TOOL; index++) {
       if (index - matches.length > QUERIES_PER_TOOL / 2) return undefined;
       const found = queries.matches(tool.id, index, settings.limit, () => false);
       if (!found.includes(tool.id)) matches.push(found);
     }
-    const words = `${matches.length} of ${QUERIES_PER_TOOL} ${search} searches in its own words miss it`;
+    const words = `${matches.length} of ${QUERIES_PER_TOOL} ${search.name} searches in its own words miss it`;
     return matches.length < QUERIES_PER_TOOL / 2 ? undefined : { words, matches };
   };
   return tools.flatMap((tool) => {

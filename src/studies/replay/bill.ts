@@ -1,9 +1,9 @@
 import { sum } from 'd3-array';
-import type { Model } from '../../providers/models.js';
-import { type CacheLifetime, priceRequest, ratesOf, type Usage } from '../../providers/prices.js';
-import type { Response } from '../../workload/transcript.js';
+import { priceRequest, ratesOf } from '../../engine/price.js';
+import type { BilledTokens, Response } from '../../vendors/history.js';
+import type { Model } from '../../vendors/records.js';
 
-export interface Bill extends Usage {
+export interface Bill extends BilledTokens {
   readonly requests: number;
   /** At list prices, for the requests whose model is known. Null where none is. */
   readonly usd: number | null;
@@ -46,7 +46,7 @@ export function billOf(responses: Iterable<Response>, modelOf: (id: string) => M
 }
 
 /** The cache lifetime under which most of these requests' tokens were written. */
-export function lifetimeOf(responses: readonly Response[]): CacheLifetime {
+export function lifetimeOf(responses: readonly Response[]): string {
   const written = sum(responses, ({ usage }) => usage.cacheWriteTokens);
   if (written + sum(responses, ({ usage }) => usage.cacheReadTokens) === 0) return 'off';
   return sum(responses, ({ usage }) => usage.hourWriteTokens) > written / 2 ? '1h' : '5m';

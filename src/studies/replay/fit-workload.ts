@@ -1,8 +1,8 @@
 import { mean, median, pairs } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
+import type { Options } from '../../settings/settings.js';
+import { type Conversation, contextTokensOf, type History, type Response } from '../../vendors/history.js';
 import { fitDistribution } from '../../workload/distribution.js';
-import { type Conversation, contextTokensOf, type History, type Response } from '../../workload/transcript.js';
-import type { Options } from '../settings.js';
 import { lifetimeOf } from './bill.js';
 import { serverOf, sessionsOf } from './habits.js';
 

@@ -2,9 +2,9 @@ import { greatest, group, groups, sort } from 'd3-array';
 import { at, tally, unique } from '../../base/collections.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { splitSentName } from '../../catalog/parse.js';
-import { mcpName, safeName } from '../../providers/definition.js';
+import { mcpName, safeName } from '../../vendors/anthropic/renderings.js';
+import type { History } from '../../vendors/history.js';
 import type { ToolUsage } from '../../workload/needs.js';
-import type { History } from '../../workload/transcript.js';
 import { evidenceIn } from './evidence.js';
 
 /** One server's place in a history. */

@@ -1,8 +1,8 @@
 import { group } from 'd3-array';
 import { type Catalog, catalogOf, type ProfiledTool, type Server } from '../../catalog/catalog.js';
 import { splitSentName } from '../../catalog/parse.js';
-import { RESOURCE_TOOL } from '../../providers/clients.js';
-import { safeName } from '../../providers/definition.js';
+import { RESOURCE_TOOL } from '../../vendors/anthropic/clients.js';
+import { safeName } from '../../vendors/anthropic/renderings.js';
 
 /** Holds the built-ins that a transcript names and the client's record does not. */
 export const UNRECORDED_BUILTINS = 'unrecorded-builtins';

@@ -1,11 +1,14 @@
 import { at, cached, RecentCache, unique } from '../../base/collections.js';
 import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
-import { baselineFor, type Client } from '../../providers/clients.js';
-import { mcpName, safeName } from '../../providers/definition.js';
-import type { Model } from '../../providers/models.js';
-import { autoPlan, type Plan, planFor } from '../../simulation/plan.js';
-import { EAGER, LAZY } from '../../simulation/policy.js';
-import { buildScenario, type Scenario, type ScenarioSettings } from '../../simulation/scenario.js';
+import { planUnderThreshold } from '../../policies/auto.js';
+import { EAGER } from '../../policies/eager.js';
+import { LAZY } from '../../policies/lazy.js';
+import type { Plan } from '../../policies/plan.js';
+import { planFor } from '../../policies/policies.js';
+import { buildScenario, type Scenario, type ScenarioSettings } from '../../policies/scenario.js';
+import { mcpName, safeName } from '../../vendors/anthropic/renderings.js';
+import { baselineFor } from '../../vendors/clients.js';
+import type { Client, Model } from '../../vendors/records.js';
 import type { Evidence } from './evidence.js';
 import { serverOf } from './habits.js';
 import { type NamedServers, serversNamed } from './named-servers.js';
@@ -18,7 +21,7 @@ const CATALOGS_REMEMBERED = 8;
 export const PAST_PLANS = {
   eager: (scenario: Scenario): Plan => planFor(scenario, EAGER),
   lazy: (scenario: Scenario): Plan => planFor(scenario, LAZY),
-  auto: (scenario: Scenario): Plan => autoPlan(scenario, false),
+  auto: (scenario: Scenario): Plan => planUnderThreshold(scenario),
 };
 
 /** The named servers; those and the user's pinned ones; and those and all of the user's. Each extends the last. */

@@ -2,10 +2,15 @@ import { sum } from 'd3-array';
 import { at, cached, unique } from '../../base/collections.js';
 import { formatCount, listSome, plural } from '../../base/format.js';
 import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
-import { lookUpModel, type Model, plainModelId } from '../../providers/models.js';
-import { DEFAULT_POLICIES, type Policy, parsePolicies } from '../../simulation/policy.js';
-import type { History, LineCounts, Response } from '../../workload/transcript.js';
-import { profileCatalog } from '../profile.js';
+import { EAGER } from '../../policies/eager.js';
+import { LAZY } from '../../policies/lazy.js';
+import { DEFAULT_POLICIES, type PolicyChoice, parsePolicies } from '../../policies/policies.js';
+import type { Policy } from '../../policies/policy.js';
+import type { History, LineCounts, Response } from '../../vendors/history.js';
+import { lookUpModel } from '../../vendors/models.js';
+import { profileCatalog } from '../../vendors/profile.js';
+import type { Model } from '../../vendors/records.js';
+import { identityOfPolicy, type PolicyIdentity } from '../shared/policy-result.js';
 import { type Bill, billOf } from './bill.js';
 import { evidenceIn } from './evidence.js';
 import { type ServerUse, serverUses, sessionsOf } from './habits.js';
@@ -17,13 +22,12 @@ export interface ReplayOptions {
   readonly catalog?: Catalog;
   /** Servers to fall back on where a transcript has one of exactly the same name. */
   readonly bundled?: readonly Server[];
-  readonly policies?: readonly string[];
+  readonly policies?: readonly PolicyChoice[];
   /** Records for models that toolsim does not know, or knows at other prices. */
   readonly models?: readonly Model[];
 }
 
-export interface ReplayedPolicy {
-  readonly policy: string;
+export interface ReplayedPolicy extends PolicyIdentity {
   /** With a server unsized, what it adds up front or to the threshold's count is not known. */
   readonly status: 'estimate' | 'lower-bound' | 'upper-bound' | 'unknown';
   readonly requests: number | null;
@@ -57,10 +61,8 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
   const { catalog = catalogOf([]), bundled = [], policies: names = DEFAULT_POLICIES } = options;
   const policies = parsePolicies(names);
   const models = new Map<string, Model | null>();
-  const given = (id: string): Model | undefined =>
-    options.models?.find((model) => plainModelId(model.id) === plainModelId(id));
   const modelOf = (id: string): Model | undefined =>
-    cached(models, id, () => given(id) ?? lookUpModel(id) ?? null) ?? undefined;
+    cached(models, id, () => lookUpModel(id, options.models ?? []) ?? lookUpModel(id) ?? null) ?? undefined;
   const billed = billOf(
     history.conversations.flatMap(({ responses }) => responses),
     modelOf,
@@ -101,7 +103,7 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
       const figure = (key: keyof Replayed): number | null =>
         status === 'unknown' ? null : total((result) => at(result.policies, index), key);
       return {
-        policy: policy.name,
+        ...identityOfPolicy(policy),
         status,
         requests: figure('requests'),
         sessionInputTokens: figure('contextTokens'),
@@ -144,9 +146,9 @@ function statusOf(
 ): ReplayedPolicy['status'] {
   const open = results.filter(({ unsized }) => hasMissing || unsized.length > 0);
   if (results.length === 0) return 'unknown';
-  if (kind === 'eager') return open.length > 0 ? 'lower-bound' : 'estimate';
+  if (kind === EAGER.kind) return open.length > 0 ? 'lower-bound' : 'estimate';
   if (open.length === 0 && !mayHideServers) return 'estimate';
-  if (kind !== 'lazy') return 'unknown';
+  if (kind !== LAZY.kind) return 'unknown';
   return mayHideServers || open.some(({ policy }) => policy !== 'lazy') ? 'upper-bound' : 'estimate';
 }
 

@@ -1,10 +1,11 @@
 import { sum } from 'd3-array';
 import { at } from '../../base/collections.js';
-import { mcpName } from '../../providers/definition.js';
-import { Finder } from '../../simulation/finder.js';
-import type { Plan } from '../../simulation/plan.js';
+import { Finder } from '../../engine/finder.js';
+import type { Plan } from '../../policies/plan.js';
+import { SEARCH_TOOL } from '../../vendors/anthropic/clients.js';
+import { mcpName } from '../../vendors/anthropic/renderings.js';
+import { contextTokensOf, type Response } from '../../vendors/history.js';
 import { CORE_CALL, REPLY, type Step, type Timeline } from '../../workload/timeline.js';
-import { contextTokensOf, type Response, SEARCH_TOOL } from '../../workload/transcript.js';
 import { UNRECORDED_BUILTINS } from './named-servers.js';
 
 /**

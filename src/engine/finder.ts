@@ -1,0 +1,74 @@
+import { at, cached, remembered } from '../base/collections.js';
+import { mix, mixText } from '../base/random.js';
+import { toolKey } from '../catalog/catalog.js';
+import type { Plan } from '../policies/plan.js';
+import { takesExactNames } from '../search/search.js';
+import { reaches } from '../search/searches.js';
+import { type SizedTool, toolsOf } from '../vendors/toolset.js';
+
+/** Real sessions load 1.2 tools for each that they use: one `select` in five names a second tool. */
+const SELECTS_PER_EXTRA_TOOL = 5;
+/** The measured mean output of a bare search call, in Claude's tokens, with the framing that Claude is billed for. */
+const CLAUDE_SEARCH_TOKENS = 83;
+/** In o200k tokens, the text of a search call besides the tool's name. */
+const SEARCH_CALL_TOKENS = 12;
+
+/** By tool id, a hash of its name, once it is needed. Every plan of a toolset shares them. */
+const hashesOf = remembered((tools: readonly SizedTool[]) => new Int32Array(tools.length));
+
+/**
+ * What each attempt to find a tool returns under one plan. The query is picked by a hash of the tool and the session's
+ * seed, and not from a random stream, so that one search never changes the outcome of another.
+ */
+export class Finder {
+  private readonly tools: readonly SizedTool[];
+  private readonly hashes: Int32Array;
+  private readonly results = new Map<number, readonly number[]>();
+  private readonly siblings = new Map<string, readonly SizedTool[]>();
+
+  constructor(private readonly plan: Plan) {
+    const { tools } = plan.scenario.toolset;
+    this.tools = tools;
+    this.hashes = hashesOf(tools);
+  }
+
+  /** @param searchSeed Undefined for a `select` that names just what it needs. */
+  matches(tool: number, attempt: number, searchSeed: number | undefined): readonly number[] {
+    const { search, queries, settings } = this.plan.scenario;
+    const draw = mix(searchSeed ?? 0, this.hashOf(tool)) >>> 0;
+    if (takesExactNames(search) || !reaches(search, at(this.tools, tool))) {
+      const others = searchSeed !== undefined && draw % SELECTS_PER_EXTRA_TOOL === 0 ? this.deferredBeside(tool) : [];
+      if (others.length < 2) return [tool];
+      const extra = at(others, (mix(draw, 1) >>> 0) % (others.length - 1)).id;
+      return [tool, extra === tool ? at(others, others.length - 1).id : extra];
+    }
+    const index = (draw + attempt) % queries.sizeFor(tool);
+    return cached(this.results, index * this.tools.length + tool, () =>
+      queries.matches(tool, index, settings.limit, (id) => this.plan.upFront[id] === 1),
+    );
+  }
+
+  /** The output tokens of a search call for a tool. */
+  callTokens(tool: number): number {
+    const { settings, toolset } = this.plan.scenario;
+    if (settings.searchTokens !== undefined) return settings.searchTokens;
+    return toolset.units.tokenizer === 'claude'
+      ? CLAUDE_SEARCH_TOKENS
+      : at(this.tools, tool).nameTokens + SEARCH_CALL_TOKENS;
+  }
+
+  /** The deferred tools of a tool's server. */
+  private deferredBeside(tool: number): readonly SizedTool[] {
+    const { server } = at(this.tools, tool);
+    return cached(this.siblings, server, () =>
+      toolsOf(this.plan.scenario.toolset, server).filter(
+        ({ id, role }) => !this.plan.upFront[id] && role !== 'resources',
+      ),
+    );
+  }
+
+  private hashOf(tool: number): number {
+    this.hashes[tool] ||= mixText(0, toolKey(at(this.tools, tool)));
+    return at(this.hashes, tool);
+  }
+}

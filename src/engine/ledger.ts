@@ -1,0 +1,48 @@
+import type { Components } from '../policies/plan.js';
+import type { BilledTokens } from '../vendors/history.js';
+
+export type RequestKind = 'call' | 'reply' | 'search' | 'compaction';
+
+export interface LedgerRow extends BilledTokens {
+  /** From 1. A subagent's requests carry the turn of the call that started it. */
+  readonly turn: number;
+  readonly kind: RequestKind;
+  /** `SERVER/TOOL`, for a call to or a search for a deferrable tool. */
+  readonly tool?: string;
+  /** 0 in the main conversation, 1 in a subagent, and so on. */
+  readonly depth: number;
+  readonly seconds: number;
+  readonly contextTokens: number;
+  readonly components: Components;
+  readonly usd: number;
+}
+
+/** The sums over one session. */
+export class Totals {
+  requests = 0;
+  searches = 0;
+  /** Searches that did not return the tool they were for. */
+  misses = 0;
+  /** Needs that no attempt found. */
+  unfound = 0;
+  compactions = 0;
+  firstRequestTokens = 0;
+  peakTokens = 0;
+  /** Every request's whole context, cached or not. */
+  contextTokens = 0;
+  cacheWriteTokens = 0;
+  cacheReadTokens = 0;
+  outputTokens = 0;
+  /** Definitions that searches brought in. */
+  loadedTokens = 0;
+  usd = 0;
+}
+
+export interface Observer {
+  onRequest?(row: LedgerRow): void;
+  /** After the last request of a turn, counted from 0, in the main conversation. */
+  onTurnEnd?(turn: number, components: Components, totals: Totals): void;
+}
+
+/** A session that cannot go on. */
+export class Infeasible extends Error {}

@@ -1,0 +1,38 @@
+import type { BilledTokens } from '../vendors/history.js';
+import { cacheLifetime } from '../vendors/models.js';
+import type { Model } from '../vendors/records.js';
+
+/** Dollars per million tokens of each kind. */
+export interface Rates {
+  readonly input: number;
+  readonly write: number;
+  readonly read: number;
+  readonly output: number;
+  readonly longPromptTokens: number;
+  readonly longPromptMultiplier: number;
+}
+
+export function ratesOf(model: Model, lifetime: string, batch = false): Rates {
+  const { input, read, output } = model.usdPerMillionTokens;
+  const scale = batch ? model.batchMultiplier : 1;
+  return {
+    input: input * scale,
+    write: input * cacheLifetime(model, lifetime).writeMultiplier * scale,
+    read: read * scale,
+    output: output * scale,
+    longPromptTokens: model.longPrompt?.overTokens ?? Number.POSITIVE_INFINITY,
+    longPromptMultiplier: model.longPrompt?.multiplier ?? 1,
+  };
+}
+
+/** The dollars for one request. Rates can depend on its size, so never price a sum of requests. */
+export function priceRequest(rates: Rates, usage: BilledTokens): number {
+  const { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens } = usage;
+  const isLong = inputTokens + cacheWriteTokens + cacheReadTokens > rates.longPromptTokens;
+  const microUsd =
+    inputTokens * rates.input +
+    cacheWriteTokens * rates.write +
+    cacheReadTokens * rates.read +
+    outputTokens * rates.output;
+  return (isLong ? microUsd * rates.longPromptMultiplier : microUsd) / 1e6;
+}

@@ -1,0 +1,48 @@
+import type { Scenario } from '../policies/scenario.js';
+import { cacheLifetime } from '../vendors/models.js';
+
+/** A subagent gets the client's lifetime for subagents, where that is the shorter. */
+export function subagentLifetime({ settings: { cache }, toolset: { client, model } }: Scenario): string {
+  const { subagentCache = cache } = client;
+  const seconds = model.cacheLifetimes[subagentCache]?.ttlSeconds ?? Number.POSITIVE_INFINITY;
+  return seconds < cacheLifetime(model, cache).ttlSeconds ? subagentCache : cache;
+}
+
+/** The provider's cache of one conversation: how long a prefix it holds, and when that was last used. */
+export class PromptCache {
+  private cachedTokens = 0;
+  private usedAtSeconds = 0;
+  /** Tokens that were cached before the session began, until they too expire. */
+  startTokens = 0;
+
+  constructor(
+    private readonly ttlSeconds: number,
+    private readonly minimumTokens: number,
+  ) {}
+
+  start(warmTokens: number, nowSeconds: number): void {
+    this.cachedTokens = warmTokens;
+    this.startTokens = warmTokens;
+    this.usedAtSeconds = nowSeconds;
+  }
+
+  /** Whether a request of this size uses the cache at all. */
+  accepts(contextTokens: number): boolean {
+    return this.ttlSeconds > 0 && contextTokens >= this.minimumTokens;
+  }
+
+  /** Gives the tokens that a request reads. It writes the rest, and renews the lifetime from its start. */
+  use(contextTokens: number, nowSeconds: number): number {
+    if (nowSeconds - this.usedAtSeconds > this.ttlSeconds) this.keepOnly(0);
+    const readTokens = this.cachedTokens < this.minimumTokens ? 0 : Math.min(this.cachedTokens, contextTokens);
+    this.cachedTokens = contextTokens;
+    this.usedAtSeconds = nowSeconds;
+    return readTokens;
+  }
+
+  /** Something after this many tokens has changed. */
+  keepOnly(tokens: number): void {
+    this.cachedTokens = Math.min(this.cachedTokens, tokens);
+    this.startTokens = Math.min(this.startTokens, tokens);
+  }
+}

@@ -1,0 +1,292 @@
+import { sum } from 'd3-array';
+import { at } from '../base/collections.js';
+import { formatCount } from '../base/format.js';
+import { mix } from '../base/random.js';
+import { toolKey } from '../catalog/catalog.js';
+import type { Components, Plan } from '../policies/plan.js';
+import { proseTokens } from '../tokens/estimate.js';
+import type { BilledTokens } from '../vendors/history.js';
+import { cacheLifetime } from '../vendors/models.js';
+import { serverTools } from '../vendors/toolset.js';
+import { REPLY, type Step, type StepEvents, type Timeline } from '../workload/timeline.js';
+import { Finder } from './finder.js';
+import { Infeasible, type Observer, type RequestKind, Totals } from './ledger.js';
+import { priceRequest, type Rates, ratesOf } from './price.js';
+import { PromptCache, subagentLifetime } from './prompt-cache.js';
+
+export interface SessionOptions {
+  /** Seeds the searches. Without it, a `select` loads just what it needs. */
+  readonly searchSeed?: number;
+  readonly observer?: Observer;
+  /** What is cached at the start, where that is known. */
+  readonly warmTokens?: number;
+}
+
+/** The session loop. One instance runs any number of timelines under one plan. */
+export class Session {
+  private readonly cache: PromptCache;
+  private readonly rates: Rates;
+  // Read for every request, so kept here and not behind the plan.
+  private readonly openingTokens: number;
+  private readonly windowTokens: number;
+  private readonly compactAtTokens: number;
+  private readonly hasUnstableTools: boolean;
+  private readonly reminders: { afterCall: number; afterSearch: number; periodic: number };
+  /** A tool is in context if its entry here equals `era`. A new session or a compaction raises `era`, unloading all. */
+  private readonly loadedInEra: Int32Array;
+  private subagent: Session | undefined;
+  private era = 0;
+
+  private totals = new Totals();
+  private observer: Observer | undefined;
+  private searchSeed: number | undefined;
+  private isObserved = false;
+  private turn = 0;
+  private seconds = 0;
+  private requests = 0;
+  private loads = 0;
+  private resentNameTokens = 0;
+  private loadedTokens = 0;
+  private conversationTokens = 0;
+  private sentConversationTokens = 0;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly depth = 0,
+    private readonly finder = new Finder(plan),
+  ) {
+    const { settings, toolset } = plan.scenario;
+    const { model, baseline, units } = toolset;
+    const lifetime = depth > 0 ? subagentLifetime(plan.scenario) : settings.cache;
+    const prose = (tokens = 0): number => Math.round(proseTokens({ tokens }, units));
+    this.cache = new PromptCache(cacheLifetime(model, lifetime).ttlSeconds, model.cacheMinimumTokens);
+    this.openingTokens = plan.openingTokens;
+    this.windowTokens = plan.scenario.windowTokens;
+    this.compactAtTokens = plan.scenario.compactAtTokens;
+    this.hasUnstableTools = settings.unstableTools;
+    this.rates = ratesOf(model, lifetime, settings.batch);
+    this.loadedInEra = new Int32Array(toolset.tools.length);
+    this.reminders = {
+      afterCall: prose(baseline.reminderTokens),
+      afterSearch: prose(baseline.reminderTokens + baseline.loadNoteTokens),
+      periodic: prose(baseline.periodicReminder?.tokens),
+    };
+  }
+
+  /** Throws Infeasible where the session cannot be run. */
+  run(timeline: Timeline, { searchSeed, observer, warmTokens }: SessionOptions = {}): Totals {
+    if (this.plan.infeasible) throw new Infeasible(this.plan.infeasible);
+    this.totals = new Totals();
+    this.observer = observer;
+    this.searchSeed = searchSeed;
+    this.isObserved = timeline.isObserved;
+    this.play(timeline.steps, 0, warmTokens ?? (this.plan.scenario.settings.warmPrefix ? this.plan.prefixTokens : 0));
+    return this.totals;
+  }
+
+  private play(steps: readonly Step[], startSeconds: number, warmTokens: number): void {
+    this.seconds = startSeconds;
+    this.requests = 0;
+    this.loads = 0;
+    this.startOver(0);
+    this.cache.start(warmTokens, startSeconds + at(steps, 0).pauseSeconds);
+    for (let index = 0; index < steps.length; index++) this.take(steps[index] as Step);
+  }
+
+  private take(step: Step): void {
+    const { tool, events } = step;
+    if (this.depth === 0) this.turn = step.turn;
+    this.seconds += step.pauseSeconds;
+    if (events) this.applyEventsBefore(events);
+    this.conversationTokens += step.promptTokens;
+    if (tool >= 0 || events || this.isFull) this.prepare(step);
+
+    const outputTokens = step.outputTokens + (tool >= 0 && !this.plan.upFront[tool] ? this.plan.extraCallTokens : 0);
+    this.request(tool === REPLY ? 'reply' : 'call', tool, outputTokens);
+    if (tool === REPLY && this.depth === 0) this.observer?.onTurnEnd?.(this.turn, this.components(), this.totals);
+    this.conversationTokens += outputTokens + step.resultTokens;
+    if (!this.isObserved) this.addReminders(tool === REPLY ? 0 : this.reminders.afterCall);
+    if (events) this.applyEventsAfter(events);
+  }
+
+  /** Makes room and loads what a step needs. Loading can itself fill the context, but a step compacts only once. */
+  private prepare(step: Step): void {
+    if (!this.isFull) this.loadNeeds(step);
+    if (!this.isFull) return;
+    this.compact(step);
+    this.loadNeeds(step);
+  }
+
+  private get contextTokens(): number {
+    return this.openingTokens + this.resentNameTokens + this.loadedTokens + this.conversationTokens;
+  }
+
+  private components(): Components {
+    const { system, builtins, names, upFront } = this.plan.opening;
+    return {
+      system,
+      builtins,
+      names: names + this.resentNameTokens,
+      upFront,
+      loaded: this.loadedTokens,
+      conversation: this.conversationTokens,
+    };
+  }
+
+  private request(kind: RequestKind, tool: number, outputTokens: number): void {
+    const { contextTokens, totals, cache } = this;
+    if (contextTokens > this.windowTokens) throw this.overflow();
+    if (this.hasUnstableTools) cache.keepOnly(0);
+    const isCached = cache.accepts(contextTokens);
+    const cacheReadTokens = isCached ? cache.use(contextTokens, this.seconds) : 0;
+    const inputTokens = isCached ? 0 : contextTokens;
+    const cacheWriteTokens = contextTokens - inputTokens - cacheReadTokens;
+    const usd = priceRequest(this.rates, { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens });
+
+    this.requests++;
+    this.sentConversationTokens = this.conversationTokens;
+    if (totals.requests++ === 0) totals.firstRequestTokens = contextTokens;
+    if (contextTokens > totals.peakTokens) totals.peakTokens = contextTokens;
+    totals.contextTokens += contextTokens;
+    totals.cacheWriteTokens += cacheWriteTokens;
+    totals.cacheReadTokens += cacheReadTokens;
+    totals.outputTokens += outputTokens;
+    totals.usd += usd;
+    if (this.observer?.onRequest)
+      this.record(kind, tool, { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens }, usd);
+  }
+
+  private record(kind: RequestKind, id: number, usage: BilledTokens, usd: number): void {
+    const { depth, seconds, contextTokens } = this;
+    const tool = id >= 0 ? toolKey(at(this.plan.scenario.toolset.tools, id)) : undefined;
+    this.observer?.onRequest?.({
+      turn: this.turn + 1,
+      kind,
+      tool,
+      depth,
+      seconds,
+      contextTokens,
+      ...usage,
+      usd,
+      components: this.components(),
+    });
+  }
+
+  private overflow(): Infeasible {
+    const [needed, window] = [this.contextTokens, this.windowTokens].map(formatCount);
+    return new Infeasible(`a request in turn ${this.turn + 1} needs ${needed} tokens, and the window holds ${window}`);
+  }
+
+  private addReminders(tokens: number): void {
+    const { everyRequests = 1, untilRequest = this.requests } =
+      this.plan.scenario.toolset.baseline.periodicReminder ?? {};
+    const isDue = this.requests % everyRequests === 0 && this.requests <= untilRequest;
+    this.conversationTokens += tokens + (isDue ? this.reminders.periodic : 0);
+  }
+
+  private has(tool: number): boolean {
+    return this.plan.upFront[tool] === 1 || this.loadedInEra[tool] === this.era;
+  }
+
+  private loadNeeds({ tool, events }: Step): void {
+    const together = events?.alsoNeeds?.filter((id) => !this.has(id)) ?? [];
+    if (together.length > 0) this.search(at(together, 0), together);
+    if (tool < 0 || this.has(tool)) return;
+    const searchSeed =
+      this.searchSeed === undefined ? undefined : mix(this.searchSeed, this.totals.compactions * 2 + this.depth);
+    for (let attempt = 0; attempt < this.plan.scenario.settings.attempts; attempt++) {
+      this.search(tool, this.finder.matches(tool, attempt, searchSeed));
+      if (this.has(tool)) return;
+      this.totals.misses++;
+    }
+    // The work is still done and charged, so that failing does not look cheap.
+    this.totals.unfound++;
+    this.load([tool]);
+  }
+
+  private search(tool: number, matches: readonly number[]): void {
+    const outputTokens = this.finder.callTokens(tool);
+    this.request('search', tool, outputTokens);
+    this.totals.searches++;
+    this.conversationTokens += outputTokens;
+    if (!this.isObserved) this.addReminders(this.reminders.afterSearch);
+    this.load(matches);
+  }
+
+  private load(matches: readonly number[]): void {
+    const { toolset, settings } = this.plan.scenario;
+    let isChanged = false;
+    for (const id of matches) {
+      if (this.plan.resendsMatches ? this.plan.upFront[id] : this.has(id)) continue;
+      isChanged = true;
+      this.loadedInEra[id] = this.era;
+      this.loadedTokens += at(toolset.tools, id).loadedTokens;
+      this.totals.loadedTokens += at(toolset.tools, id).loadedTokens;
+    }
+    if (!isChanged) return;
+    const effect = settings.load ?? toolset.client.load;
+    if (effect === 'rewrite') this.cache.keepOnly(0);
+    if (effect === 'rewrite-first' && this.loads === 0) this.cache.keepOnly(this.cache.startTokens);
+    this.loads++;
+  }
+
+  private get isFull(): boolean {
+    return this.requests > 0 && this.contextTokens >= this.compactAtTokens;
+  }
+
+  private compact({ promptTokens }: Step): void {
+    const { compactAtTokens, settings } = this.plan.scenario;
+    const summaryTokens = Math.min(settings.summaryTokens, Math.floor((compactAtTokens - this.openingTokens) / 2));
+    this.trimToWindow();
+    this.request('compaction', REPLY, summaryTokens);
+    this.totals.compactions++;
+    this.startOver(summaryTokens + promptTokens);
+  }
+
+  /**
+   * One large result can carry the context past the window before it is compacted. The client is assumed to cut the
+   * oldest messages to fit. In a written script, a result that would not fit by itself is left to stop the session.
+   */
+  private trimToWindow(): void {
+    const excess = this.contextTokens - this.windowTokens;
+    if (excess <= 0 || excess > (this.isObserved ? this.conversationTokens : this.sentConversationTokens)) return;
+    this.conversationTokens -= excess;
+    this.cache.keepOnly(this.plan.prefixTokens);
+  }
+
+  /** Drops the conversation and what it loaded. Only the tools and the system text stay cached. */
+  private startOver(conversationTokens: number): void {
+    this.era++;
+    this.resentNameTokens = 0;
+    this.loadedTokens = 0;
+    this.conversationTokens = conversationTokens;
+    this.cache.keepOnly(this.plan.prefixTokens);
+  }
+
+  private applyEventsBefore({ reconnect, compactToTokens }: StepEvents): void {
+    if (reconnect !== undefined) this.reconnect(reconnect);
+    if (compactToTokens !== undefined) this.startOver(compactToTokens);
+  }
+
+  private reconnect(server: string): void {
+    const { scenario, upFront, opening } = this.plan;
+    const own = serverTools(scenario.toolset, server);
+    if (own.some(({ id }) => upFront[id])) this.cache.keepOnly(0);
+    if (opening.names > 0)
+      this.resentNameTokens += Math.round(sum(own, ({ id, lineTokens }) => (upFront[id] ? 0 : lineTokens)));
+  }
+
+  private applyEventsAfter({ alsoLoads, subagent: steps }: StepEvents): void {
+    if (alsoLoads) this.load(alsoLoads);
+    if (!steps) return;
+    this.subagent ??= new Session(this.plan, this.depth + 1, this.finder);
+    const { subagent } = this;
+    subagent.totals = this.totals;
+    subagent.observer = this.observer;
+    subagent.searchSeed = this.searchSeed;
+    subagent.isObserved = this.isObserved;
+    subagent.turn = this.turn;
+    subagent.play(steps, this.seconds, 0);
+    this.seconds = subagent.seconds;
+  }
+}

@@ -1,0 +1,104 @@
+import { mean } from 'd3-array';
+import { at, cached } from '../base/collections.js';
+import { mix } from '../base/random.js';
+import type { Plan } from '../policies/plan.js';
+import { takesExactNames } from '../search/search.js';
+import type { Timeline } from '../workload/timeline.js';
+import { Infeasible, type Observer, Totals } from './ledger.js';
+import { Session } from './session.js';
+
+const TOTALS = Object.keys(new Totals()) as (keyof Totals)[];
+
+export interface Trials<O = undefined> {
+  /** Each total, trial by trial. */
+  readonly samples: Readonly<Record<keyof Totals, Float64Array>>;
+  readonly means: Readonly<Totals>;
+  readonly observer: O;
+}
+
+export type Outcome<O = undefined> = Trials<O> | { readonly infeasible: string };
+
+export function isFeasible<O>(outcome: Outcome<O>): outcome is Trials<O> {
+  return 'samples' in outcome;
+}
+
+export interface TrialSource {
+  readonly trials: number;
+  readonly seed: number;
+  timeline(trial: number): Timeline;
+}
+
+const SEARCH_STREAM = 0x10c4;
+
+/** A written script's `select` names just what it needs; every other search gets a seed. */
+export function searchSeedFor(plan: Plan, timeline: Timeline, seed: number, trial: number): number | undefined {
+  return takesExactNames(plan.scenario.search) && !timeline.isObserved
+    ? undefined
+    : mix(mix(seed, SEARCH_STREAM), trial);
+}
+
+class Run<O extends Observer | undefined> {
+  private readonly session: Session;
+  private readonly samples: readonly Float64Array[];
+  private infeasible: string | undefined;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly source: TrialSource,
+    private readonly observer: O,
+  ) {
+    this.session = new Session(plan);
+    this.samples = TOTALS.map(() => new Float64Array(source.trials));
+  }
+
+  play(timeline: Timeline, trial: number): void {
+    if (this.infeasible) return;
+    try {
+      const totals = this.session.run(timeline, {
+        searchSeed: searchSeedFor(this.plan, timeline, this.source.seed, trial),
+        observer: this.observer,
+      });
+      let index = 0;
+      for (const name in totals) at(this.samples, index++)[trial] = totals[name as keyof Totals];
+    } catch (error) {
+      if (!(error instanceof Infeasible)) throw error;
+      this.infeasible = error.message;
+    }
+  }
+
+  finish(): Outcome<O> {
+    const { infeasible, observer } = this;
+    if (infeasible) return { infeasible };
+    const byTotal = <T>(figureOf: (values: Float64Array) => T): Record<keyof Totals, T> =>
+      Object.fromEntries(TOTALS.map((name, index) => [name, figureOf(at(this.samples, index))])) as Record<
+        keyof Totals,
+        T
+      >;
+    return { samples: byTotal((values) => values), means: byTotal((values) => mean(values) as number), observer };
+  }
+}
+
+/**
+ * Plays each trial's one script under every plan, so that differences between plans are paired.
+ * Plans that behave alike are run once, and share their outcome.
+ */
+export function runTrials<O extends Observer | undefined = undefined>(
+  plans: readonly Plan[],
+  source: TrialSource,
+  observe?: () => O,
+): (plan: Plan) => Outcome<O> {
+  const byScenario = new Map<object, Map<string, Run<O>>>();
+  const runOf = (plan: Plan): Run<O> =>
+    cached(
+      cached(byScenario, plan.scenario, () => new Map()),
+      plan.key,
+      () => new Run(plan, source, observe?.() as O),
+    );
+  const runs = [...new Set(plans.map(runOf))];
+  for (let trial = 0; trial < source.trials; trial++) {
+    const timeline = source.timeline(trial);
+    for (const run of runs) run.play(timeline, trial);
+  }
+  const outcomes = new Map(runs.map((run) => [run, run.finish()]));
+  return (plan) => outcomes.get(runOf(plan)) as Outcome<O>;
+}

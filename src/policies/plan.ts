@@ -1,0 +1,106 @@
+import { sum } from 'd3-array';
+import { formatCount } from '../base/format.js';
+import { takesExactNames } from '../search/search.js';
+import type { SizedTool } from '../vendors/toolset.js';
+import type { Scenario } from './scenario.js';
+
+/** The key of every plan that sends all definitions and nothing else. */
+export const NOTHING_DEFERRED = 'eager';
+
+/** The context of a request, by where its tokens come from. */
+export interface Components {
+  /** The tool preamble, the client's own text, server instructions and the user's overhead. */
+  readonly system: number;
+  readonly builtins: number;
+  readonly names: number;
+  readonly upFront: number;
+  readonly loaded: number;
+  readonly conversation: number;
+}
+
+export const COMPONENTS = ['system', 'builtins', 'names', 'upFront', 'loaded', 'conversation'] as const;
+
+/** What a policy comes to in a scenario: which tools are up front, and the opening context. */
+export interface Plan {
+  readonly scenario: Scenario;
+  readonly deferred: boolean;
+  /** By tool id: 1 where the definition is in every request. */
+  readonly upFront: Uint8Array;
+  readonly opening: Components;
+  readonly openingTokens: number;
+  /** The tools and the system text, which come before every message. */
+  readonly prefixTokens: number;
+  /** Plans of one scenario that have the same key give the same sessions. */
+  readonly key: string;
+  /** Whether a match that is already in context is sent again. */
+  readonly resendsMatches: boolean;
+  /** What each call to a deferred tool adds to the model's output. */
+  readonly extraCallTokens: number;
+  /** Why no session can run. */
+  readonly infeasible?: string;
+}
+
+/** What a policy decides. */
+export interface PlanChoices {
+  /** Two plans of one scenario may have the same key only if they make the same choices. */
+  readonly key: string;
+  /** Whether a tool that is not pinned stays up front. */
+  keeps(tool: SizedTool): boolean;
+  /** Lists the names of the tools that are up front too. */
+  readonly listsAll?: boolean;
+  /** The size of the tools by which the model searches, in place of the client's own. */
+  readonly metaToolTokens?: number;
+  readonly resendsMatches?: boolean;
+  readonly extraCallTokens?: number;
+}
+
+export function buildPlan(scenario: Scenario, choices: PlanChoices): Plan {
+  const { key, keeps, listsAll = false, metaToolTokens = scenario.fixed.searchToolTokens } = choices;
+  const { toolset, pinned, fixed, adjustment, settings } = scenario;
+  const upFront = Uint8Array.from(toolset.tools, (tool) => Number(pinned[tool.id] === 1 || keeps(tool)));
+  const kept = toolset.tools.filter(({ id }) => upFront[id]);
+  const deferredCount = toolset.tools.length - kept.length;
+  const deferred = deferredCount > 0;
+  const listsNames = listsAll || (deferred && (toolset.client.listsNames || takesExactNames(scenario.search)));
+  const listed = toolset.tools.filter(({ id }) => listsNames && !(listsAll ? pinned : upFront)[id]);
+
+  const preamble = deferred || kept.length > 0 || fixed.coreTokens > 0 ? toolset.preambleTokens : 0;
+  const systemText = preamble + fixed.systemTokens + settings.overhead + adjustment.systemTokens;
+  const opening = {
+    system: systemText + fixed.firstMessageTokens + toolset.instructionTokens,
+    builtins:
+      fixed.coreTokens +
+      sum(kept, (tool) => (tool.role === 'mcp' ? 0 : tool.tokens)) +
+      (deferred ? metaToolTokens : adjustment.deferrableTokens),
+    names: listsNames ? Math.round(fixed.namesHeadingTokens + sum(listed, (tool) => tool.lineTokens)) : 0,
+    upFront: sum(kept, (tool) => (tool.role === 'mcp' ? tool.tokens : 0)),
+    loaded: 0,
+    conversation: 0,
+  };
+  const openingTokens = opening.system + opening.builtins + opening.names + opening.upFront;
+  return {
+    scenario,
+    deferred,
+    upFront,
+    opening,
+    openingTokens,
+    prefixTokens: systemText + opening.builtins + opening.upFront,
+    key: deferred || listsAll ? key : NOTHING_DEFERRED,
+    resendsMatches: choices.resendsMatches ?? false,
+    extraCallTokens: choices.extraCallTokens ?? 0,
+    infeasible: whyInfeasible(scenario, openingTokens, deferredCount),
+  };
+}
+
+function whyInfeasible(
+  { compactAtTokens, windowTokens, toolset }: Scenario,
+  openingTokens: number,
+  deferredCount: number,
+): string | undefined {
+  const [opening, line, window] = [openingTokens, compactAtTokens, windowTokens].map(formatCount);
+  if (openingTokens >= compactAtTokens)
+    return `the opening context of ${opening} tokens is at or past ${line}, where a ${window}-token window is compacted`;
+  return deferredCount > toolset.client.mostDeferredTools
+    ? `it defers ${formatCount(deferredCount)} tools, and the API takes at most ${formatCount(toolset.client.mostDeferredTools)}`
+    : undefined;
+}

@@ -1,0 +1,15 @@
+import type { Plan } from './plan.js';
+import type { Scenario } from './scenario.js';
+
+/** One rule for which definitions are sent up front. */
+export interface Policy {
+  /** Its one spelling in every output, such as `auto:5`. */
+  readonly name: string;
+  /** The name without a threshold. A client lists the kinds that it ships. */
+  readonly kind: string;
+  /** As a percentage of the window, for a policy that has one. */
+  readonly thresholdPercent?: number;
+  plan(scenario: Scenario): Plan;
+  /** Where the token estimate's error could put the count on the other side of the threshold, the plan there. */
+  planIfMiscounted?(scenario: Scenario): Plan | undefined;
+}

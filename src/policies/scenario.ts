@@ -1,0 +1,185 @@
+import { sum } from 'd3-array';
+import { at, remembered } from '../base/collections.js';
+import { InputError } from '../base/error.js';
+import { type Catalog, toolKey } from '../catalog/catalog.js';
+import { resolveReference } from '../catalog/references.js';
+import type { LabelledQuery } from '../search/labelled-queries.js';
+import { QueryPool } from '../search/query-pool.js';
+import type { Search } from '../search/search.js';
+import { findSearch } from '../search/searches.js';
+import { CALIBRATIONS, proseTokens } from '../tokens/estimate.js';
+import type { Tokenizer } from '../tokens/size.js';
+import { findClient } from '../vendors/clients.js';
+import { cacheLifetime, findModel, windowAskedBy } from '../vendors/models.js';
+import type { Client, LoadEffect, Model } from '../vendors/records.js';
+import { buildToolset, builtinTokens, serverTools, type Toolset } from '../vendors/toolset.js';
+
+export interface ScenarioSettings {
+  readonly client: string | Client;
+  readonly model: string | Model;
+  readonly tokenizer: Tokenizer;
+  readonly alwaysLoad: readonly string[];
+  readonly search?: string | Search;
+  readonly seed: number;
+  readonly noise: number;
+  readonly queries?: readonly LabelledQuery[];
+  readonly limit: number;
+  readonly attempts: number;
+  readonly searchTokens?: number;
+  readonly cache: string;
+  readonly warmPrefix: boolean;
+  readonly unstableTools: boolean;
+  readonly load?: LoadEffect;
+  readonly batch: boolean;
+  readonly window?: number;
+  readonly summaryTokens: number;
+  readonly overhead: number;
+  readonly baselineEager?: number;
+  readonly baselineLazy?: number;
+  readonly descriptionCap?: number;
+  readonly maxResultTokens?: number;
+  readonly counterFails: boolean;
+}
+
+/** What the client sends whatever the servers are, in the study's units. */
+interface FixedSizes {
+  readonly systemTokens: number;
+  readonly firstMessageTokens: number;
+  readonly coreTokens: number;
+  readonly deferrableTokens: number;
+  readonly searchToolTokens: number;
+  readonly namesHeadingTokens: number;
+}
+
+/** Everything about a session except its policy and its script. */
+export interface Scenario {
+  readonly settings: ScenarioSettings;
+  readonly toolset: Toolset;
+  readonly search: Search;
+  readonly queries: QueryPool;
+  /** By tool id: 1 where the tool is exempt from deferral. */
+  readonly pinned: Uint8Array;
+  readonly windowTokens: number;
+  readonly compactAtTokens: number;
+  readonly fixed: FixedSizes;
+  /** What must be added to the recorded baseline to give the user's own figures. */
+  readonly adjustment: { readonly systemTokens: number; readonly deferrableTokens: number };
+}
+
+export function buildScenario(catalog: Catalog, settings: ScenarioSettings): Scenario {
+  const toolset = toolsetFor(catalog, settings);
+  const { client, model, baseline } = toolset;
+  const search = findSearch(settings.search ?? at(client.searches, 0));
+  const askedTokens = typeof settings.model === 'string' ? windowAskedBy(settings.model) : undefined;
+  const windowTokens = settings.window ?? askedTokens ?? baseline.windowTokens ?? model.windowTokens;
+  cacheLifetime(model, settings.cache);
+  const fixed = fixedSizes(toolset, search);
+  return {
+    settings,
+    toolset,
+    search,
+    queries: queryPoolOf(toolset.tools, search, settings.seed, settings.noise, settings.queries),
+    pinned: pinsOf(toolset, settings.alwaysLoad),
+    windowTokens,
+    compactAtTokens: Math.max(
+      0,
+      Math.min(baseline.compactAtTokens ?? windowTokens, windowTokens - client.compactionMarginTokens),
+    ),
+    fixed,
+    adjustment: adjustmentFor(toolset, fixed, settings),
+  };
+}
+
+export function shipsSearch({ toolset, search }: Scenario): boolean {
+  return toolset.client.searches.some((name) => findSearch(name) === search);
+}
+
+export function shareOfWindow({ windowTokens }: Scenario, percent: number): number {
+  return Math.floor((windowTokens * percent) / 100);
+}
+
+export function pinsOf(toolset: Toolset, alwaysLoad: readonly string[]): Uint8Array {
+  const pinned = new Uint8Array(toolset.tools.length);
+  for (const { id, isPinned } of toolset.tools) pinned[id] = Number(isPinned);
+  for (const given of alwaysLoad) {
+    const reference = resolveReference(toolset.catalog, given, '--always-load');
+    const whole = serverTools(toolset, reference);
+    const named = whole.length > 0 ? whole : serverTools(toolset).filter((tool) => toolKey(tool) === reference);
+    for (const { id } of named) pinned[id] = 1;
+  }
+  return pinned;
+}
+
+/** Counting and searching are the slow parts, so sweeps and the page reuse recent toolsets and their queries. */
+const toolsetOf = remembered(
+  (
+    catalog: Catalog,
+    client: Client,
+    model: Model,
+    tokenizer: Tokenizer,
+    cap?: number,
+    maxResultTokens?: number,
+  ): Toolset => {
+    const { caps, results } = client;
+    const configured = {
+      ...client,
+      caps: caps && cap !== undefined ? { description: cap, loadedDescription: cap, instructions: cap } : caps,
+      results: results && { ...results, maxTokens: maxResultTokens ?? results.maxTokens },
+    };
+    return buildToolset(catalog, configured, model, tokenizer);
+  },
+);
+const queryPoolOf = remembered((...args: ConstructorParameters<typeof QueryPool>) => new QueryPool(...args));
+
+function toolsetFor(catalog: Catalog, settings: ScenarioSettings): Toolset {
+  const { client, model, tokenizer, descriptionCap, maxResultTokens } = settings;
+  return toolsetOf(
+    catalog,
+    typeof client === 'string' ? findClient(client) : client,
+    typeof model === 'string' ? findModel(model) : model,
+    tokenizer,
+    descriptionCap ?? catalog.setup?.descriptionCap,
+    maxResultTokens ?? catalog.setup?.maxResultTokens,
+  );
+}
+
+function fixedSizes({ baseline, client, units }: Toolset, search: Search): FixedSizes {
+  const prose = (tokens: number): number => Math.round(proseTokens({ tokens }, units));
+  const tokensOf = (role: string): number =>
+    sum(baseline.builtinTools, (tool) => (tool.role === role ? builtinTokens(tool, units) : 0));
+  // A search that the provider does not host is given the size of the first that it does.
+  const hosted = client.hostedSearchTokens?.[search.name] ?? Object.values(client.hostedSearchTokens ?? {})[0] ?? 0;
+  return {
+    systemTokens: prose(baseline.systemTokens),
+    firstMessageTokens: prose(baseline.firstMessageTokens.eager),
+    coreTokens: tokensOf('core'),
+    deferrableTokens: tokensOf('deferrable'),
+    searchToolTokens: tokensOf('search') + prose(hosted / CALIBRATIONS.old.perProseToken),
+    namesHeadingTokens: prose(baseline.firstMessageTokens.lazy - baseline.firstMessageTokens.eager),
+  };
+}
+
+/**
+ * Fits the baseline to the user's own first requests. `--baseline-lazy` decides the size of what is always sent, and
+ * its gap to `--baseline-eager` decides the size of the deferrable built-ins.
+ */
+function adjustmentFor(
+  toolset: Toolset,
+  fixed: FixedSizes,
+  { baselineEager, baselineLazy }: ScenarioSettings,
+): Scenario['adjustment'] {
+  const shared = toolset.preambleTokens + fixed.systemTokens + fixed.firstMessageTokens + fixed.coreTokens;
+  const eagerGap = baselineEager === undefined ? undefined : baselineEager - shared - fixed.deferrableTokens;
+  const lazyGap =
+    baselineLazy === undefined ? undefined : baselineLazy - shared - fixed.searchToolTokens - fixed.namesHeadingTokens;
+  const systemTokens = lazyGap ?? eagerGap ?? 0;
+  const deferrableTokens = (eagerGap ?? systemTokens) - systemTokens;
+  if (fixed.systemTokens + systemTokens < 0 || fixed.deferrableTokens + deferrableTokens < 0) {
+    throw new InputError(
+      '--baseline-eager, --baseline-lazy',
+      `these are too small for what ${toolset.client.id} always sends`,
+      'Give the first request with no servers, in the units of --tokenizer.',
+    );
+  }
+  return { systemTokens, deferrableTokens };
+}

@@ -1,0 +1,76 @@
+import { at, lazy } from '../../base/collections.js';
+import { argumentsOf } from '../../catalog/schema.js';
+import { checkQueryLength, type Ranker, type Searchable } from '../ranker.js';
+import type { Search } from '../search.js';
+import { MOST_PATTERN_CHARS, PATTERN_QUERIES } from './pattern-queries.js';
+import { type Atom, parsePattern, sourceOf } from './python-pattern.js';
+import { compileUnordered } from './unordered-match.js';
+import { hasMember, membersOfAny, WordIndex } from './word-index.js';
+
+/** The API's regex search. */
+export const REGEX: Search = {
+  name: 'regex',
+  index: createRegex,
+  syntax: PATTERN_QUERIES,
+  returnsUpFront: true,
+  profileNote: "A profile keeps each field's words but not their order, so a.*b matches where a field holds both.",
+};
+
+interface Field {
+  readonly tool: number;
+  readonly text: string;
+  /** A profile's field, whose text is its words joined by spaces. */
+  readonly isUnordered: boolean;
+}
+
+/** Python's `re.search` with IGNORECASE on each field, giving matches in catalog order. */
+export function createRegex(tools: readonly Searchable[]): Ranker {
+  const fields = tools.flatMap(fieldsOf);
+  const index = new WordIndex(fields.map(({ text }) => text));
+
+  return (pattern, limit) => {
+    checkQueryLength(pattern, MOST_PATTERN_CHARS);
+    // Each alternative is tried only on the fields that hold its words, and compiled only if there are any.
+    const alternatives = parsePattern(pattern).map((atoms) => {
+      const branches = [withoutLeadingWildcard(atoms)];
+      const expression = lazy(() => new RegExp(sourceOf(branches), 'iu'));
+      const testWords = lazy(() => compileUnordered(branches));
+      return {
+        candidates: index.holdersOf(literalsOf(atoms)),
+        test: ({ text, isUnordered }: Field): boolean => (isUnordered ? testWords()(text) : expression().test(text)),
+      };
+    });
+
+    const matches: number[] = [];
+    const sets = alternatives.map(({ candidates }) => candidates);
+    for (const position of membersOfAny(sets, fields.length)) {
+      const field = at(fields, position);
+      if (field.tool === matches.at(-1)) continue;
+      const isMatch = alternatives.some(({ candidates, test }) => hasMember(candidates, position) && test(field));
+      if (isMatch && matches.push(field.tool) >= limit) break;
+    }
+    return matches;
+  };
+}
+
+function fieldsOf({ sentName, source }: Searchable, tool: number): Field[] {
+  const contents = [sentName, source.description];
+  for (const { name, description } of argumentsOf(source)) contents.push(name, description);
+  return contents
+    .map((content) => {
+      const isUnordered = typeof content !== 'string';
+      return { tool, isUnordered, text: isUnordered ? Object.keys(content).join(' ') : content };
+    })
+    .filter(({ text }) => text !== '');
+}
+
+/** A leading `.*` changes no answer of a search, and makes it quadratic. */
+function withoutLeadingWildcard(atoms: readonly Atom[]): readonly Atom[] {
+  const start = atoms.findIndex((atom) => atom.kind !== 'char' || !atom.isOptional || atom.isPossessive);
+  return start < 0 ? [] : atoms.slice(start);
+}
+
+/** The characters that every match must contain, with a space wherever something else comes between them. */
+function literalsOf(atoms: readonly Atom[]): string {
+  return atoms.map(({ literal = ' ' }) => literal).join('');
+}

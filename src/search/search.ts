@@ -1,0 +1,39 @@
+import type { Random } from '../base/random.js';
+import type { Memory } from './generate-query.js';
+import type { Ranker, Searchable } from './ranker.js';
+
+/** What the queries of a search look like. */
+export interface QuerySyntax {
+  /** The query that a model might write for a tool. Each word is misremembered with the chance `noise`. */
+  generate(memory: Memory, noise: number, random: Random): string;
+  /** The plainest query for some words. */
+  fromWords(words: readonly string[]): string;
+  /** Runs a search for a user's own query, where such a query can take without end. */
+  guard?<T>(run: () => T): T;
+}
+
+/** One way for a model to find a deferred tool. */
+export interface Search {
+  readonly name: string;
+  /** Builds its index over some tools. */
+  index(tools: readonly Searchable[]): Ranker;
+  /** By default, words. */
+  readonly syntax?: QuerySyntax;
+  /**
+   * Set where the search takes exact names: it then never misses, and needs the list of names to be sent. This other
+   * search stands in for it wherever a query is in words.
+   */
+  readonly inWords?: Search;
+  /** Whether it covers the client's built-ins. If not, those are loaded by name. */
+  readonly coversBuiltins?: boolean;
+  /** Whether it can return a tool that is already up front, which wastes a slot. */
+  readonly returnsUpFront?: boolean;
+  /** Whether a typed query names its tools outright, so that neither pins nor the limit apply. */
+  isDirect?(query: string): boolean;
+  /** What a reader must know when it runs on a profile. */
+  readonly profileNote?: string;
+}
+
+export function takesExactNames(search: Search): boolean {
+  return search.inWords !== undefined;
+}

@@ -1,0 +1,183 @@
+import { unknownName } from '../base/error.js';
+import { wordsOf } from '../base/format.js';
+import { LIMITS } from '../base/limits.js';
+import { foldKey, isObject, type JsonObject } from '../base/values.js';
+import type { Catalog } from '../catalog/catalog.js';
+import { DEFAULT_THRESHOLD } from '../policies/policies.js';
+import type { ScenarioSettings } from '../policies/scenario.js';
+import { TOKENIZERS } from '../tokens/size.js';
+import { DEFAULT_MODEL } from '../vendors/anthropic/models.js';
+import { CLIENT_IDS, DEFAULT_CLIENT, findClient, parseClient } from '../vendors/clients.js';
+import { findModel, lifetimeNames, MODEL_IDS, parseModel } from '../vendors/models.js';
+import { LOAD_EFFECTS } from '../vendors/records.js';
+import type { WorkloadSettings } from '../workload/generate.js';
+import type { Script } from '../workload/script.js';
+import {
+  choice,
+  decimal,
+  distribution,
+  integer,
+  type Kind,
+  names,
+  openName,
+  type ReadDocument,
+  record,
+  search,
+  toggle,
+  usage,
+} from './kinds.js';
+
+export interface Settings extends ScenarioSettings, WorkloadSettings {
+  readonly trials: number;
+  readonly threshold: number;
+  readonly sessionsPerMonth: number;
+  /** Replaces the generated sessions. */
+  readonly script?: Script;
+}
+
+/** What a caller gives. Anything left out takes its default. */
+export type Options = Partial<Settings>;
+
+/** The settings that can be written as a flag or in a file, and so can be an axis. */
+export type SettingName = Exclude<keyof Settings, 'script' | 'queries' | 'needsFrom'>;
+
+export type SettingGroup = 'Provider' | 'Search' | 'Cache and context' | 'Workload';
+
+export interface Setting<T = unknown> {
+  readonly group: SettingGroup;
+  readonly kind: Kind<T>;
+  readonly help: string;
+  readonly default?: T;
+}
+
+const tokens = integer(0, 100_000_000);
+const setting = <T>(group: SettingGroup, kind: Kind<T>, help: string, fallback?: T): Setting<T> => ({
+  group,
+  kind,
+  help,
+  default: fallback,
+});
+
+/** Flags, experiment keys, their schema and CSV columns all come from this table. */
+export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Settings[Name]>> } = {
+  client: setting('Provider', record(CLIENT_IDS, findClient, parseClient), 'what builds the requests', DEFAULT_CLIENT),
+  model: setting('Provider', record(MODEL_IDS, findModel, parseModel), 'window, cache rules and prices', DEFAULT_MODEL),
+  tokenizer: setting('Provider', choice(TOKENIZERS), 'claude, o200k or chars', 'claude'),
+  descriptionCap: setting('Provider', tokens, 'CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH'),
+  maxResultTokens: setting('Provider', tokens, 'MAX_MCP_OUTPUT_TOKENS'),
+  batch: setting('Provider', toggle, 'use batch prices', false),
+  counterFails: setting('Provider', toggle, 'auto cannot reach the token counter, and goes by characters', false),
+  threshold: setting('Provider', decimal(0, 100, '%'), 'the N of a plain auto', DEFAULT_THRESHOLD),
+
+  search: setting('Search', search, "select, keyword, bm25 or regex (default: the client's own)"),
+  limit: setting('Search', integer(1, 10_000), 'matches per search', 5),
+  alwaysLoad: setting('Search', names, 'exempt from deferral; repeatable', []),
+  attempts: setting('Search', integer(1, 100), 'searches before a need counts as not found; assumed', 3),
+  noise: setting('Search', decimal(0, 1), 'share of query words misremembered; fitted', 0.55),
+  searchTokens: setting('Search', tokens, 'output tokens of a search call (default: 83, measured)'),
+
+  cache: setting('Cache and context', openName, "cache lifetime: 5m, 1h or off (default: the model's shortest)"),
+  warmPrefix: setting('Cache and context', toggle, 'start with the tools and system text cached', false),
+  unstableTools: setting('Cache and context', toggle, 'the tool block changes on every request', false),
+  load: setting('Cache and context', choice(LOAD_EFFECTS), "append, rewrite or rewrite-first (default: the client's)"),
+  window: setting('Cache and context', integer(1, 100_000_000), "context window (default: the client's or model's)"),
+  overhead: setting('Cache and context', tokens, 'your own fixed tokens: memory files, skills, system prompt', 0),
+  baselineEager: setting('Cache and context', tokens, 'your first request with no servers, eager'),
+  baselineLazy: setting('Cache and context', tokens, 'your first request with no servers, lazy'),
+  summaryTokens: setting('Cache and context', tokens, "size of a compaction's summary; assumed", 8000),
+
+  turns: setting('Workload', integer(1, LIMITS.turns), 'prompts per session; near the measured mean', 6),
+  toolsNeeded: setting(
+    'Workload',
+    decimal(0, LIMITS.tools),
+    'distinct server tools per session, on average; assumed (default: 3)',
+  ),
+  usage: setting('Workload', usage, 'tools used per session, by server; replaces --tools-needed'),
+  trials: setting('Workload', integer(1, LIMITS.trials), 'sessions to simulate', 500),
+  seed: setting('Workload', integer(0, 2 ** 32 - 1), 'the same seed gives the same result', 1),
+  sessionsPerMonth: setting('Workload', integer(1, 1e9), 'for monthly costs; assumed', 100),
+  requestsPerTurn: setting('Workload', distribution(1, 1000), 'measured', { median: 6, mean: 13.4, p90: 35 }),
+  growthTokens: setting('Workload', distribution(0, 1e6), 'context added per request; measured', {
+    median: 730,
+    mean: 1374,
+    p90: 3151,
+  }),
+  outputTokens: setting('Workload', distribution(0, 1e6), 'output per request; measured', {
+    median: 282,
+    mean: 676,
+    p90: 1560,
+  }),
+  pauseSeconds: setting('Workload', distribution(0, 1e8), 'between turns; measured', {
+    median: 156,
+    mean: 2167,
+    p90: 2652,
+  }),
+  requestSeconds: setting('Workload', integer(0, 1e6), 'between the requests of a turn; assumed', 10),
+  promptTokens: setting('Workload', tokens, 'size of each prompt; assumed', 100),
+  resultTokens: setting('Workload', tokens, "size of a server tool's result (default: like any other)"),
+  repeatCalls: setting('Workload', decimal(0, 1000), 'further calls tried per needed tool; assumed', 1),
+  builtinSearches: setting('Workload', decimal(0, 100), 'deferrable built-ins used per session; measured', 0.6),
+  subagents: setting('Workload', decimal(0, 1000), 'subagents per session', 0),
+  reconnects: setting('Workload', decimal(0, 1000), 'server reconnections per session', 0),
+};
+
+export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+const PASSED_THROUGH = new Set(['script', 'queries', 'needsFrom']);
+const DEFAULTS = Object.fromEntries(SETTING_NAMES.map((name) => [name, SETTINGS[name].default]));
+
+export function flagOf(name: string): string {
+  return `--${wordsOf(name, '-')}`;
+}
+
+/** The known name that a key spells, in any letter case and with any separators. */
+export function spelt<Name extends string>(key: string, known: readonly Name[], place: string): Name {
+  const name = known.find((candidate) => foldKey(candidate) === foldKey(key));
+  if (!name) throw unknownName(place, 'key', key, known);
+  return name;
+}
+
+/** Checks settings from flags, a file or a caller. Without a `file`, a message names the flag. */
+export function parseOptions(values: JsonObject, file?: string, read?: ReadDocument): Options {
+  const given = Object.entries(values).filter(([, value]) => value !== undefined && value !== null);
+  return Object.fromEntries(
+    given.map(([key, value]) => {
+      if (PASSED_THROUGH.has(key) && !file) return [key, value];
+      const name = spelt(key, SETTING_NAMES, file ?? 'options');
+      return [name, SETTINGS[name].kind.parse(value, file ? `${file}, at ${key}` : flagOf(name), read)];
+    }),
+  );
+}
+
+/** The model of a catalog's captured setup comes before the default one. */
+export function withDefaults(options: Options, catalog?: Catalog): Settings {
+  const model = options.model ?? catalog?.setup?.model ?? DEFAULT_MODEL;
+  return { ...DEFAULTS, cache: defaultOf('cache', { model }), ...options, model } as Settings;
+}
+
+/** A setting's default, given the others. */
+export function defaultOf(name: SettingName, { model = DEFAULT_MODEL }: Options): unknown {
+  return name === 'cache'
+    ? lifetimeNames(typeof model === 'string' ? findModel(model) : model)[0]
+    : SETTINGS[name].default;
+}
+
+export function resolveSettings(options: Options, catalog?: Catalog): Settings {
+  return withDefaults(parseOptions(options), catalog);
+}
+
+/** A setting's value as it is written in a flag. */
+export function formatSetting(value: unknown): string {
+  if (Array.isArray(value)) return value.join(',');
+  if (!isObject(value)) return String(value);
+  if (typeof value.id === 'string') return value.id;
+  if (typeof value.index === 'function') return String(value.name);
+  return 'p90' in value
+    ? `${value.median}/${value.mean}/${value.p90}`
+    : Object.entries(value)
+        .map((entry) => entry.join('='))
+        .join(',');
+}
+
+export function isDefault(settings: Settings, name: SettingName): boolean {
+  return JSON.stringify(settings[name]) === JSON.stringify(defaultOf(name, settings));
+}

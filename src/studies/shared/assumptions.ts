@@ -1,0 +1,102 @@
+// Puts what a result assumes into words.
+
+import { max } from 'd3-array';
+import { formatCount, formatPercent, formatShort, listAll, plural, wordsOf } from '../../base/format.js';
+import { takesExactNames } from '../../search/search.js';
+import { isDefault, SETTING_NAMES } from '../../settings/settings.js';
+import { CHARS_PER_TOKEN, errorBand } from '../../tokens/estimate.js';
+import type { Grade, Model } from '../../vendors/records.js';
+import { serverTools, type Toolset } from '../../vendors/toolset.js';
+import { idleSettings } from './idle-settings.js';
+import type { PolicyResult } from './policy-result.js';
+import type { Testbed } from './testbed.js';
+
+const GRADED_FACTS: Readonly<Record<string, string>> = { readPrice: 'cache read price', cacheMinimum: 'cache minimum' };
+const DISTRIBUTIONS = ['requestsPerTurn', 'growthTokens', 'outputTokens', 'pauseSeconds'] as const;
+/** The settings that the line of assumptions already puts in words. */
+const DESCRIBED = new Set<string>([
+  ...DISTRIBUTIONS,
+  'client',
+  'model',
+  'tokenizer',
+  'search',
+  'limit',
+  'cache',
+  'warmPrefix',
+  'window',
+  'turns',
+  'toolsNeeded',
+  'usage',
+  'trials',
+  'seed',
+  'sessionsPerMonth',
+]);
+
+export function describeTier({ longPrompt }: Model): string[] {
+  return longPrompt ? [`prices × ${longPrompt.multiplier} on a prompt over ${formatShort(longPrompt.overTokens)}`] : [];
+}
+
+/** How the tokens were counted, and which of the model's figures are not from its vendor. */
+export function describeUnits(toolset: Toolset): string[] {
+  const { units, model } = toolset;
+  const tools = serverTools(toolset);
+  const estimate = `estimated to ±${formatPercent(100 * errorBand(units), 0)}`;
+  const isExact = tools.length > 0 && tools.every((tool) => tool.isExact);
+  const counting = {
+    claude: isExact ? "server tools in Claude's exact tokens" : `Claude's tokens ${estimate}`,
+    o200k: "o200k tokens, fewer than Claude's",
+    chars: `tokens as characters ÷ ${CHARS_PER_TOKEN}`,
+  };
+  const graded = (grade: Grade, word: string): string[] => {
+    const facts = Object.entries(model.grades).flatMap(([fact, own]) =>
+      own === grade ? (GRADED_FACTS[fact] ?? fact) : [],
+    );
+    return facts.length > 0 ? [`${listAll(facts)} ${word}`] : [];
+  };
+  return [counting[units.tokenizer], ...describeTier(model), ...graded('S', 'second-hand'), ...graded('A', 'assumed')];
+}
+
+/** The assumptions behind a study, as phrases. `varied` settings are left to a chart's axes. */
+export function assumptionsOf(testbed: Testbed, varied: readonly string[] = []): string[] {
+  const { settings, scenario, needs } = testbed;
+  const unstated = [...varied, ...idleSettings(scenario).keys()];
+  const unless = (name: string, phrase: string | false): string[] =>
+    phrase === false || unstated.includes(name) ? [] : [phrase];
+  const isMeasured = DISTRIBUTIONS.every((name) => isDefault(settings, name));
+  const workload = needs
+    ? [
+        ...unless('trials', plural(testbed.trials, 'simulated session')),
+        ...unless('turns', plural(testbed.turns, 'turn')),
+        ...unless(
+          'toolsNeeded',
+          `${plural(needs.mean, 'server tool')} used${settings.toolsNeeded === undefined && !settings.usage ? ' (assumed)' : ''}`,
+        ),
+        isMeasured ? 'sizes and pauses as measured in public sessions' : 'sizes and pauses as given',
+      ]
+    : ['a written script'];
+  const changed = SETTING_NAMES.filter(
+    (name) => !DESCRIBED.has(name) && !unstated.includes(name) && !isDefault(settings, name),
+  );
+  return [
+    ...workload,
+    ...unless('search', `${scenario.search.name} search`),
+    ...unless('limit', !takesExactNames(scenario.search) && `${settings.limit} matches`),
+    ...(settings.queries && !takesExactNames(scenario.search)
+      ? [`labelled queries for ${plural(scenario.queries.labelledTools, 'tool')}`]
+      : []),
+    ...unless('cache', `cache ${settings.cache}`),
+    ...unless('warmPrefix', settings.warmPrefix && 'warm prefix'),
+    ...changed.map((name) => `${wordsOf(name)} ${formatValue(settings[name])}`.trim()),
+    ...describeUnits(scenario.toolset),
+  ];
+}
+
+function formatValue(value: unknown): string {
+  return value === true ? '' : Number.isInteger(value) ? formatCount(value as number) : String(value);
+}
+
+/** The widest 95% margin on these costs, as a phrase for the assumptions. */
+export function describeMargin(results: readonly PolicyResult[]): string[] {
+  const share = max(results, (result) => (result.usdPerSessionMargin ?? 0) / (result.usdPerSession || 1)) ?? 0;
+  return share >= 0.005 ? [`costs sampled to within ±${formatPercent(100 * share, 0)}`] : [];
+}

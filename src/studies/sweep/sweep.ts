@@ -1,0 +1,194 @@
+import { sort } from 'd3-array';
+import { at, cached, RecentCache, unique } from '../../base/collections.js';
+import { unknownName } from '../../base/error.js';
+import { listSome } from '../../base/format.js';
+import { checkLimit, LIMITS } from '../../base/limits.js';
+import type { Catalog } from '../../catalog/catalog.js';
+import { mergeCatalogs } from '../../catalog/merge.js';
+import type { Totals } from '../../engine/ledger.js';
+import { METRIC_ENTRIES } from '../../engine/metrics.js';
+import { type Summary, summarize } from '../../engine/statistics.js';
+import { isFeasible, type Trials } from '../../engine/trials.js';
+import { parsePolicy } from '../../policies/policies.js';
+import type { CellChange, Experiment } from '../../settings/experiment.js';
+import { type Options, withDefaults } from '../../settings/settings.js';
+import { settingsWithin } from '../../settings/within.js';
+import { expectedRequests } from '../../workload/generate.js';
+import { describeUnits } from '../shared/assumptions.js';
+import { contextOf, type ResultContext } from '../shared/context.js';
+import { idleWarnings } from '../shared/idle-settings.js';
+import { type PolicyResult, runPolicies } from '../shared/policy-result.js';
+import { checkSessionLength, checkWork, prepareTestbed, type Testbed } from '../shared/testbed.js';
+import { GrowthObserver, type GrowthRow } from './growth.js';
+import { sampleCatalog } from './sample.js';
+
+export type Labels = Readonly<Record<string, string | number>>;
+
+export interface SweepRow {
+  /** The policy as the experiment lists it. A plain `auto` is one series over all thresholds. */
+  readonly series: string;
+  readonly result: PolicyResult;
+  readonly summaries: Readonly<Partial<Record<keyof Totals, Summary>>> | null;
+}
+
+export interface Cell {
+  readonly index: number;
+  /** Each axis's value, and the main settings whether they vary or not. */
+  readonly labels: Labels;
+  readonly rows: readonly SweepRow[];
+  readonly notes: readonly string[];
+  /** The assumptions that come with its model and tokenizer. */
+  readonly units: readonly string[];
+}
+
+export interface CellResult extends Cell {
+  readonly context: ResultContext;
+  /** On the settings that have no effect in this cell. */
+  readonly idleWarnings: readonly string[];
+  /** For each row, its context turn by turn. */
+  readonly growth: readonly (readonly GrowthRow[])[];
+}
+
+const CATALOGS_REMEMBERED = 4;
+
+/** The axes that decide which text is counted go outermost, so that it is counted once. */
+const SLOW_AXES = [
+  'servers',
+  'serverCount',
+  'catalogSize',
+  'client',
+  'model',
+  'tokenizer',
+  'descriptionCap',
+  'seed',
+  'noise',
+];
+
+/** An experiment's cells, each of which can be run by itself. */
+export class Sweep {
+  readonly size: number;
+  private readonly axes: Experiment['axes'];
+  private readonly cellCatalogs = new RecentCache<string, Catalog>(CATALOGS_REMEMBERED);
+
+  /** @param catalogs The catalog for each name under `servers`. */
+  constructor(
+    readonly experiment: Experiment,
+    readonly catalogs: ReadonlyMap<string, Catalog>,
+    private readonly base: Options = {},
+  ) {
+    this.axes = sort(experiment.axes, ({ name }) =>
+      SLOW_AXES.includes(name) ? SLOW_AXES.indexOf(name) : SLOW_AXES.length,
+    );
+    this.size = this.axes.reduce((size, { values }) => size * values.length, 1);
+    checkLimit('sweep', this.size, LIMITS.cells, 'cells', 'Use fewer axes or values.');
+    let [sessions, requests] = [0, 0];
+    for (let index = 0; index < this.size; index++) {
+      const settings = withDefaults({ ...base, ...this.changeAt(index).change });
+      checkSessionLength({ ...settings, script: experiment.script });
+      sessions += settings.trials;
+      requests += settings.trials * expectedRequests(settings);
+    }
+    checkWork('sweep', sessions, requests * experiment.policies.length);
+  }
+
+  *[Symbol.iterator](): Generator<CellResult> {
+    for (let index = 0; index < this.size; index++) yield this.run(index);
+  }
+
+  testbed(index: number): Testbed {
+    const { servers = [], serverCount, catalogSize, ...options } = this.changeAt(index).change;
+    const catalog = cached(this.cellCatalogs, JSON.stringify([servers, serverCount, catalogSize]), () => {
+      const whole = this.merged(servers);
+      checkLimit('serverCount', serverCount ?? 0, whole.servers.length, 'servers', 'Name more servers, or lower it.');
+      const first = { ...whole, servers: whole.servers.slice(0, serverCount) };
+      return catalogSize === undefined ? first : sampleCatalog(first, catalogSize);
+    });
+    const whole = cached(this.cellCatalogs, 'whole', () => this.merged([...this.catalogs.keys()]));
+    const settings = withDefaults({ ...this.base, script: this.experiment.script, ...options }, whole);
+    return prepareTestbed(catalog, settingsWithin(settings, catalog, whole));
+  }
+
+  run(index: number): CellResult {
+    const testbed = this.testbed(index);
+    const series = this.experiment.policies;
+    const policies = series.map((name) => parsePolicy(name, 'policies', testbed.settings.threshold));
+    const runs = runPolicies(testbed, policies, () => new GrowthObserver(testbed.turns));
+    const rows = runs.map(({ result, outcome }, row) => ({
+      series: at(series, row),
+      result,
+      summaries: isFeasible(outcome) ? summariesOf(outcome.samples) : null,
+    }));
+    const context = contextOf(testbed.scenario, []);
+    return {
+      index,
+      context,
+      idleWarnings: idleWarnings(testbed.scenario),
+      notes: context.notes,
+      units: describeUnits(testbed.scenario.toolset),
+      labels: { ...mainLabels(testbed, context), ...this.changeAt(index).labels },
+      rows,
+      growth: runs.map(({ plan, outcome }) => (isFeasible(outcome) ? outcome.observer.rows(plan, testbed.trials) : [])),
+    };
+  }
+
+  private changeAt(index: number): { change: CellChange; labels: Labels } {
+    let stride = this.size;
+    const picks = this.axes.map(({ name, values }) => {
+      stride /= values.length;
+      return { name, ...at(values, Math.floor(index / stride) % values.length) };
+    });
+    return {
+      change: Object.assign({}, ...picks.map(({ change }) => change)),
+      labels: Object.fromEntries(picks.map(({ name, label }) => [name, label])),
+    };
+  }
+
+  private merged(names: readonly string[]): Catalog {
+    return mergeCatalogs(
+      names.map((name) => {
+        const catalog = this.catalogs.get(name);
+        if (!catalog) throw unknownName('servers', 'catalog', name, [...this.catalogs.keys()]);
+        return catalog;
+      }),
+    );
+  }
+}
+
+function mainLabels({ settings, turns, needs, trials }: Testbed, context: ResultContext): Labels {
+  return {
+    tools: context.toolCount,
+    client: context.client,
+    model: context.model,
+    window: context.windowTokens,
+    search: context.search,
+    limit: settings.limit,
+    cache: settings.cache,
+    turns,
+    toolsNeeded: needs?.mean ?? '',
+    trials,
+  };
+}
+
+function summariesOf(samples: Trials['samples']): SweepRow['summaries'] {
+  return Object.fromEntries(
+    METRIC_ENTRIES.flatMap(([, { total, hasSpread }]) => (hasSpread ? [[total, summarize(samples[total])]] : [])),
+  );
+}
+
+/** The series of which something is true in any of these cells. */
+export function seriesWhere(cells: readonly Cell[], holds: (row: SweepRow) => boolean): string[] {
+  return unique(cells.flatMap(({ rows }) => rows.filter(holds).map(({ series }) => series)));
+}
+
+/** What a reader of these cells must know. */
+export function notesOn(cells: readonly Cell[]): string[] {
+  const near = seriesWhere(cells, ({ result }) => result.isNearThreshold);
+  return [
+    ...(near.length > 0
+      ? [
+          `In some cells ${listSome(near)} may fall on the other side of its threshold, which is within the token estimate's error; results.csv marks them near_threshold.`,
+        ]
+      : []),
+    ...unique(cells.flatMap(({ notes }) => notes)),
+  ];
+}

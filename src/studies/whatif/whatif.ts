@@ -1,0 +1,138 @@
+import { at, unique } from '../../base/collections.js';
+import { formatCount, formatPercent, formatUsd, listSome, plural } from '../../base/format.js';
+import { type Catalog, toolKey } from '../../catalog/catalog.js';
+import { mergeCatalogs } from '../../catalog/merge.js';
+import { resolveReference } from '../../catalog/references.js';
+import { AUTO, flipPercent } from '../../policies/auto.js';
+import { type PolicyChoice, parsePolicies, policyChoices } from '../../policies/policies.js';
+import { buildScenario } from '../../policies/scenario.js';
+import { type Options, resolveSettings } from '../../settings/settings.js';
+import { settingsWithin } from '../../settings/within.js';
+import { serverTools } from '../../vendors/toolset.js';
+import { assumptionsOf, describeMargin } from '../shared/assumptions.js';
+import { contextOf, type ResultContext } from '../shared/context.js';
+import { type PolicyResult, runPolicies } from '../shared/policy-result.js';
+import { prepareTestbed, type Testbed } from '../shared/testbed.js';
+import { compareFindability, type Findability } from './findability.js';
+
+export interface WhatIfOptions extends Options {
+  readonly policies?: readonly PolicyChoice[];
+  /** Each side draws on all of its own tools, so that sessions use what is added. */
+  readonly useAdded?: boolean;
+  /** Limits on what the change adds, under every policy: tokens in the first request, percent of it, dollars a month. */
+  readonly budget?: { readonly tokens?: number; readonly percent?: number; readonly usd?: number };
+}
+
+export interface PolicyChange {
+  readonly policy: string;
+  readonly before: PolicyResult;
+  readonly after: PolicyResult;
+  /** The change takes this `auto` across its threshold. */
+  readonly flips: boolean;
+}
+
+export interface WhatIf extends ResultContext {
+  readonly before: Pick<ResultContext, 'servers' | 'toolCount'>;
+  readonly policies: readonly PolicyChange[];
+  /** What `auto` counts, as a percentage of the window: it defers at any N up to there. */
+  readonly flipPercent: { readonly before: number; readonly after: number };
+  readonly findability: Findability | null;
+  readonly overBudget: readonly string[];
+  readonly assumptions: readonly string[];
+}
+
+export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = {}): WhatIf {
+  const { policies: given, useAdded = false, budget = {}, ...rest } = options;
+  // Captured settings change sizes, so both sides have the same ones.
+  const setup = newer.setup ?? older.setup;
+  const [before, after] = [
+    { ...older, setup },
+    { ...newer, setup },
+  ];
+  const settings = resolveSettings(rest, after);
+  const policies = parsePolicies(policyChoices(given, rest.threshold !== undefined), settings.threshold);
+  const keysOf = (catalog: Catalog): string[] =>
+    serverTools(buildScenario(catalog, { ...settings, alwaysLoad: [] }).toolset).map(toolKey);
+  const afterKeys = new Set(keysOf(after));
+  const shared = new Set(keysOf(before).filter((key) => afterKeys.has(key)));
+
+  const both = mergeCatalogs([before, after]);
+  const prepare = (catalog: Catalog): Testbed => {
+    const own = settingsWithin(settings, catalog, both);
+    // With nothing to draw on before a first server is added, that side's sessions use no server tools.
+    const toolsNeeded =
+      useAdded && catalog === before && own.toolsNeeded !== undefined
+        ? Math.min(own.toolsNeeded, keysOf(before).length)
+        : own.toolsNeeded;
+    return prepareTestbed(catalog, { ...own, toolsNeeded, needsFrom: useAdded ? undefined : shared });
+  };
+  const [earlier, later] = [prepare(before), prepare(after)];
+  const [earlierResults, laterResults] = [runPolicies(earlier, policies), runPolicies(later, policies)];
+  const changes = policies.map((policy, index): PolicyChange => {
+    const [was, is] = [at(earlierResults, index).result, at(laterResults, index).result];
+    return {
+      policy: policy.name,
+      before: was,
+      after: is,
+      flips: policy.kind === AUTO && was.deferred !== is.deferred,
+    };
+  });
+
+  const [first, second] = [contextOf(earlier.scenario), contextOf(later.scenario)];
+  const unshared = useAdded ? [] : unsharedUsage(settings, both, shared);
+  return {
+    ...second,
+    incomplete: first.incomplete || second.incomplete,
+    notes: unique([
+      ...(unshared.length > 0
+        ? [
+            `The usage of ${listSome(unshared)} is left out, so that both sides do the same work. --use-added counts it.`,
+          ]
+        : []),
+      ...first.notes,
+      ...second.notes,
+    ]),
+    warnings: unique([...before.warnings, ...earlier.scenario.toolset.warnings, ...second.warnings]),
+    before: { servers: first.servers, toolCount: first.toolCount },
+    policies: changes,
+    flipPercent: { before: flipPercent(earlier.scenario), after: flipPercent(later.scenario) },
+    findability: compareFindability(earlier.scenario, later.scenario, shared),
+    overBudget: changes.flatMap((change) => overspend(change, budget)),
+    assumptions: [
+      useAdded ? 'sessions use all the tools of their side' : 'both sides do the same work',
+      ...assumptionsOf(later),
+      ...describeMargin(changes.map((change) => change.after)),
+      `${plural(settings.sessionsPerMonth, 'session')} a month`,
+    ],
+  };
+}
+
+/** The references in the usage that name nothing which both sides have. */
+function unsharedUsage({ usage = {} }: Options, both: Catalog, shared: ReadonlySet<string>): string[] {
+  return Object.keys(usage).filter((reference) => {
+    const resolved = resolveReference(both, reference, '--usage');
+    return !shared.has(resolved) && ![...shared].some((key) => key.startsWith(`${resolved}/`));
+  });
+}
+
+function overspend({ policy, before, after }: PolicyChange, budget: NonNullable<WhatIfOptions['budget']>): string[] {
+  const tokens = after.firstRequestTokens - before.firstRequestTokens;
+  const check = (
+    amount: number,
+    most: number | undefined,
+    format: (value: number) => string,
+    unit: string,
+  ): string[] =>
+    most !== undefined && amount > most
+      ? [`${policy} adds ${format(amount)} ${unit}, over the budget of ${format(most)}.`]
+      : [];
+  const hasBudget = Object.values(budget).some((most) => most !== undefined);
+  return [
+    ...(hasBudget && after.infeasible && !before.infeasible ? [`${policy} becomes infeasible.`] : []),
+    ...check(tokens, budget.tokens, formatCount, 'tokens to the first request'),
+    ...check((100 * tokens) / before.firstRequestTokens, budget.percent, formatPercent, 'to the first request'),
+    ...(after.infeasible === null && before.infeasible === null
+      ? check(after.usdPerMonth - before.usdPerMonth, budget.usd, formatUsd, 'a month')
+      : []),
+  ];
+}

@@ -1,0 +1,87 @@
+import { asArray, asObject, isAscii, isObject, type JsonObject } from '../../base/values.js';
+import { rootUnionOf } from '../../catalog/schema.js';
+import type { Definition, Rendering } from '../vendor.js';
+
+const CUT_MARKER = '… [truncated]';
+
+export function safeName(name: string): string {
+  return name.replace(/[^a-zA-Z0-9_-]/g, '_');
+}
+
+export function mcpName(server: string, tool: string): string {
+  return `mcp__${safeName(server)}__${safeName(tool)}`;
+}
+
+function cutText(text: string, cap: number): string {
+  return text.length > cap ? text.slice(0, cap) + CUT_MARKER : text;
+}
+
+export function instructionsBlock(server: string, instructions: string, cap: number): string {
+  return `\n\n## ${server}\n${cutText(instructions, cap)}`;
+}
+
+/** The Messages API takes a tool as it is given. Only a name that two servers share needs a prefix. */
+export const BARE: Rendering = {
+  name: 'bare',
+  rewrites: false,
+  sentName: (server, tool, isShared) => (isShared ? mcpName(server, tool) : tool),
+  define: (tool, name) => ({ name, description: tool.description, input_schema: tool.inputSchema }),
+};
+
+/** Claude Code names a tool after its server, and rewrites its text and schema. */
+export const MCP: Rendering = {
+  name: 'mcp',
+  rewrites: true,
+  sentName: mcpName,
+  define(tool, name) {
+    const { note, schema } = flatten(normalize(tool.inputSchema) as JsonObject);
+    const { type, properties, required, ...rest } = schema;
+    return {
+      name,
+      description: note + normalize(tool.description),
+      input_schema: { type, properties, required, ...rest },
+    };
+  },
+};
+
+export function cutDefinition(definition: Definition, cap: number): Definition {
+  return { ...definition, description: cutText(definition.description, cap) };
+}
+
+/** The client folds compatibility characters and removes invisible ones, in every string. */
+function normalize(value: unknown): unknown {
+  if (typeof value === 'string')
+    return isAscii(value) ? value : value.normalize('NFKC').replace(/[\p{Cf}\p{Co}]/gu, '');
+  if (typeof value !== 'object' || value === null) return value;
+  let copy: Record<string, unknown> | undefined;
+  for (const key in value) {
+    const item = (value as JsonObject)[key];
+    const normal = normalize(item);
+    if (normal === item) continue;
+    copy ??= (Array.isArray(value) ? [...value] : { ...value }) as Record<string, unknown>;
+    copy[key] = normal;
+  }
+  return copy ?? value;
+}
+
+/** Merges the branches of a union at the root. The note stands in for one of the client's, of about the same size. */
+function flatten(schema: JsonObject): { note: string; schema: JsonObject } {
+  const keyword = rootUnionOf(schema);
+  if (!keyword) return { note: '', schema };
+  const { [keyword]: union, ...root } = schema;
+  const branches = asArray(union).filter(isObject);
+  const requiredOf = (branch: JsonObject): readonly unknown[] => asArray(branch.required);
+  const groups = branches.map((branch) => `(${requiredOf(branch).join(', ')})`).join(' or ');
+  return {
+    note: `The arguments must fit the ${keyword} rule over these groups: ${groups}.\n\n`,
+    schema: {
+      ...root,
+      type: 'object',
+      properties: Object.fromEntries(
+        [root, ...branches].flatMap((branch) => Object.entries(asObject(branch.properties))),
+      ),
+      required: [root, ...(keyword === 'allOf' ? branches : [])].flatMap(requiredOf),
+      additionalProperties: true,
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import { least } from 'd3-array';
+import { unique } from '../base/collections.js';
+import { unknownName } from '../base/error.js';
+import { checkVersion, validate } from '../base/validate.js';
+import { asObject, findNamed } from '../base/values.js';
+import { CLAUDE_CODE, withAnthropicRules } from './anthropic/clients.js';
+import { lineageOf, lookUpModel } from './models.js';
+import { type Baseline, type Client, clientSchema, type Model } from './records.js';
+import type { Rendering } from './vendor.js';
+import { VENDORS } from './vendors.js';
+
+export const DEFAULT_CLIENT = CLAUDE_CODE;
+const CLIENTS = VENDORS.flatMap(({ clients }) => clients);
+const RENDERINGS = VENDORS.flatMap(({ renderings }) => renderings);
+export const CLIENT_IDS: readonly string[] = unique(CLIENTS.flatMap(({ product, id }) => [product, id]));
+
+/** A product's name means its newest version. */
+export function findClient(name: string, place = '--client'): Client {
+  const client = findNamed(CLIENTS, name, ({ id }) => id) ?? findNamed(CLIENTS, name, ({ product }) => product);
+  if (!client) throw unknownName(place, 'client', name, CLIENT_IDS);
+  return client;
+}
+
+export function parseClient(document: unknown, place: string): Client {
+  checkVersion(asObject(document), place);
+  const client = withAnthropicRules(validate(clientSchema(), document, place));
+  renderingOf(client, `${place}, at naming`);
+  return client;
+}
+
+export function renderingOf({ naming }: Client, place = '--client'): Rendering {
+  const rendering = findNamed(RENDERINGS, naming, ({ name }) => name);
+  if (!rendering)
+    throw unknownName(
+      place,
+      'rendering',
+      naming,
+      RENDERINGS.map(({ name }) => name),
+    );
+  return rendering;
+}
+
+/** The names of a client's own tools, on any model. */
+export function builtinNames({ baselines }: Client): Set<string> {
+  return new Set(baselines.flatMap(({ builtinTools }) => builtinTools.map(({ name }) => name)));
+}
+
+/** The model's own baseline, or the nearest: by tokenizer generation, then family, then version. */
+export function baselineFor(client: Client, model: Model): Baseline | undefined {
+  const wanted = lineageOf(model.id);
+  const own = client.baselines.find((baseline) => baseline.model === model.id);
+  if (own) return own;
+  const nearest = least(client.baselines, (baseline) => {
+    const { family, version } = lineageOf(baseline.model);
+    const otherGeneration = lookUpModel(baseline.model)?.generation !== model.generation;
+    return (
+      Number(otherGeneration) * 1000 +
+      Number(family !== wanted.family) * 100 +
+      (Math.abs(version - wanted.version) || 0)
+    );
+  });
+  // A window and a compaction line belong to the model that they were recorded on.
+  return nearest && { ...nearest, windowTokens: undefined, compactAtTokens: undefined };
+}

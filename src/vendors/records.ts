@@ -1,0 +1,164 @@
+// What toolsim knows of a model and of a client. Each schema checks a user's file, and gives the type.
+
+import * as z from 'zod/mini';
+import { lazy } from '../base/collections.js';
+import { amount, typedName, typedObject, wholeNumber } from '../base/validate.js';
+import { FAULTS } from '../catalog/catalog.js';
+
+export const CLIENT_FORMAT = 'toolsim-client';
+
+/** R: recorded. V: the vendor's documentation. S: second-hand. A: assumed. */
+const GRADES = ['R', 'V', 'S', 'A'] as const;
+export type Grade = (typeof GRADES)[number];
+
+/** What loading a definition does to the cache. */
+export const LOAD_EFFECTS = ['append', 'rewrite', 'rewrite-first'] as const;
+export type LoadEffect = (typeof LOAD_EFFECTS)[number];
+
+const commonShape = lazy(() => ({
+  format: z.optional(z.string()),
+  version: z.optional(z.unknown()),
+  id: z.string(),
+  asOf: z.optional(z.string()),
+  source: z.optional(z.string()),
+  /** Where each figure comes from, if not from the vendor's documentation. */
+  grades: z._default(z.record(z.string(), typedName(GRADES)), {}),
+}));
+
+/** What a vendor's models have in common. A user's file may leave these out. */
+const modelRules = lazy(() =>
+  z.object({
+    /** By name, the default first. A write costs the input price times `writeMultiplier`. */
+    cacheLifetimes: z.record(z.string(), typedObject({ ttlSeconds: wholeNumber, writeMultiplier: amount })),
+    batchMultiplier: amount,
+  }),
+);
+
+export const modelSchema = lazy(() =>
+  typedObject({
+    ...commonShape(),
+    ...z.partial(modelRules()).shape,
+    aliases: z.optional(z.array(z.string())),
+    usdPerMillionTokens: typedObject({ input: amount, read: amount, output: amount }),
+    /** Every rate is multiplied on a prompt over this size. */
+    longPrompt: z.optional(typedObject({ overTokens: wholeNumber, multiplier: amount })),
+    windowTokens: wholeNumber.check(z.gte(1)),
+    cacheMinimumTokens: wholeNumber,
+    /** What the vendor adds to every request that has tools. */
+    preambleTokens: wholeNumber,
+    /** Of the tokenizer. */
+    generation: typedName(['new', 'old']),
+    supportsToolSearch: z._default(z.boolean(), true),
+  }),
+);
+
+export type ModelRules = z.infer<ReturnType<typeof modelRules>>;
+export type ModelRecord = z.infer<ReturnType<typeof modelSchema>>;
+export type Model = Readonly<ModelRecord & ModelRules>;
+
+/** What a client sends with no server, on one model, in o200k tokens. */
+const baselineSchema = lazy(() =>
+  typedObject({
+    model: z.string(),
+    systemTokens: wholeNumber,
+    /** The client's own text in the first message. When deferring, that also lists the deferrable built-ins. */
+    firstMessageTokens: typedObject({ eager: wholeNumber, lazy: wholeNumber }),
+    /** Added after each call or search. */
+    reminderTokens: z._default(wholeNumber, 0),
+    /** Added after each search, besides the reminder. */
+    loadNoteTokens: z._default(wholeNumber, 0),
+    periodicReminder: z.optional(
+      typedObject({
+        everyRequests: wholeNumber.check(z.gte(1)),
+        tokens: wholeNumber,
+        untilRequest: z.optional(wholeNumber),
+      }),
+    ),
+    /** Where the client holds this model to a smaller window. */
+    windowTokens: z.optional(wholeNumber),
+    /** Where it compacts earlier than the window requires. */
+    compactAtTokens: z.optional(wholeNumber),
+    /** Servers whose instructions `firstMessageTokens` already holds, as in a record from `listen`. */
+    holdsInstructionsOf: z.optional(z.array(z.string())),
+    builtinTools: z.array(
+      z.strictObject({
+        name: z.string(),
+        /** `resources` tools are deferrable, and present once any server has that capability. */
+        role: typedName(['core', 'deferrable', 'resources', 'search']),
+        tokens: wholeNumber,
+        spacedTokens: wholeNumber,
+        chars: wholeNumber,
+        nameTokens: wholeNumber,
+      }),
+    ),
+  }),
+);
+
+/** What every version of one product has in common. A user's file may leave these out. */
+const clientRules = lazy(() =>
+  z.object({
+    /** The name without a version, such as `claude-code`. */
+    product: z.string(),
+    /** The policy in force when the user has set nothing. */
+    defaultPolicy: z.string(),
+    /** For each kind of policy that it ships, the setting that chooses it. `{policy}` is the policy's name. */
+    policySettings: z.record(z.string(), z.string()),
+    /** The setting that exempts `{server}` from deferral. */
+    pinSetting: z.string(),
+    /** It compacts when this little of the window is left. */
+    compactionMarginTokens: wholeNumber,
+    mostDeferredTools: wholeNumber,
+    /** The longest cache lifetime that a subagent gets. */
+    subagentCache: z.optional(z.string()),
+    /** The cache lifetime on a subscription, where sessions also start with a warm prefix. */
+    subscriptionCache: z.optional(z.string()),
+  }),
+);
+
+export const clientSchema = lazy(() =>
+  typedObject({
+    ...commonShape(),
+    ...z.partial(clientRules()).shape,
+    /** The name of its rendering of a tool. */
+    naming: z.string(),
+    /** The searches that it ships, the default first. */
+    searches: z.array(z.string()).check(z.minLength(1)),
+    /** Whether it lists the names of the tools that it defers. */
+    listsNames: z.boolean(),
+    load: z._default(typedName(LOAD_EFFECTS), 'append'),
+    /** A tool with any of these faults is not sent. */
+    drops: z._default(z.array(typedName(FAULTS)), []),
+    /** One tool with any of these faults keeps its whole server from loading. */
+    dropsServerFor: z._default(z.array(typedName(FAULTS)), []),
+    /** A tool whose sent name is longer is dropped. */
+    mostNameChars: z.optional(wholeNumber),
+    /** In characters. A client without caps sends no server instructions. */
+    caps: z.optional(
+      typedObject({ description: wholeNumber, loadedDescription: wholeNumber, instructions: wholeNumber }),
+    ),
+    instructionsHeadingTokens: z.optional(wholeNumber),
+    /** How `auto` counts: what it takes off the counter's figure, and what it assumes if the counter fails. */
+    auto: z.optional(typedObject({ allowanceTokens: wholeNumber, fallbackCharsPerToken: amount.check(z.gt(0)) })),
+    /** A larger result is saved to a file, and `keptTokens` stay in context. */
+    results: z.optional(
+      typedObject({
+        maxChars: wholeNumber,
+        maxTokens: wholeNumber,
+        mostLiftedChars: wholeNumber,
+        keptTokens: wholeNumber,
+      }),
+    ),
+    /** Whether `alwaysLoad: false` on a server overrules its tools' own pins. */
+    serverCanUnpin: z._default(z.boolean(), false),
+    eagerBehindProxy: z._default(z.boolean(), false),
+    /** By search, the size of the provider's search tool, in Claude's tokens of the old generation. */
+    hostedSearchTokens: z.optional(z.record(z.string(), wholeNumber)),
+    baselines: z._default(z.array(baselineSchema()), []),
+  }),
+);
+
+export type ClientRules = z.infer<ReturnType<typeof clientRules>>;
+export type ClientRecord = z.infer<ReturnType<typeof clientSchema>>;
+export type Client = Readonly<ClientRecord & ClientRules>;
+export type Baseline = Readonly<z.infer<ReturnType<typeof baselineSchema>>>;
+export type BuiltinTool = Baseline['builtinTools'][number];

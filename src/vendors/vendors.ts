@@ -1,0 +1,4 @@
+import { ANTHROPIC } from './anthropic/anthropic.js';
+import type { Vendor } from './vendor.js';
+
+export const VENDORS: readonly Vendor[] = [ANTHROPIC];
