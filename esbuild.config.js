@@ -1,7 +1,5 @@
-import { chmodSync, writeFileSync } from 'node:fs';
+import { chmodSync } from 'node:fs';
 import { build } from 'esbuild';
-import ranks from 'js-tiktoken/ranks/o200k_base';
-import { tsImport } from 'tsx/esm/api';
 
 // Bundling takes start-up from hundreds of module reads to one. Large or native packages stay outside, and are loaded
 // only by the commands that use them.
@@ -44,6 +42,3 @@ await Promise.all([
   build({ entryPoints: ['src/page/page.css'], outdir: 'dist', minify: true }),
 ]);
 chmodSync('dist/cli.cjs', 0o755);
-
-const { indexVocabulary } = await tsImport('./src/tokens/vocabulary.ts', import.meta.url);
-writeFileSync('dist/o200k.bin', Buffer.concat(indexVocabulary(ranks)));

@@ -3,4 +3,4 @@ function unavailable(): never {
   throw new Error('The page runs profiles and generated queries only.');
 }
 
-export { unavailable as readVocabulary, unavailable as runWithin };
+export { unavailable as readO200k, unavailable as readVocabulary, unavailable as runWithin };

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { createContext, Script } from 'node:vm';
+import type { TiktokenBPE } from 'js-tiktoken/lite';
 import { lazy } from './collections.js';
 
 /** The path of a file in a package that toolsim depends on, or in toolsim itself. */
@@ -18,9 +19,14 @@ export function packagePath(...parts: readonly string[]): string {
   return join(root(), ...parts);
 }
 
-/** The index of o200k's tokens that the build makes. It is read only when there is text to count. */
-export function readVocabulary(): Uint8Array {
-  return readFileSync(packagePath('dist', 'o200k.bin'));
+// A vocabulary is read only when there is text to count with it.
+
+export function readVocabulary(generation: string): string {
+  return readFileSync(packagePath('src', 'tokens', 'vocabularies', `claude-${generation}.json`), 'utf8');
+}
+
+export function readO200k(): TiktokenBPE {
+  return createRequire(import.meta.url)('js-tiktoken/ranks/o200k_base');
 }
 
 const sandbox = lazy(() => ({ context: createContext({}), script: new Script('run()') }));

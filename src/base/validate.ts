@@ -49,15 +49,26 @@ export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, place: str
   );
 }
 
-/** The version of every format that toolsim writes. */
-export const FORMAT_VERSION = 1;
+/** The version in which toolsim writes each format. It reads every earlier one too. */
+export const VERSIONS = {
+  profile: 2,
+  client: 2,
+  catalog: 1,
+  model: 1,
+  workload: 1,
+  script: 1,
+  experiment: 1,
+  manifest: 1,
+} as const;
 
-export function checkVersion(document: JsonObject, place: string): void {
-  const version = field(document, 'version');
-  if (String(version ?? FORMAT_VERSION) === String(FORMAT_VERSION)) return;
+/** The version of a document. One that states none is version 1. */
+export function checkVersion(document: JsonObject, format: keyof typeof VERSIONS, place: string): number {
+  const stated = field(document, 'version') ?? 1;
+  const { data } = z.int().check(z.gte(1), z.lte(VERSIONS[format])).safeParse(Number(stated));
+  if (data) return data;
   throw new InputError(
     place,
-    `format version ${quote(version)} is not one that this toolsim reads`,
-    `Upgrade toolsim, or use a file of version ${FORMAT_VERSION}.`,
+    `format version ${quote(stated)} is not one that this toolsim reads`,
+    `Upgrade toolsim, or use a file of version ${VERSIONS[format]}.`,
   );
 }

@@ -1,5 +1,5 @@
 import { InputError } from '../base/error.js';
-import { FORMAT_VERSION } from '../base/validate.js';
+import { VERSIONS } from '../base/validate.js';
 import { asObject, type JsonObject } from '../base/values.js';
 import type { Setup } from '../catalog/catalog.js';
 import { exposesTool } from '../catalog/config.js';
@@ -42,7 +42,7 @@ export async function captureServers(
     servers,
     document: {
       format: CATALOG_FORMAT,
-      version: FORMAT_VERSION,
+      version: VERSIONS.catalog,
       setup: options.setup,
       missing,
       servers: results.flatMap(({ dump }) => dump ?? []),

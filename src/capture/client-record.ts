@@ -1,11 +1,10 @@
-import { groups, sum } from 'd3-array';
-import { at } from '../base/collections.js';
-import { FORMAT_VERSION } from '../base/validate.js';
+import { groups } from 'd3-array';
+import { VERSIONS } from '../base/validate.js';
 import type { JsonObject } from '../base/values.js';
 import { splitSentName } from '../catalog/parse.js';
 import { CATALOG_FORMAT } from '../catalog/profile-format.js';
 import { ALWAYS_LOAD_KEY } from '../catalog/tool-shapes.js';
-import { countO200k } from '../tokens/o200k.js';
+import { combineSizes, measure, sumSizes } from '../tokens/size.js';
 import { clientForVersion, loadEffectOfVersion, RESOURCE_TOOL, SEARCH_TOOL } from '../vendors/anthropic/clients.js';
 import { DEFAULT_MODEL, readClaudeName } from '../vendors/anthropic/models.js';
 import { baselineFor, DEFAULT_CLIENT, findClient } from '../vendors/clients.js';
@@ -35,7 +34,7 @@ export function catalogFrom(eager: Observation, lazy: Observation | undefined): 
       _meta: pinned.has(definition.name) ? { [ALWAYS_LOAD_KEY]: true } : undefined,
     })),
   }));
-  return { format: CATALOG_FORMAT, version: FORMAT_VERSION, servers };
+  return { format: CATALOG_FORMAT, version: VERSIONS.catalog, servers };
 }
 
 /** The nearest bundled client's rules, with a baseline measured from one eager and one lazy first request. */
@@ -48,39 +47,33 @@ export function clientRecordFrom(eager: Observation, lazy: Observation): JsonObj
     ? clientForVersion(clientVersion)
     : findClient(builtins.length > 0 ? DEFAULT_CLIENT : 'api');
   const core = upFrontNames(lazy);
-  const nameTokens = countO200k(builtins.map(({ definition }) => definition.name));
-  const builtinTools = builtins.map(
-    ({ definition: { name }, size: { tokens, spacedTokens, chars } }, index): BuiltinTool => {
-      const role =
-        name === SEARCH_TOOL
-          ? 'search'
-          : core.has(name)
-            ? 'core'
-            : RESOURCE_TOOL.test(name)
-              ? 'resources'
-              : 'deferrable';
-      return { name, role, tokens, spacedTokens, chars, nameTokens: at(nameTokens, index) };
-    },
-  );
+  const builtinTools = builtins.map(({ definition: { name }, size }): BuiltinTool => {
+    const role =
+      name === SEARCH_TOOL ? 'search' : core.has(name) ? 'core' : RESOURCE_TOOL.test(name) ? 'resources' : 'deferrable';
+    return { name, role, tokens: size, nameTokens: measure(name) };
+  });
 
   // The simulator adds the lines of server and resource tools itself.
   const addedNames = eager.tools
     .map(({ definition }) => definition.name)
     .filter((name) => !core.has(name) && (splitSentName(name) || RESOURCE_TOOL.test(name)));
-  const addedLineTokens = base.listsNames ? sum(countO200k(addedNames), (tokens) => tokens + 1) : 0;
-  const lazyTokens = lazy.text.system - eager.text.system + lazy.text.client - addedLineTokens;
+  const addedLines = sumSizes(base.listsNames ? addedNames.map((name) => measure(`\n${name}`)) : []);
+  const lazyTokens = combineSizes(
+    [lazy.text.system, lazy.text.client, addedLines, eager.text.system, eager.text.client],
+    (system, client, added, eagerSystem, eagerClient) => Math.max(eagerClient, system + client - added - eagerSystem),
+  );
   const baseline = {
     ...baselineFor(base, lookUpModel(eager.model) ?? findModel(DEFAULT_MODEL)),
     model: readClaudeName(eager.model).id,
     systemTokens: eager.text.system,
-    firstMessageTokens: { eager: eager.text.client, lazy: Math.max(eager.text.client, lazyTokens) },
+    firstMessageTokens: { eager: eager.text.client, lazy: lazyTokens },
     holdsInstructionsOf: eager.serversWithInstructions,
     builtinTools,
   };
   return {
     ...base,
     format: CLIENT_FORMAT,
-    version: FORMAT_VERSION,
+    version: VERSIONS.client,
     id: `${clientVersion ? `${DEFAULT_CLIENT}-${clientVersion}` : base.id}-measured`,
     asOf: new Date().toISOString().slice(0, 10),
     source: `toolsim listen, with the rules of ${base.id}`,

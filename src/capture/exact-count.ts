@@ -2,9 +2,9 @@ import Anthropic from '@anthropic-ai/sdk';
 import { group } from 'd3-array';
 import { at } from '../base/collections.js';
 import { InputError } from '../base/error.js';
-import { type Catalog, type ProfiledTool, type Tool, toolKey } from '../catalog/catalog.js';
-import type { Size } from '../tokens/size.js';
-import { BARE } from '../vendors/anthropic/renderings.js';
+import { plural } from '../base/format.js';
+import { type Catalog, hasText, type ProfiledTool, type RenderedSize, type Tool, toolKey } from '../catalog/catalog.js';
+import { countTokens } from '../tokens/size.js';
 import { renderingOf } from '../vendors/clients.js';
 import { profileCatalog } from '../vendors/profile.js';
 import { sentTools } from '../vendors/sent-tools.js';
@@ -37,18 +37,16 @@ export async function countExactly(
   onProgress?: (done: number, total: number) => void,
 ): Promise<ExactCount> {
   const { catalog, client, model } = toolset;
-  const jobs = sentTools(catalog, client).sent.flatMap((entry) => {
-    const key = toolKey({ server: entry.server.name, name: entry.tool.name });
-    const definitions = definitionsOf(entry, client);
-    if (!definitions)
+  const rendering = renderingOf(client);
+  const jobs = sentTools(catalog, client).sent.flatMap(({ server, tool }) => {
+    if (!hasText(tool))
       throw new InputError(
         PLACE,
-        `${entry.server.name} is a profile, which has no text to send`,
+        `${server.name} is a profile, which has no text to send`,
         'Give its full dump, or run toolsim capture.',
       );
-    if (renderingOf(client) === BARE)
-      return [{ key, cap: undefined, definition: { ...definitions.upFront, name: entry.tool.name } }];
-    const { upFront, loaded } = definitions;
+    const key = toolKey({ server: server.name, name: tool.name });
+    const { upFront, loaded } = definitionsOf(tool, rendering.sentName(server.name, tool.name, false), client);
     return [
       { key, cap: client.caps?.description, definition: upFront },
       ...(loaded === upFront ? [] : [{ key, cap: client.caps?.loadedDescription, definition: loaded }]),
@@ -71,27 +69,25 @@ export async function countExactly(
     jobs.map(({ key, cap }, index) => ({ key, cap, tokens: at(counts, index) })),
     ({ key }) => key,
   );
-  const withCount = <T extends Size>(size: T, tokens: number | undefined): T =>
-    tokens === undefined ? size : { ...size, exact: { [model.generation]: tokens } };
   const withCounts = (server: string, given: Tool): Tool => {
     const tool = given as ProfiledTool;
-    const own = exact.get(toolKey({ server, name: tool.name })) ?? [];
-    if (renderingOf(client) === BARE) return { ...tool, bare: withCount(tool.bare, own[0]?.tokens) };
-    const { textChars, sizes } = tool.mcp;
-    return {
-      ...tool,
-      mcp: {
-        textChars,
-        sizes: sizes.map((size) =>
-          withCount(size, own.find(({ cap = textChars }) => Math.min(cap, textChars) === size.cap)?.tokens),
-        ),
-      },
-    };
+    let sizes = tool.sizes[rendering.name] as RenderedSize;
+    for (const { cap = sizes.textChars, tokens } of exact.get(toolKey({ server, name: tool.name })) ?? []) {
+      const counted = { ...(sizes.cuts?.[cap] ?? sizes.whole), [model.generation]: tokens };
+      sizes =
+        cap < sizes.textChars ? { ...sizes, cuts: { ...sizes.cuts, [cap]: counted } } : { ...sizes, whole: counted };
+    }
+    return { ...tool, sizes: { ...tool.sizes, [rendering.name]: sizes } };
   };
+  const agreeing = jobs.filter(({ definition }, index) => countTokens(definition, model.generation) === counts[index]);
   const profile = profileCatalog(catalog, Object.values(client.caps ?? {}));
   return {
     catalog: {
       ...profile,
+      notes: [
+        ...(profile.notes ?? []),
+        `These are the API's own counts. The offline count is the same for ${agreeing.length} of ${plural(jobs.length, 'definition')}.`,
+      ],
       servers: profile.servers.map((server) => ({
         ...server,
         tools: server.tools.map((tool) => withCounts(server.name, tool)),
@@ -104,7 +100,7 @@ export async function countExactly(
 function createCounter(model: string): (tools: readonly Definition[]) => Promise<number> {
   const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_AUTH_TOKEN: authToken } = process.env;
   if (!apiKey && !authToken)
-    throw new InputError(PLACE, 'ANTHROPIC_API_KEY is not set', 'Set it, or leave out --exact for the estimate.');
+    throw new InputError(PLACE, 'ANTHROPIC_API_KEY is not set', 'Set it, or leave out --exact to count offline.');
   const api = new Anthropic({ maxRetries: RETRIES, logLevel: 'off' });
   return async (tools) => {
     const request = {

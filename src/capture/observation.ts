@@ -3,8 +3,7 @@ import { at } from '../base/collections.js';
 import { asArray, asObject, asText, type JsonObject } from '../base/values.js';
 import { splitSentName } from '../catalog/parse.js';
 import type { Components } from '../policies/plan.js';
-import { definitionTokens, proseTokens } from '../tokens/estimate.js';
-import { measure, type Size, type Tokenizer } from '../tokens/size.js';
+import { encodingOf, measure, type Size, sumSizes, type Tokenizer, tokensIn } from '../tokens/size.js';
 import { SEARCH_TOOL } from '../vendors/anthropic/clients.js';
 import { DEFAULT_MODEL } from '../vendors/anthropic/models.js';
 import { safeName } from '../vendors/anthropic/renderings.js';
@@ -30,13 +29,8 @@ export interface Observation {
   readonly tools: readonly ObservedTool[];
   readonly listedNames: readonly string[];
   readonly serversWithInstructions: readonly string[];
-  /** In o200k tokens. `client` is the text that the client adds to the messages, the list of names included. */
-  readonly text: {
-    readonly system: number;
-    readonly client: number;
-    readonly names: number;
-    readonly conversation: number;
-  };
+  /** `client` is the text that the client adds to the messages, the list of names included. */
+  readonly text: Readonly<Record<'system' | 'client' | 'names' | 'conversation', Size>>;
 }
 
 /** The client's stand-in for "no deferred tool is loaded", which is never in context. */
@@ -74,8 +68,8 @@ export function observe(body: JsonObject, userAgent = ''): Observation {
     description: asText(description) ?? '',
     input_schema: asObject(input_schema),
   }));
-  const sizes = measure(definitions);
-  const tokensOf = (texts: readonly string[]): number => sum(measure(texts), ({ tokens }) => tokens);
+  const sizes = definitions.map(measure);
+  const tokensOf = (texts: readonly string[]): Size => sumSizes(texts.map(measure));
   const servers = new Set(definitions.flatMap(({ name }) => splitSentName(name)?.server ?? []));
   const clientVersion = /^claude-(?:cli|code)\/(\d+\.\d+\.\d+)/.exec(userAgent)?.[1];
   const builtins = builtinNames(findClient(DEFAULT_CLIENT));
@@ -127,13 +121,15 @@ export function unmatchedTools(eager: Observation, lazy: Observation): string[] 
 export function componentsOf(observation: Observation, tokenizer: Tokenizer): Components {
   const { tools, text } = observation;
   const model = lookUpModel(observation.model) ?? findModel(DEFAULT_MODEL);
-  const units = { tokenizer, generation: model.generation };
-  const prose = (tokens: number): number => Math.round(proseTokens({ tokens }, units));
+  const encoding = encodingOf(tokenizer, model.generation);
+  const prose = (size: Size): number => tokensIn(size, encoding);
   const tokensOf = (select: (tool: ObservedTool) => boolean): number =>
-    sum(tools.filter(select), ({ size }) => definitionTokens(size, units));
+    sum(tools.filter(select), ({ size }) => tokensIn(size, encoding));
   return {
     system:
-      prose(text.system + text.client - text.names) +
+      prose(text.system) +
+      prose(text.client) -
+      prose(text.names) +
       (tokenizer === 'claude' && tools.length > 0 ? model.preambleTokens : 0),
     builtins: tokensOf(({ state, definition }) => state === 'up-front' && isBuiltin(observation, definition.name)),
     names: prose(text.names),

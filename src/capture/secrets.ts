@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { isObject } from '../base/values.js';
-import { countO200k } from '../tokens/o200k.js';
+import { countTokens } from '../tokens/size.js';
 
 export const HIDDEN = '***';
 
@@ -48,7 +48,7 @@ function wordsOf(text: string): string[] {
 function isPlain(value: string, ownWords: ReadonlySet<string> = new Set()): boolean {
   const words = wordsOf(value).filter((word) => !ownWords.has(word));
   if (words.length > 1 && value.length > LONGEST_PLAIN_PHRASE) return false;
-  return words.every((word) => /^\d{1,5}$/.test(word) || countO200k([` ${word}`])[0] === 1);
+  return words.every((word) => /^\d{1,5}$/.test(word) || countTokens(` ${word}`, 'o200k') === 1);
 }
 
 /** Long, and not a plain word, a variable's name or a path. */

@@ -16,12 +16,19 @@ export interface Argument {
 export const FAULTS = ['root-union', 'argument-name', 'unknown-type', 'typeless-schema'] as const;
 export type Fault = (typeof FAULTS)[number];
 
-/** The size of something whose text a client may cut, at each cap that was measured. */
-export interface CappedSizes {
-  /** The length of the text that the cap applies to. */
+/** The size of something whose text a client may cut. */
+export interface CappedSize {
+  readonly whole: Size;
+  /** The length of the text that a cap applies to. */
   readonly textChars: number;
-  /** In rising order of cap, from 0 to `textChars`. */
-  readonly sizes: readonly (Size & { readonly cap: number })[];
+  /** Its size at each shorter cap that was measured. */
+  readonly cuts?: Readonly<Record<string, Size>>;
+}
+
+/** A tool in one rendering. */
+export interface RenderedSize extends CappedSize {
+  /** Of the name under which it is sent. */
+  readonly name: Size;
 }
 
 interface ToolBase {
@@ -45,12 +52,10 @@ export interface ProfiledTool extends ToolBase {
   readonly searchHint?: WordCounts;
   readonly arguments: readonly { readonly name: string; readonly description: WordCounts }[];
   readonly faults?: readonly Fault[];
-  /** o200k tokens of the name under each way of naming. */
-  readonly nameTokens: { readonly bare: number; readonly mcp: number };
-  /** The definition as given, under its bare name. */
-  readonly bare: Size;
-  /** The definition as Claude Code rewrites it. */
-  readonly mcp: CappedSizes;
+  /** The tool's own name, description and schema, from which a rendering that was not measured is estimated. */
+  readonly parts: { readonly name: Size; readonly description: Size; readonly schema: Size };
+  /** By the name of the rendering. */
+  readonly sizes: Readonly<Record<string, RenderedSize>>;
 }
 
 export type Tool = TextTool | ProfiledTool;
@@ -61,11 +66,17 @@ export interface Source {
   readonly capturedAt?: string;
   /** Credit for a dump that somebody else made. */
   readonly credit?: string;
+  /** Why the dump may be partial or old. */
+  readonly note?: string;
 }
 
 export interface Server {
   readonly name: string;
   readonly source?: Source;
+  /** The packages, images and URLs by which a config can name it. */
+  readonly answersTo?: readonly string[];
+  /** The name under which a profile was measured, where it has since been given another. */
+  readonly profiledAs?: string;
   readonly hasResources: boolean;
   /** True pins every tool. False overrules the tools' own pins. */
   readonly alwaysLoad?: boolean;
@@ -73,7 +84,7 @@ export interface Server {
   readonly scope?: 'user' | 'project';
   /** Holds the tools of a client's request that belong to no server, and so may be its built-ins. */
   readonly isRestOfRequest?: boolean;
-  readonly instructions?: string | CappedSizes;
+  readonly instructions?: string | CappedSize;
   readonly tools: readonly Tool[];
 }
 
@@ -115,4 +126,9 @@ export function toolKey(tool: { readonly server: string; readonly name: string }
 
 export function catalogOf(servers: readonly Server[]): Catalog {
   return { servers, missing: [], warnings: [] };
+}
+
+/** A server's name is part of its tools' names, so a profile remembers the one that its sizes are for. */
+export function renameServer(server: Server, name: string): Server {
+  return name === server.name ? server : { ...server, name, profiledAs: server.profiledAs ?? server.name };
 }

@@ -2,26 +2,8 @@ import type { Catalog, MissingServer, Server } from '../catalog/catalog.js';
 import { type ConfigEntry, exposesTool } from '../catalog/config.js';
 import { identityOf, launchTarget } from '../catalog/source.js';
 import { expandVariables } from '../catalog/variables.js';
+import { renameServer } from './catalog.js';
 import type { FoundServers } from './config.js';
-
-/** The other packages, images and URLs under which a bundled server's own makers publish it. */
-const ALIASES: Readonly<Record<string, readonly string[]>> = {
-  'atlassian-community': ['ghcr.io/sooperset/mcp-atlassian'],
-  context7: ['mcp.context7.com/mcp'],
-  everything: ['mcp/everything', 'mcp-server-everything'],
-  filesystem: ['mcp/filesystem', 'mcp-server-filesystem'],
-  github: ['github-mcp-server', 'api.githubcopilot.com/mcp'],
-  'github-all': ['api.githubcopilot.com/mcp/x/all'],
-  grafana: ['grafana/mcp-grafana', 'mcp-grafana'],
-  memory: ['mcp/memory', 'mcp-server-memory'],
-  playwright: ['mcr.microsoft.com/playwright/mcp'],
-  postgres: ['mcp/postgres'],
-  sentry: ['mcp.sentry.dev/mcp'],
-  'sequential-thinking': ['mcp/sequentialthinking'],
-  slack: ['mcp/slack'],
-  supabase: ['mcp.supabase.com/mcp'],
-  terraform: ['terraform-mcp-server'],
-};
 
 /** Options by which servers commonly choose their own tools, so that a profile of the default set would be wrong. */
 const CHOOSES_TOOLS = /(?:^|[-_?&])(tool_?sets|tools|read[-_]?only|features|caps|slim|disable-\w+)(?:=(.*))?$/i;
@@ -47,7 +29,7 @@ function match(entry: ConfigEntry, bundled: readonly Server[]): Server | string 
   const reference =
     entry.transport === 'stdio' ? launchTarget(words)?.reference : expandVariables(entry.url ?? '', {}).text;
   const identity = identityOf(reference ?? '');
-  const server = bundled.find(({ name, source }) => source?.package === identity || ALIASES[name]?.includes(identity));
+  const server = bundled.find(({ answersTo }) => answersTo?.includes(identity));
   if (!server) return 'no bundled profile matches it';
   const [choice, ...more] = toolChoices(entry);
   if (!choice) return server;
@@ -59,12 +41,7 @@ function match(entry: ConfigEntry, bundled: readonly Server[]): Server | string 
 }
 
 /** Stands bundled profiles in for a config's servers. Nothing is started. */
-export function catalogFromConfig(
-  found: FoundServers,
-  remedy: string,
-  bundled: readonly Server[],
-  rename: (server: Server, name: string) => Server,
-): Catalog {
+export function catalogFromConfig(found: FoundServers, remedy: string, bundled: readonly Server[]): Catalog {
   const servers: Server[] = [];
   const missing: MissingServer[] = [];
   const versions: string[] = [];
@@ -79,7 +56,7 @@ export function catalogFromConfig(
     }
     const { name, alwaysLoad, origin } = entry;
     servers.push(
-      rename(
+      renameServer(
         {
           ...profile,
           alwaysLoad,

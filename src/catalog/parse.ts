@@ -11,6 +11,7 @@ import { mergeCatalogs } from './merge.js';
 import { CATALOG_FORMAT, PROFILE_FORMAT, parseCaptureFacts, parseProfiledServers } from './profile-format.js';
 import { parseSource } from './source.js';
 import { hostedToolName, readTool, toolListOf, unreadKeys } from './tool-shapes.js';
+import { serversFromVersion1 } from './version-1.js';
 
 export const NOT_A_CATALOG = 'holds no list of tools';
 /** Keys that hold the rest of a document: a JSON-RPC reply's, a list of servers', and a Bedrock request's. */
@@ -38,10 +39,10 @@ function readDocument(document: unknown, name: string, place: string): Catalog {
   if (Array.isArray(document)) return readList(document, name, place);
   const root = asObject(document);
   if (root.format === PROFILE_FORMAT || root.format === CATALOG_FORMAT) {
-    checkVersion(root, place);
+    const version = checkVersion(root, root.format === PROFILE_FORMAT ? 'profile' : 'catalog', place);
     const listed =
       root.format === PROFILE_FORMAT
-        ? catalogOf(parseProfiledServers(root, place))
+        ? catalogOf((version === 1 ? serversFromVersion1 : parseProfiledServers)(root, place))
         : readDocument(root.servers, name, place);
     return { ...listed, ...parseCaptureFacts(root, place) };
   }

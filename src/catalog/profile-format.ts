@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
 import { lazy } from '../base/collections.js';
-import { FORMAT_VERSION, validate, wholeNumber } from '../base/validate.js';
+import { VERSIONS, validate, wholeNumber } from '../base/validate.js';
 import { isObject } from '../base/values.js';
+import { sizeSchema } from '../tokens/size.js';
 import { type Catalog, FAULTS, type MissingServer, type Server, type Setup, type WordCounts } from './catalog.js';
 
 export const PROFILE_FORMAT = 'toolsim-profile';
@@ -10,56 +11,58 @@ export const CATALOG_FORMAT = 'toolsim-catalog';
 /** A word's frequency is expanded to index it, so it is bounded by what a real field could hold. */
 const MOST_REPEATS = 1_000_000;
 
-const serversSchema = lazy(() => {
+/** A profile's servers, with the given schemas for the sizes of a tool and of instructions. */
+export function serversSchemaWith<Sizes extends z.core.$ZodLooseShape, Instructions extends z.ZodMiniType>(
+  sizes: Sizes,
+  instructions: Instructions,
+) {
   const text = z.optional(z.string());
   // A record schema would check and copy each word by itself, which takes longer than the rest of a comparison.
-  const wordsSchema = z.custom<WordCounts>(
-    (words) =>
-      isObject(words) &&
-      Object.values(words).every(
+  const words = z.custom<WordCounts>(
+    (value) =>
+      isObject(value) &&
+      Object.values(value).every(
         (count) => Number.isInteger(count) && (count as number) >= 0 && (count as number) <= MOST_REPEATS,
       ),
     'expected a map of words to their frequencies',
   );
-  const sizeShape = {
-    tokens: wholeNumber,
-    spacedTokens: wholeNumber,
-    chars: wholeNumber,
-    bytes: wholeNumber,
-    exact: z.optional(z.object({ new: z.optional(wholeNumber), old: z.optional(wholeNumber) })),
-  };
-  const cappedSizes = z.object({
-    textChars: wholeNumber,
-    sizes: z.array(z.object({ cap: wholeNumber, ...sizeShape })).check(z.minLength(1)),
-  });
-
   const tool = z.object({
     name: z.string(),
     alwaysLoad: z.optional(z.boolean()),
     maxResultChars: z.optional(z.number()),
     faults: z.optional(z.array(z.enum(FAULTS))),
-    nameTokens: z.object({ bare: wholeNumber, mcp: wholeNumber }),
-    bare: z.object(sizeShape),
-    mcp: cappedSizes,
-    description: wordsSchema,
-    searchHint: z.optional(wordsSchema),
-    arguments: z.array(z.object({ name: z.string(), description: wordsSchema })),
+    ...sizes,
+    description: words,
+    searchHint: z.optional(words),
+    arguments: z.array(z.object({ name: z.string(), description: words })),
   });
+  const server = z.object({
+    name: z.string(),
+    source: z.optional(z.object({ package: text, version: text, capturedAt: text, credit: text, note: text })),
+    answersTo: z.optional(z.array(z.string())),
+    profiledAs: text,
+    hasResources: z.boolean(),
+    alwaysLoad: z.optional(z.boolean()),
+    scope: z.optional(z.enum(['user', 'project'])),
+    isRestOfRequest: z.optional(z.boolean()),
+    instructions: z.optional(instructions),
+    tools: z.array(tool),
+  });
+  return z.object({ servers: z.array(server) });
+}
 
-  return z.object({
-    servers: z.array(
-      z.object({
-        name: z.string(),
-        source: z.optional(z.object({ package: text, version: text, capturedAt: text, credit: text })),
-        hasResources: z.boolean(),
-        alwaysLoad: z.optional(z.boolean()),
-        scope: z.optional(z.enum(['user', 'project'])),
-        isRestOfRequest: z.optional(z.boolean()),
-        instructions: z.optional(cappedSizes),
-        tools: z.array(tool),
-      }),
-    ),
-  });
+const serversSchema = lazy(() => {
+  const size = sizeSchema();
+  const capped = {
+    whole: size,
+    textChars: wholeNumber,
+    cuts: z.optional(z.record(z.string().check(z.regex(/^\d+$/)), size)),
+  };
+  const parts = z.object({ name: size, description: size, schema: size });
+  return serversSchemaWith(
+    { parts, sizes: z.record(z.string(), z.object({ name: size, ...capped })) },
+    z.object(capped),
+  );
 });
 
 const captureFactsSchema = lazy(() =>
@@ -93,7 +96,7 @@ export function formatProfile({ servers, missing, setup }: Catalog): string {
     `${JSON.stringify(head).slice(0, -1)},"${key}":[\n${lines.join(',\n')}\n]}`;
   const head = {
     format: PROFILE_FORMAT,
-    version: FORMAT_VERSION,
+    version: VERSIONS.profile,
     missing: missing.length > 0 ? missing : undefined,
     setup,
   };

@@ -21,13 +21,13 @@ const LAUNCHER_VERBS = new Set(['/c', 'run', 'dlx', 'exec', 'tool', 'container',
 const FLAGS_WITH_VALUE =
   /^(-[evwu]|--(env|env-file|volume|mount|name|network|user|workdir|platform|pull|publish|entrypoint|add-host|with|python|registry|directory))$/;
 
-/** A package, image or URL with its version, tag and query left off. */
+/** A package, image or URL with its version, tag, query and a last `/mcp` or `/sse` left off. */
 export function identityOf(reference: string): string {
   if (/^https?:\/\//i.test(reference))
     return reference
       .toLowerCase()
       .replace(/^https?:\/\/([^/]*@)?/, '')
-      .replace(/\/*([?#].*)?$/, '');
+      .replace(/(\/(mcp|sse))?\/*([?#].*)?$/, '');
   return reference
     .toLowerCase()
     .replace(/^docker\.io\//, '')

@@ -4,6 +4,7 @@ import { toolKey } from '../catalog/catalog.js';
 import type { Plan } from '../policies/plan.js';
 import { takesExactNames } from '../search/search.js';
 import { reaches } from '../search/searches.js';
+import { isClaudes } from '../tokens/size.js';
 import { type SizedTool, toolsOf } from '../vendors/toolset.js';
 
 /** Real sessions load 1.2 tools for each that they use: one `select` in five names a second tool. */
@@ -52,9 +53,7 @@ export class Finder {
   callTokens(tool: number): number {
     const { settings, toolset } = this.plan.scenario;
     if (settings.searchTokens !== undefined) return settings.searchTokens;
-    return toolset.units.tokenizer === 'claude'
-      ? CLAUDE_SEARCH_TOKENS
-      : at(this.tools, tool).nameTokens + SEARCH_CALL_TOKENS;
+    return isClaudes(toolset.encoding) ? CLAUDE_SEARCH_TOKENS : at(this.tools, tool).nameTokens + SEARCH_CALL_TOKENS;
   }
 
   /** The deferred tools of a tool's server. */

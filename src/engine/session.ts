@@ -4,7 +4,7 @@ import { formatCount } from '../base/format.js';
 import { mix } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
 import type { Components, Plan } from '../policies/plan.js';
-import { proseTokens } from '../tokens/estimate.js';
+import { tokensIn } from '../tokens/size.js';
 import type { BilledTokens } from '../vendors/history.js';
 import { cacheLifetime } from '../vendors/models.js';
 import { serverTools } from '../vendors/toolset.js';
@@ -56,9 +56,8 @@ export class Session {
     private readonly finder = new Finder(plan),
   ) {
     const { settings, toolset } = plan.scenario;
-    const { model, baseline, units } = toolset;
+    const { model, baseline, encoding } = toolset;
     const lifetime = depth > 0 ? subagentLifetime(plan.scenario) : settings.cache;
-    const prose = (tokens = 0): number => Math.round(proseTokens({ tokens }, units));
     this.cache = new PromptCache(cacheLifetime(model, lifetime).ttlSeconds, model.cacheMinimumTokens);
     this.openingTokens = plan.openingTokens;
     this.windowTokens = plan.scenario.windowTokens;
@@ -67,9 +66,9 @@ export class Session {
     this.rates = ratesOf(model, lifetime, settings.batch);
     this.loadedInEra = new Int32Array(toolset.tools.length);
     this.reminders = {
-      afterCall: prose(baseline.reminderTokens),
-      afterSearch: prose(baseline.reminderTokens + baseline.loadNoteTokens),
-      periodic: prose(baseline.periodicReminder?.tokens),
+      afterCall: tokensIn(baseline.reminderTokens, encoding),
+      afterSearch: tokensIn(baseline.reminderTokens, encoding) + tokensIn(baseline.loadNoteTokens, encoding),
+      periodic: tokensIn(baseline.periodicReminder?.tokens, encoding),
     };
   }
 
@@ -272,8 +271,7 @@ export class Session {
     const { scenario, upFront, opening } = this.plan;
     const own = serverTools(scenario.toolset, server);
     if (own.some(({ id }) => upFront[id])) this.cache.keepOnly(0);
-    if (opening.names > 0)
-      this.resentNameTokens += Math.round(sum(own, ({ id, lineTokens }) => (upFront[id] ? 0 : lineTokens)));
+    if (opening.names > 0) this.resentNameTokens += sum(own, ({ id, lineTokens }) => (upFront[id] ? 0 : lineTokens));
   }
 
   private applyEventsAfter({ alsoLoads, subagent: steps }: StepEvents): void {

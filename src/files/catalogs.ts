@@ -1,9 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
-import { lazy, unique } from '../base/collections.js';
-import { InputError, quote, suggest } from '../base/error.js';
-import { type Catalog, catalogOf, type Server } from '../catalog/catalog.js';
+import { unique } from '../base/collections.js';
+import { didYouMean, InputError, quote } from '../base/error.js';
+import { packagePath } from '../base/runtime.js';
+import { type Catalog, catalogOf } from '../catalog/catalog.js';
 import { isConfig } from '../catalog/config.js';
+import { nearNames } from '../catalog/library.js';
 import { catalogFromConfig } from '../catalog/match.js';
 import { mergeCatalogs } from '../catalog/merge.js';
 import { NOT_A_CATALOG, parseCatalog } from '../catalog/parse.js';
@@ -11,13 +13,12 @@ import { parseCatalogText, syntaxOf } from '../catalog/syntax.js';
 import { shellWord } from '../report/safe-text.js';
 import { setupOf } from '../vendors/anthropic/setup.js';
 import { DEFAULT_CLIENT, findClient } from '../vendors/clients.js';
-import { renameServer } from '../vendors/profile.js';
 import type { Client } from '../vendors/records.js';
 import { ClaudeCodeConfig } from './claude-code-config.js';
 import { originOf, serversInConfig } from './configs.js';
 import { type Host, thisHost } from './host.js';
 import { Inputs, statOf } from './inputs.js';
-import { bundledNames, bundledPath } from './package.js';
+import { bundledServer, bundledServers, libraryIndex } from './library.js';
 import { atPlace } from './system-error.js';
 
 export interface LoadOptions {
@@ -26,8 +27,6 @@ export interface LoadOptions {
   readonly host?: Host;
   readonly client?: string | Client;
 }
-
-export const bundledServers = lazy((): readonly Server[] => loadCatalog(bundledNames('catalogs')).servers);
 
 /** Loads bundled names, files, folders and MCP configs as one catalog. It starts nothing. */
 export function loadCatalog(sources: readonly string[], options: LoadOptions = {}): Catalog {
@@ -39,15 +38,17 @@ type Context = LoadOptions & { readonly inputs: Inputs };
 
 /** A bundled name wins over a file or folder of that name, which `./NAME` reaches. */
 function loadSource(source: string, context: Context): Catalog {
-  const bundled = bundledPath('catalogs', source);
-  // The tests check these against the schema, so that no run has to.
-  if (bundled) return catalogOf((context.inputs.document(bundled) as Catalog).servers);
+  const bundled = bundledServer(source);
+  if (bundled) {
+    context.inputs.claim(packagePath('catalogs', `${bundled.name}.json`));
+    return catalogOf([bundled]);
+  }
   const stats = statOf(source);
   if (!stats && !/[\\/.]/.test(source)) {
     throw new InputError(
       'CATALOG',
       `${quote(source)} is not a bundled catalog, a file or a folder`,
-      suggest(source, bundledNames('catalogs')),
+      `${didYouMean(nearNames(source, libraryIndex()))}toolsim list shows the bundled ones.`,
     );
   }
   return stats?.isDirectory() ? loadFolder(source, context) : loadFile(source, context);
@@ -78,7 +79,6 @@ function loadFile(file: string, { inputs, host: givenHost, client = DEFAULT_CLIE
     serversInConfig(document, file, host, inputs),
     `run toolsim capture ${shellWord(file)} --out catalog.json`,
     bundledServers(),
-    renameServer,
   );
   const origin = originOf(file);
   if (origin.client !== 'claude-code') return catalog;

@@ -1,12 +1,14 @@
 import { dirname, isAbsolute, join } from 'node:path';
-import { InputError, quote, suggest } from '../base/error.js';
+import { didYouMean, InputError, quote, suggest } from '../base/error.js';
 import { checkVersion } from '../base/validate.js';
 import { asObject, field, foldKey, type JsonObject } from '../base/values.js';
+import { nearNames } from '../catalog/library.js';
 import { parseCatalogText, syntaxOf } from '../catalog/syntax.js';
 import type { ExperimentPart } from '../settings/experiment.js';
 import { type Inputs, statOf } from './inputs.js';
+import { bundledServer, libraryIndex } from './library.js';
 import { MANIFEST_FORMAT } from './manifest.js';
-import { bundledNames, bundledPath } from './package.js';
+import { bundledExperiments, experimentPath } from './package.js';
 
 /** A JSON file is more often a catalog, so it counts as an experiment only by what it holds. */
 function looksLikeExperiment(document: JsonObject): boolean {
@@ -23,13 +25,13 @@ export function findExperiment(
   source: string,
   inputs: Inputs,
 ): (ExperimentPart & { readonly manifest?: JsonObject }) | undefined {
-  const file = bundledPath('experiments', source) ?? source;
+  const file = experimentPath(source) ?? source;
   const stats = statOf(file);
-  if (!stats && !/[\\/.]/.test(source) && !bundledPath('catalogs', source)) {
+  if (!stats && !/[\\/.]/.test(source) && !bundledServer(source)) {
     throw new InputError(
       'sweep',
       `${quote(source)} is not a bundled experiment or catalog, or a file`,
-      suggest(source, [...bundledNames('experiments'), ...bundledNames('catalogs')]),
+      `${didYouMean(nearNames(source, libraryIndex()))}Experiments: ${suggest(source, bundledExperiments())}`,
     );
   }
   if (!stats?.isFile() || !['yaml', 'json'].includes(syntaxOf(file) ?? '')) return undefined;
@@ -37,7 +39,7 @@ export function findExperiment(
   const root = asObject(document);
   if (syntaxOf(file) === 'json' && !looksLikeExperiment(root)) return undefined;
   if (root.format === MANIFEST_FORMAT) {
-    checkVersion(root, file);
+    checkVersion(root, 'manifest', file);
     return { document: root.experiment, file, manifest: root };
   }
 
@@ -45,9 +47,7 @@ export function findExperiment(
   const beside = (path: string): string => (isAbsolute(path) ? path : join(dirname(file), path));
   const locate = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(locate);
-    return typeof value === 'string' &&
-      !bundledPath('catalogs', value) &&
-      (/[\\/.]/.test(value) || statOf(beside(value)))
+    return typeof value === 'string' && !bundledServer(value) && (/[\\/.]/.test(value) || statOf(beside(value)))
       ? beside(value)
       : value;
   };

@@ -6,9 +6,9 @@ import { type PageSource, pageHtml } from '../page/html.js';
 import { buildScenario } from '../policies/scenario.js';
 import { type Options, resolveSettings } from '../settings/settings.js';
 import { profileCatalog } from '../vendors/profile.js';
-import { bundledServers, loadCatalog } from './catalogs.js';
+import { loadCatalog } from './catalogs.js';
 import { Inputs } from './inputs.js';
-import { bundledPath } from './package.js';
+import { bundledServer, bundledServers } from './library.js';
 
 const FIRST_TICKED = ['github', 'slack', 'sentry', 'grafana'];
 
@@ -22,12 +22,12 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
   const ticked = sources.length > 0 ? whole.servers.map(({ name }) => name) : FIRST_TICKED;
   const caps = options.descriptionCap === undefined ? [] : [options.descriptionCap];
   const own = given
-    .filter(({ source }) => !bundledPath('catalogs', source))
+    .filter(({ source }) => !bundledServer(source))
     .map(({ source, catalog }): PageSource => {
       const { servers, missing, setup } = profileCatalog(catalog, caps);
       const name = basename(resolve(source));
       return {
-        name: bundledPath('catalogs', name) ? `./${name}` : name,
+        name: bundledServer(name) ? `./${name}` : name,
         isOwn: true,
         servers,
         missing: missing.map((server) => ({ ...server, reason: 'it could not be sized' })),

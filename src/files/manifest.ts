@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { FORMAT_VERSION } from '../base/validate.js';
+import { VERSIONS } from '../base/validate.js';
 import { asArray, asObject, type JsonObject } from '../base/values.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { CellChange, Experiment } from '../settings/experiment.js';
@@ -29,7 +29,7 @@ export function manifestOf(
   ];
   return {
     format: MANIFEST_FORMAT,
-    version: FORMAT_VERSION,
+    version: VERSIONS.manifest,
     toolsim: packageVersion(),
     seed: seeds.length === 1 ? seeds[0] : seeds,
     inputs: [...catalogs].map(([name, { servers, setup }]) => ({
@@ -46,6 +46,9 @@ export function manifestOf(
 
 /** How a run differs from the manifest that it repeats. */
 export function differencesFrom(earlier: JsonObject, now: JsonObject): string[] {
+  // Another version holds catalogs in another form, so its hashes say nothing.
+  if (earlier.toolsim !== now.toolsim)
+    return [`The manifest is from toolsim ${earlier.toolsim}, and this is ${now.toolsim}.`];
   const hashes = new Map(
     asArray(now.inputs)
       .map(asObject)
@@ -54,10 +57,5 @@ export function differencesFrom(earlier: JsonObject, now: JsonObject): string[] 
   const changed = asArray(earlier.inputs)
     .map(asObject)
     .filter(({ name, sha256 }) => hashes.get(name) !== sha256);
-  return [
-    ...changed.map(({ name }) => `${name} has changed since the manifest was written.`),
-    ...(earlier.toolsim === now.toolsim
-      ? []
-      : [`The manifest is from toolsim ${earlier.toolsim}, and this is ${now.toolsim}.`]),
-  ];
+  return changed.map(({ name }) => `${name} has changed since the manifest was written.`);
 }

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { InputError } from '../base/error.js';
-import { checkVersion, FORMAT_VERSION } from '../base/validate.js';
+import { checkVersion, VERSIONS } from '../base/validate.js';
 import { foldKey, isObject, type JsonObject } from '../base/values.js';
 import { syntaxOf } from '../catalog/syntax.js';
 import type { Options } from '../settings/settings.js';
@@ -15,12 +15,12 @@ export function readWorkload(path: string, inputs: Inputs): JsonObject {
       'is not a set of keys and values',
       'Write it like "turns: 12", or save one with toolsim replay --save-workload.',
     );
-  checkVersion(document, path);
+  checkVersion(document, 'workload', path);
   return Object.fromEntries(Object.entries(document).filter(([key]) => foldKey(key) !== 'version'));
 }
 
 export function formatWorkload(workload: Options, path: string): string {
-  const document = { version: FORMAT_VERSION, ...workload };
+  const document = { version: VERSIONS.workload, ...workload };
   return syntaxOf(path) === 'json'
     ? `${JSON.stringify(document, null, 2)}\n`
     : `# Fitted by toolsim replay. Use it with --workload.\n${stringify(document)}`;

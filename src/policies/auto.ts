@@ -1,5 +1,5 @@
 import { sum } from 'd3-array';
-import { errorBand } from '../tokens/estimate.js';
+import { ESTIMATE_ERROR } from '../tokens/size.js';
 import { EAGER } from './eager.js';
 import { LAZY } from './lazy.js';
 import { buildPlan, type Plan } from './plan.js';
@@ -11,7 +11,7 @@ export const AUTO = 'auto';
 /** Claude Code's rule, which also stands in where `auto` is hypothetical. */
 const DEFAULT_RULE = { allowanceTokens: 500, fallbackCharsPerToken: 2.5 };
 
-/** What `auto:N` compares with N% of the window, and how far the token estimate could move it. */
+/** What `auto:N` compares with N% of the window, and how far any estimated sizes could move it. */
 export interface ThresholdCount {
   readonly tokens: number;
   readonly low: number;
@@ -24,11 +24,11 @@ export function thresholdCount(scenario: Scenario): ThresholdCount {
   const rule = toolset.client.auto ?? DEFAULT_RULE;
   const deferrable = toolset.tools.filter(({ id }) => !pinned[id]);
   if (settings.counterFails) {
-    const tokens = sum(deferrable, (tool) => tool.chars) / rule.fallbackCharsPerToken;
+    const tokens = sum(deferrable, (tool) => tool.chars()) / rule.fallbackCharsPerToken;
     return { tokens, low: tokens, high: tokens };
   }
   const counted = sum(deferrable, (tool) => tool.tokens) + adjustment.deferrableTokens + toolset.preambleTokens;
-  const margin = errorBand(toolset.units) * sum(deferrable, (tool) => (tool.isExact ? 0 : tool.tokens));
+  const margin = ESTIMATE_ERROR[toolset.encoding] * sum(deferrable, (tool) => (tool.isEstimated ? tool.tokens : 0));
   const less = (tokens: number): number => Math.max(0, tokens - rule.allowanceTokens);
   return { tokens: less(counted), low: less(counted - margin), high: less(counted + margin) };
 }

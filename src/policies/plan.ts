@@ -72,7 +72,7 @@ export function buildPlan(scenario: Scenario, choices: PlanChoices): Plan {
       fixed.coreTokens +
       sum(kept, (tool) => (tool.role === 'mcp' ? 0 : tool.tokens)) +
       (deferred ? metaToolTokens : adjustment.deferrableTokens),
-    names: listsNames ? Math.round(fixed.namesHeadingTokens + sum(listed, (tool) => tool.lineTokens)) : 0,
+    names: listsNames ? fixed.namesHeadingTokens + sum(listed, (tool) => tool.lineTokens) : 0,
     upFront: sum(kept, (tool) => (tool.role === 'mcp' ? tool.tokens : 0)),
     loaded: 0,
     conversation: 0,

@@ -7,12 +7,12 @@ import type { LabelledQuery } from '../search/labelled-queries.js';
 import { QueryPool } from '../search/query-pool.js';
 import type { Search } from '../search/search.js';
 import { findSearch } from '../search/searches.js';
-import { CALIBRATIONS, proseTokens } from '../tokens/estimate.js';
 import type { Tokenizer } from '../tokens/size.js';
+import { tokensIn } from '../tokens/size.js';
 import { findClient } from '../vendors/clients.js';
 import { cacheLifetime, findModel, windowAskedBy } from '../vendors/models.js';
 import type { Client, LoadEffect, Model } from '../vendors/records.js';
-import { buildToolset, builtinTokens, serverTools, type Toolset } from '../vendors/toolset.js';
+import { buildToolset, serverTools, type Toolset } from '../vendors/toolset.js';
 
 export interface ScenarioSettings {
   readonly client: string | Client;
@@ -41,7 +41,7 @@ export interface ScenarioSettings {
   readonly counterFails: boolean;
 }
 
-/** What the client sends whatever the servers are, in the study's units. */
+/** What the client sends whatever the servers are, in the toolset's encoding. */
 interface FixedSizes {
   readonly systemTokens: number;
   readonly firstMessageTokens: number;
@@ -110,6 +110,15 @@ export function pinsOf(toolset: Toolset, alwaysLoad: readonly string[]): Uint8Ar
   return pinned;
 }
 
+const withCaps = remembered((client: Client, cap?: number, maxResultTokens?: number): Client => {
+  const { caps, results } = client;
+  return {
+    ...client,
+    caps: caps && cap !== undefined ? { description: cap, loadedDescription: cap, instructions: cap } : caps,
+    results: results && { ...results, maxTokens: maxResultTokens ?? results.maxTokens },
+  };
+});
+
 /** Counting and searching are the slow parts, so sweeps and the page reuse recent toolsets and their queries. */
 const toolsetOf = remembered(
   (
@@ -120,12 +129,7 @@ const toolsetOf = remembered(
     cap?: number,
     maxResultTokens?: number,
   ): Toolset => {
-    const { caps, results } = client;
-    const configured = {
-      ...client,
-      caps: caps && cap !== undefined ? { description: cap, loadedDescription: cap, instructions: cap } : caps,
-      results: results && { ...results, maxTokens: maxResultTokens ?? results.maxTokens },
-    };
+    const configured = withCaps(client, cap, maxResultTokens);
     return buildToolset(catalog, configured, model, tokenizer);
   },
 );
@@ -143,19 +147,19 @@ function toolsetFor(catalog: Catalog, settings: ScenarioSettings): Toolset {
   );
 }
 
-function fixedSizes({ baseline, client, units }: Toolset, search: Search): FixedSizes {
-  const prose = (tokens: number): number => Math.round(proseTokens({ tokens }, units));
+function fixedSizes({ baseline, client, encoding }: Toolset, search: Search): FixedSizes {
   const tokensOf = (role: string): number =>
-    sum(baseline.builtinTools, (tool) => (tool.role === role ? builtinTokens(tool, units) : 0));
+    sum(baseline.builtinTools, (tool) => (tool.role === role ? tokensIn(tool.tokens, encoding) : 0));
   // A search that the provider does not host is given the size of the first that it does.
-  const hosted = client.hostedSearchTokens?.[search.name] ?? Object.values(client.hostedSearchTokens ?? {})[0] ?? 0;
+  const hosted = client.hostedSearchTokens?.[search.name] ?? Object.values(client.hostedSearchTokens ?? {})[0];
+  const firstMessageTokens = tokensIn(baseline.firstMessageTokens.eager, encoding);
   return {
-    systemTokens: prose(baseline.systemTokens),
-    firstMessageTokens: prose(baseline.firstMessageTokens.eager),
+    systemTokens: tokensIn(baseline.systemTokens, encoding),
+    firstMessageTokens,
     coreTokens: tokensOf('core'),
     deferrableTokens: tokensOf('deferrable'),
-    searchToolTokens: tokensOf('search') + prose(hosted / CALIBRATIONS.old.perProseToken),
-    namesHeadingTokens: prose(baseline.firstMessageTokens.lazy - baseline.firstMessageTokens.eager),
+    searchToolTokens: tokensOf('search') + tokensIn(hosted, encoding),
+    namesHeadingTokens: tokensIn(baseline.firstMessageTokens.lazy, encoding) - firstMessageTokens,
   };
 }
 

@@ -90,7 +90,7 @@ export function parseExperiment(...parts: readonly ExperimentPart[]): Experiment
         'Write it like "turns: [1, 5, 20]"; see docs/formats.md.',
       );
     checkNesting(document, source);
-    checkVersion(document, source);
+    checkVersion(document, 'experiment', source);
     for (const [key, value] of Object.entries(document)) {
       const name = spelt(key, [...OWN_KEYS, ...SETTING_NAMES], source);
       const place = file ? `${file}, at ${key}` : flagOf(name);

@@ -1,67 +1,98 @@
+import * as z from 'zod/mini';
+import { lazy } from '../base/collections.js';
+import { wholeNumber } from '../base/validate.js';
+import { ClaudeCounter, type Generation } from './claude.js';
 import { O200kCounter } from './o200k.js';
+import { toolLine } from './tool-line.js';
 
+/** What a user can ask for. `claude` stands for the model's own generation. */
 export const TOKENIZERS = ['claude', 'o200k', 'chars'] as const;
 export type Tokenizer = (typeof TOKENIZERS)[number];
 
-/** Claude's tokenizer changed with Opus 4.7. */
-export type Generation = 'new' | 'old';
+/** What a number of tokens means. */
+export type Encoding = Generation | 'o200k' | 'chars';
 
-/** All that any tokenizer needs to know about a definition or a text. */
-export interface Size {
-  /** o200k tokens of the compact JSON, or of the text. */
-  readonly tokens: number;
-  /** o200k tokens of the JSON with a space after each `,` and `:`. */
-  readonly spacedTokens: number;
-  readonly chars: number;
-  readonly bytes: number;
-  /** Claude's own count, from `count --exact`. */
-  readonly exact?: Readonly<Partial<Record<Generation, number>>>;
+/** The rule of thumb behind `--tokenizer chars`. */
+export const CHARS_PER_TOKEN = 3.7;
+/** How far off an estimated count may be, as a fraction of it: its p90 against the API's counter. */
+export const ESTIMATE_ERROR: Readonly<Record<Encoding, number>> = { new: 0.05, old: 0.07, o200k: 0.05, chars: 0 };
+
+export const sizeSchema = lazy(() =>
+  z.object({
+    new: z.optional(wholeNumber),
+    old: z.optional(wholeNumber),
+    o200k: wholeNumber,
+    /** Characters, not tokens. */
+    chars: z.optional(wholeNumber),
+    /** The counts that were not measured. */
+    estimated: z.optional(z.array(z.enum(['new', 'old', 'o200k']))),
+  }),
+);
+
+/** The counts of a text or a definition, for when the text itself is not kept. */
+export type Size = Readonly<z.infer<ReturnType<typeof sizeSchema>>>;
+
+export const NO_SIZE: Size = { new: 0, old: 0, o200k: 0, chars: 0 };
+
+const COUNTERS = {
+  new: lazy(() => new ClaudeCounter('new')),
+  old: lazy(() => new ClaudeCounter('old')),
+  o200k: lazy(() => new O200kCounter()),
+};
+
+export function encodingOf(tokenizer: Tokenizer, generation: Generation): Encoding {
+  return tokenizer === 'claude' ? generation : tokenizer;
 }
 
-const [QUOTE, BACKSLASH, COMMA, COLON, SPACE] = [0x22, 0x5c, 0x2c, 0x3a, 0x20];
-
-/** Copies compact JSON with a space after each separator, and gives the new length. */
-function spaceOut(json: Uint8Array, length: number, spaced: Uint8Array): number {
-  let to = 0;
-  for (let from = 0, isInString = false; from < length; from++) {
-    const byte = json[from] as number;
-    spaced[to++] = byte;
-    if (byte === BACKSLASH) spaced[to++] = json[++from] as number;
-    else if (byte === QUOTE) isInString = !isInString;
-    else if (!isInString && (byte === COMMA || byte === COLON)) spaced[to++] = SPACE;
-  }
-  return to;
+export function isClaudes(encoding: Encoding): encoding is Generation {
+  return encoding === 'new' || encoding === 'old';
 }
 
-/**
- * Makes a function from a text (a string) or a definition (an object) to its size. It gets faster as words recur.
- * @param only Skips the counts that this tokenizer does not use. They are NaN, so that none can pass for a figure.
- */
-export function createMeasure(only?: Tokenizer): (item: string | object) => Size {
-  const counter = new O200kCounter();
-  const encoder = new TextEncoder();
-  let [compact, spaced] = [new Uint8Array(0), new Uint8Array(0)];
-  return (item) => {
-    const isText = typeof item === 'string';
-    const text = isText ? item : JSON.stringify(item);
-    const chars = text.length;
-    if (3 * chars > compact.length) [compact, spaced] = [new Uint8Array(4 * chars), new Uint8Array(6 * chars)];
-    const bytes = encoder.encodeInto(text, compact).written;
-    const isPlainUsed = only === undefined || only === 'o200k' || (only === 'claude' && isText);
-    const isSpacedUsed = only === undefined || only === 'claude';
-    const tokens = isPlainUsed ? counter.count(compact, bytes) : Number.NaN;
-    if (isText) return { tokens, spacedTokens: tokens, chars, bytes };
-    const spacedTokens = isSpacedUsed ? counter.count(spaced, spaceOut(compact, bytes, spaced)) : Number.NaN;
-    return { tokens, spacedTokens, chars, bytes };
+/** Counts a text, or a definition: for Claude as the API writes it, and otherwise as compact JSON. */
+export function countTokens(item: string | object, encoding: Encoding): number {
+  const text = typeof item === 'string' ? item : isClaudes(encoding) ? toolLine(item) : JSON.stringify(item);
+  return encoding === 'chars' ? Math.round(text.length / CHARS_PER_TOKEN) : COUNTERS[encoding]().count(text);
+}
+
+export function measure(item: string | object): Size {
+  return {
+    new: countTokens(item, 'new'),
+    old: countTokens(item, 'old'),
+    o200k: countTokens(item, 'o200k'),
+    chars: (typeof item === 'string' ? item : JSON.stringify(item)).length,
   };
 }
 
-export function measure(items: readonly (string | object)[], only?: Tokenizer): Size[] {
-  return items.map(createMeasure(only));
+/** A size that lacks the count gives its o200k count. */
+export function tokensIn(size: Size = NO_SIZE, encoding: Encoding): number {
+  if (encoding !== 'chars') return size[encoding] ?? size.o200k;
+  return size.chars === undefined ? size.o200k : Math.round(size.chars / CHARS_PER_TOKEN);
+}
+
+export function isEstimated(size: Size, encoding: Encoding): boolean {
+  return encoding !== 'chars' && (size[encoding] === undefined || (size.estimated?.includes(encoding) ?? false));
 }
 
 /** A size whose every count is `combine` of the same count in the given sizes. */
 export function combineSizes(sizes: readonly Size[], combine: (...counts: number[]) => number): Size {
-  const count = (key: Exclude<keyof Size, 'exact'>): number => Math.round(combine(...sizes.map((size) => size[key])));
-  return { tokens: count('tokens'), spacedTokens: count('spacedTokens'), chars: count('chars'), bytes: count('bytes') };
+  const count = (key: Encoding): number | undefined =>
+    sizes.every((size) => size[key] !== undefined)
+      ? Math.max(0, Math.round(combine(...sizes.map((size) => size[key] as number))))
+      : undefined;
+  const estimated = [...new Set(sizes.flatMap((size) => size.estimated ?? []))];
+  return {
+    new: count('new'),
+    old: count('old'),
+    o200k: count('o200k') as number,
+    chars: count('chars'),
+    estimated: estimated.length > 0 ? estimated : undefined,
+  };
+}
+
+export function asEstimate(size: Size): Size {
+  return { ...size, estimated: ['new', 'old', 'o200k'] };
+}
+
+export function sumSizes(sizes: readonly Size[]): Size {
+  return sizes.reduce((total, size) => combineSizes([total, size], (a, b) => a + b), NO_SIZE);
 }

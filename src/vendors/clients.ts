@@ -1,9 +1,10 @@
 import { least } from 'd3-array';
 import { unique } from '../base/collections.js';
 import { unknownName } from '../base/error.js';
-import { checkVersion, validate } from '../base/validate.js';
+import { checkVersion, VERSIONS, validate } from '../base/validate.js';
 import { asObject, findNamed } from '../base/values.js';
 import { CLAUDE_CODE, withAnthropicRules } from './anthropic/clients.js';
+import { clientFromVersion1 } from './client-version-1.js';
 import { lineageOf, lookUpModel } from './models.js';
 import { type Baseline, type Client, clientSchema, type Model } from './records.js';
 import type { Rendering } from './vendor.js';
@@ -11,7 +12,7 @@ import { VENDORS } from './vendors.js';
 
 export const DEFAULT_CLIENT = CLAUDE_CODE;
 const CLIENTS = VENDORS.flatMap(({ clients }) => clients);
-const RENDERINGS = VENDORS.flatMap(({ renderings }) => renderings);
+export const RENDERINGS = VENDORS.flatMap(({ renderings }) => renderings);
 export const CLIENT_IDS: readonly string[] = unique(CLIENTS.flatMap(({ product, id }) => [product, id]));
 
 /** A product's name means its newest version. */
@@ -22,8 +23,9 @@ export function findClient(name: string, place = '--client'): Client {
 }
 
 export function parseClient(document: unknown, place: string): Client {
-  checkVersion(asObject(document), place);
-  const client = withAnthropicRules(validate(clientSchema(), document, place));
+  const isVersion1 = checkVersion(asObject(document), 'client', place) === 1;
+  const record = validate(clientSchema(), isVersion1 ? clientFromVersion1(document) : document, place);
+  const client = withAnthropicRules({ ...record, version: VERSIONS.client });
   renderingOf(client, `${place}, at naming`);
   return client;
 }

@@ -34,7 +34,7 @@ export function windowAskedBy(name: string): number | undefined {
 
 /** A file that states no cache lifetimes or batch price gets Claude's. */
 export function parseModel(document: unknown, place: string): Model {
-  checkVersion(asObject(document), place);
+  checkVersion(asObject(document), 'model', place);
   return { ...CLAUDE_RULES, ...validate(modelSchema(), document, place) };
 }
 

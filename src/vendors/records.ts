@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { lazy } from '../base/collections.js';
 import { amount, typedName, typedObject, wholeNumber } from '../base/validate.js';
 import { FAULTS } from '../catalog/catalog.js';
+import { sizeSchema } from '../tokens/size.js';
 
 export const CLIENT_FORMAT = 'toolsim-client';
 
@@ -56,23 +57,20 @@ export type ModelRules = z.infer<ReturnType<typeof modelRules>>;
 export type ModelRecord = z.infer<ReturnType<typeof modelSchema>>;
 export type Model = Readonly<ModelRecord & ModelRules>;
 
-/** What a client sends with no server, on one model, in o200k tokens. */
-const baselineSchema = lazy(() =>
-  typedObject({
+/** What a client sends with no server, on one model. */
+const baselineSchema = lazy(() => {
+  const size = sizeSchema();
+  return typedObject({
     model: z.string(),
-    systemTokens: wholeNumber,
+    systemTokens: size,
     /** The client's own text in the first message. When deferring, that also lists the deferrable built-ins. */
-    firstMessageTokens: typedObject({ eager: wholeNumber, lazy: wholeNumber }),
+    firstMessageTokens: typedObject({ eager: size, lazy: size }),
     /** Added after each call or search. */
-    reminderTokens: z._default(wholeNumber, 0),
+    reminderTokens: z.optional(size),
     /** Added after each search, besides the reminder. */
-    loadNoteTokens: z._default(wholeNumber, 0),
+    loadNoteTokens: z.optional(size),
     periodicReminder: z.optional(
-      typedObject({
-        everyRequests: wholeNumber.check(z.gte(1)),
-        tokens: wholeNumber,
-        untilRequest: z.optional(wholeNumber),
-      }),
+      typedObject({ everyRequests: wholeNumber.check(z.gte(1)), tokens: size, untilRequest: z.optional(wholeNumber) }),
     ),
     /** Where the client holds this model to a smaller window. */
     windowTokens: z.optional(wholeNumber),
@@ -85,14 +83,12 @@ const baselineSchema = lazy(() =>
         name: z.string(),
         /** `resources` tools are deferrable, and present once any server has that capability. */
         role: typedName(['core', 'deferrable', 'resources', 'search']),
-        tokens: wholeNumber,
-        spacedTokens: wholeNumber,
-        chars: wholeNumber,
-        nameTokens: wholeNumber,
+        tokens: size,
+        nameTokens: size,
       }),
     ),
-  }),
-);
+  });
+});
 
 /** What every version of one product has in common. A user's file may leave these out. */
 const clientRules = lazy(() =>
@@ -136,7 +132,7 @@ export const clientSchema = lazy(() =>
     caps: z.optional(
       typedObject({ description: wholeNumber, loadedDescription: wholeNumber, instructions: wholeNumber }),
     ),
-    instructionsHeadingTokens: z.optional(wholeNumber),
+    instructionsHeadingTokens: z.optional(sizeSchema()),
     /** How `auto` counts: what it takes off the counter's figure, and what it assumes if the counter fails. */
     auto: z.optional(typedObject({ allowanceTokens: wholeNumber, fallbackCharsPerToken: amount.check(z.gt(0)) })),
     /** A larger result is saved to a file, and `keptTokens` stay in context. */
@@ -145,14 +141,14 @@ export const clientSchema = lazy(() =>
         maxChars: wholeNumber,
         maxTokens: wholeNumber,
         mostLiftedChars: wholeNumber,
-        keptTokens: wholeNumber,
+        keptTokens: sizeSchema(),
       }),
     ),
     /** Whether `alwaysLoad: false` on a server overrules its tools' own pins. */
     serverCanUnpin: z._default(z.boolean(), false),
     eagerBehindProxy: z._default(z.boolean(), false),
-    /** By search, the size of the provider's search tool, in Claude's tokens of the old generation. */
-    hostedSearchTokens: z.optional(z.record(z.string(), wholeNumber)),
+    /** By search, the size of the provider's search tool. */
+    hostedSearchTokens: z.optional(z.record(z.string(), sizeSchema())),
     baselines: z._default(z.array(baselineSchema()), []),
   }),
 );

@@ -1,35 +1,29 @@
 import { group, sum } from 'd3-array';
-import { at, remembered } from '../base/collections.js';
+import { remembered, unique } from '../base/collections.js';
 import { listSome } from '../base/format.js';
 import type { Catalog, Tool } from '../catalog/catalog.js';
-import { definitionTokens, exactTokens, proseTokens, type TokenScale } from '../tokens/estimate.js';
 import type { Tokenizer } from '../tokens/size.js';
+import { type Encoding, encodingOf, isClaudes, isEstimated, NO_SIZE, tokensIn } from '../tokens/size.js';
 import builtinWords from './anthropic/records/builtin-words.json' with { type: 'json' };
 import { safeName } from './anthropic/renderings.js';
 import { baselineFor } from './clients.js';
 import type { Baseline, BuiltinTool, Client, Model } from './records.js';
 import { type DroppedTool, sentTools } from './sent-tools.js';
-import { sizeAll } from './sizing.js';
+import { instructionTokensOf, sizeTool, type ToolTokens } from './sizing.js';
 
 /** The server name under which scripts and reports refer to a client's own tools. */
 export const BUILTIN = 'builtin';
 
-/** A tool that can be deferred, with its sizes in the study's units. */
-export interface SizedTool {
+/** A tool that can be deferred, with its sizes in the toolset's encoding. */
+export interface SizedTool extends ToolTokens {
   /** Its index in `Toolset.tools`. */
   readonly id: number;
   readonly server: string;
   readonly name: string;
   readonly sentName: string;
   readonly role: 'mcp' | 'deferrable' | 'resources';
-  readonly tokens: number;
-  /** Larger than `tokens` where a loaded description has a higher cap. */
-  readonly loadedTokens: number;
-  readonly chars: number;
-  readonly nameTokens: number;
-  /** Its line in the list of names, unrounded. Zero where the baseline's first message already holds it. */
+  /** Its line in the list of names. Zero where the baseline's first message already holds it. */
   readonly lineTokens: number;
-  readonly isExact: boolean;
   /** Pinned by its server's config or its own `_meta`. */
   readonly isPinned: boolean;
   readonly source: Tool;
@@ -40,7 +34,8 @@ export interface Toolset {
   readonly catalog: Catalog;
   readonly client: Client;
   readonly model: Model;
-  readonly units: TokenScale;
+  readonly tokenizer: Tokenizer;
+  readonly encoding: Encoding;
   readonly baseline: Baseline;
   /** The client's deferrable built-ins, then the servers' tools. */
   readonly tools: readonly SizedTool[];
@@ -53,56 +48,40 @@ export interface Toolset {
 /** The distinct words of each deferrable built-in's description, so that it competes in a search. */
 const BUILTIN_WORDS = new Map<string, string>(Object.entries(builtinWords));
 
-const NO_BASELINE = {
-  systemTokens: 0,
-  firstMessageTokens: { eager: 0, lazy: 0 },
-  reminderTokens: 0,
-  loadNoteTokens: 0,
-  builtinTools: [],
-};
+const NO_BASELINE = { systemTokens: NO_SIZE, firstMessageTokens: { eager: NO_SIZE, lazy: NO_SIZE }, builtinTools: [] };
+/** Each name in the list is followed by a line break. */
+const LINE_BREAK_TOKENS = 1;
 
-export function builtinTokens(tool: BuiltinTool, units: TokenScale): number {
-  return definitionTokens({ ...tool, bytes: tool.chars }, units);
+function sizeBuiltin({ name, role, tokens: size, nameTokens }: BuiltinTool, id: number, encoding: Encoding): SizedTool {
+  const tokens = tokensIn(size, encoding);
+  return {
+    id,
+    server: BUILTIN,
+    name,
+    sentName: name,
+    role: role as SizedTool['role'],
+    tokens,
+    loadedTokens: tokens,
+    nameTokens: tokensIn(nameTokens, encoding),
+    isEstimated: isEstimated(size, encoding),
+    chars: () => size.chars ?? 0,
+    lineTokens: role === 'resources' ? tokensIn(nameTokens, encoding) + LINE_BREAK_TOKENS : 0,
+    isPinned: false,
+    source: { name, description: BUILTIN_WORDS.get(name) ?? '', inputSchema: {}, meta: {} },
+  };
 }
 
 export function buildToolset(catalog: Catalog, client: Client, model: Model, tokenizer: Tokenizer): Toolset {
-  const units = { tokenizer, generation: model.generation };
+  const encoding = encodingOf(tokenizer, model.generation);
   const baseline: Baseline = baselineFor(client, model) ?? { model: model.id, ...NO_BASELINE };
   const { sent, dropped } = sentTools(catalog, client);
-  const sizes = sizeAll(
-    sent,
-    catalog.servers.filter(({ name }) => !baseline.holdsInstructionsOf?.includes(safeName(name))),
-    client,
-    tokenizer,
-  );
-  const lineTokens = (name: { tokens: number; chars: number }): number =>
-    proseTokens({ tokens: name.tokens + 1, chars: name.chars + 1 }, units);
-
   const hasResources = catalog.servers.some((server) => server.hasResources);
-  const tools: SizedTool[] = [];
-  for (const builtin of baseline.builtinTools) {
-    const { name, role } = builtin;
-    if (role !== 'deferrable' && !(role === 'resources' && hasResources)) continue;
-    const tokens = builtinTokens(builtin, units);
-    const nameSize = { tokens: builtin.nameTokens, chars: name.length };
-    tools.push({
-      id: tools.length,
-      server: BUILTIN,
-      name,
-      sentName: name,
-      role,
-      tokens,
-      loadedTokens: tokens,
-      chars: builtin.chars,
-      nameTokens: Math.round(proseTokens(nameSize, units)),
-      lineTokens: role === 'resources' ? lineTokens(nameSize) : 0,
-      isExact: false,
-      isPinned: false,
-      source: { name, description: BUILTIN_WORDS.get(name) ?? '', inputSchema: {}, meta: {} },
-    });
-  }
-  for (const [index, { server, tool, sentName }] of sent.entries()) {
-    const { upFront, loaded, name } = at(sizes.tools, index);
+  const tools = baseline.builtinTools
+    .filter(({ role }) => role === 'deferrable' || (role === 'resources' && hasResources))
+    .map((builtin, id) => sizeBuiltin(builtin, id, encoding));
+  for (const entry of sent) {
+    const { server, tool, sentName } = entry;
+    const { tokens, loadedTokens, nameTokens, isEstimated, chars } = sizeTool(entry, client, encoding);
     const isUnpinned = server.alwaysLoad === false && client.serverCanUnpin;
     tools.push({
       id: tools.length,
@@ -110,35 +89,41 @@ export function buildToolset(catalog: Catalog, client: Client, model: Model, tok
       name: tool.name,
       sentName,
       role: 'mcp',
-      tokens: definitionTokens(upFront, units),
-      loadedTokens: definitionTokens(loaded, units),
-      chars: upFront.chars,
-      nameTokens: Math.round(proseTokens(name, units)),
-      lineTokens: lineTokens(name),
-      isExact: exactTokens(upFront, units) !== undefined,
+      tokens,
+      loadedTokens,
+      nameTokens,
+      isEstimated,
+      chars,
+      lineTokens: nameTokens + LINE_BREAK_TOKENS,
       isPinned: server.alwaysLoad === true || (tool.alwaysLoad === true && !isUnpinned),
       source: tool,
     });
   }
 
-  const heading = { tokens: sizes.instructions.length > 0 ? (client.instructionsHeadingTokens ?? 0) : 0 };
+  const instructions = catalog.servers
+    .filter(({ name }) => !baseline.holdsInstructionsOf?.includes(safeName(name)))
+    .flatMap((server) => instructionTokensOf(server, client, encoding) ?? []);
   const droppedNames = dropped.map(({ server, name, reason }) => `${server}/${name} (${reason})`);
+  const estimated = unique(
+    tools.flatMap(({ server, role, isEstimated }) => (isEstimated && role === 'mcp' ? server : [])),
+  );
   return {
     catalog,
     client,
     model,
-    units,
+    tokenizer,
+    encoding,
     baseline,
     tools,
     dropped,
-    preambleTokens: tokenizer === 'claude' ? model.preambleTokens : 0,
-    instructionTokens: Math.round(sum([heading, ...sizes.instructions], (size) => proseTokens(size, units))),
+    preambleTokens: isClaudes(encoding) ? model.preambleTokens : 0,
+    instructionTokens:
+      instructions.length > 0 ? sum(instructions) + tokensIn(client.instructionsHeadingTokens, encoding) : 0,
     warnings: [
-      ...(dropped.length > 0 ? [`${client.id} does not send ${listSome(droppedNames, 2)}.`] : []),
-      ...(sizes.isInterpolated
-        ? ['A profile was not measured at this description cap, so its sizes are estimates.']
-        : []),
-    ],
+      dropped.length > 0 && `${client.id} does not send ${listSome(droppedNames, 2)}.`,
+      estimated.length > 0 &&
+        `The sizes of ${listSome(estimated)} are estimates: the profile is of version 1, or was not measured for this client or cap. Save it again from its dump.`,
+    ].filter((warning) => warning !== false),
   };
 }
 

@@ -1,6 +1,6 @@
 import { at } from '../base/collections.js';
 import { mix, Random } from '../base/random.js';
-import { proseChars } from '../tokens/estimate.js';
+import { CHARS_PER_TOKEN, type Encoding } from '../tokens/size.js';
 import type { Toolset } from '../vendors/toolset.js';
 import { type Distribution, meanOfDistribution, QUANTILES, quantilesOf } from './distribution.js';
 import { createNeeds, type NeedSettings, type Needs } from './needs.js';
@@ -30,6 +30,14 @@ const STREAMS = { requests: 1, needs: 2, places: 3, builtins: 4, events: 5, leng
  * trial each one steps through its distribution by an irrational stride, and so covers it evenly.
  */
 const STRIDES = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37].map(Math.sqrt);
+
+/** How long a result of so many tokens is. Assumed. */
+const RESULT_CHARS_PER_TOKEN: Readonly<Record<Encoding, number>> = {
+  new: 2.6,
+  old: 3.7,
+  o200k: 4,
+  chars: CHARS_PER_TOKEN,
+};
 
 export function expectedRequests(settings: WorkloadSettings): number {
   const { turns, subagents, requestsPerTurn, toolsNeeded = 0, repeatCalls } = settings;
@@ -114,7 +122,7 @@ export class Workload {
           this.toolset,
           at(this.toolset.tools, tool),
           resultTokens,
-          proseChars(resultTokens, this.toolset.units),
+          resultTokens * RESULT_CHARS_PER_TOKEN[this.toolset.encoding],
         );
       }
     };

@@ -6,7 +6,7 @@ import { asObject, findNamed } from '../base/values.js';
 import { toolKey } from '../catalog/catalog.js';
 import { resolveReference } from '../catalog/references.js';
 import { createLabelResolver } from '../search/labelled-queries.js';
-import { proseTokens } from '../tokens/estimate.js';
+import { tokensIn } from '../tokens/size.js';
 import { BUILTIN, type SizedTool, type Toolset } from '../vendors/toolset.js';
 import { CORE_CALL, keptResultTokens, REPLY, type Step, type Timeline } from './timeline.js';
 
@@ -65,7 +65,7 @@ const scriptSchema: z.ZodMiniType<Script> = z.lazy(() =>
 
 export function parseScript(document: unknown, place = 'script'): Script {
   checkNesting(document, place);
-  checkVersion(asObject(document), place);
+  checkVersion(asObject(document), 'script', place);
   const script = validate(scriptSchema, document, place);
   checkLimit(place, script.turns.length, LIMITS.turns, 'turns', 'Split the session.');
   return script;
@@ -82,7 +82,7 @@ export function compileScript(script: Script, toolset: Toolset): Timeline {
     const [sized, ambiguous] = resolve(name.trim());
     if (sized && !ambiguous) return { sized, nameTokens: sized.nameTokens };
     const core = findNamed(coreTools, name, coreKey);
-    if (core) return { nameTokens: Math.round(proseTokens({ tokens: core.nameTokens }, toolset.units)) };
+    if (core) return { nameTokens: tokensIn(core.nameTokens, toolset.encoding) };
     // A client with no recorded built-ins has the user's own, which are always in context.
     if (coreTools.length === 0 && name.startsWith(`${BUILTIN}/`)) return { nameTokens: 0 };
     throw unknownName(place, 'tool', name, [...toolset.tools.map(toolKey).reverse(), ...coreTools.map(coreKey)]);

@@ -1,4 +1,4 @@
-import { proseTokens } from '../tokens/estimate.js';
+import { tokensIn } from '../tokens/size.js';
 import type { SizedTool, Toolset } from '../vendors/toolset.js';
 
 /** In place of a tool's id: a call to a tool that is always in context, or the answer that ends a turn. */
@@ -56,5 +56,5 @@ export function keptResultTokens(toolset: Toolset, tool: SizedTool, tokens: numb
     liftedChars === undefined
       ? chars > limits.maxChars || tokens > limits.maxTokens
       : Math.max(chars, tokens) > liftedChars;
-  return isOversized ? Math.round(proseTokens({ tokens: limits.keptTokens }, toolset.units)) : tokens;
+  return isOversized ? tokensIn(limits.keptTokens, toolset.encoding) : tokens;
 }

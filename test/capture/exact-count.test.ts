@@ -14,13 +14,15 @@ const refusing = (status, type) => (_, __, response) =>
 const counter = (_, { tools = [] }, response) =>
   sendJson(response, 200, { input_tokens: 8 + (tools.length > 0 ? 300 : 0) + sum(tools, (t) => 10 * t.name.length) });
 
-test('the preamble is charged to no tool, and saved counts replace the estimate', async () => {
+test('the preamble is charged to no tool, and saved counts replace the offline ones', async () => {
   const { json } = sandbox();
-  const { tools, overheadTokens } = await json(EXACT, await using(counter));
+  const { tools, overheadTokens, notes } = await json(EXACT, await using(counter));
+  expect(notes.join()).toContain('the same for 0 of 5');
   expect(overheadTokens).toBe(300);
   expect(tools.map(({ tokens }) => tokens)).toEqual(tools.map(({ name }) => 10 * `mcp__bookshop__${name}`.length));
   expect((await json('count p.json')).tools).toEqual(tools);
-  expect((await json('count p.json --model claude-haiku-4-5')).assumptions.join()).toContain('estimated');
+  const older = ['--model', 'claude-haiku-4-5'];
+  expect((await json(['count', 'p.json', ...older])).tools).toEqual((await json(['count', BOOKSHOP, ...older])).tools);
 });
 
 test('a passing 429 is retried', async () => {

@@ -4,9 +4,10 @@ import { sum } from 'd3-array';
 import { expect, test } from 'vitest';
 import { catalogFrom } from '../../src/capture/client-record.js';
 import { observe } from '../../src/capture/observation.js';
-import { countO200k } from '../../src/tokens/o200k.js';
+import { countTokens } from '../../src/tokens/size.js';
 import { sandbox } from '../support/cli.js';
 
+const countO200k = (texts) => texts.map((text) => countTokens(text, 'o200k'));
 const definition = (name) => ({ name, description: `Does ${name}.`, input_schema: { type: 'object', properties: {} } });
 const [CORE, RARE, SEARCH, BUY, SELL] = ['Shell', 'Rare', 'ToolSearch', 'mcp__shop__buy', 'mcp__shop__sell'].map(
   definition,

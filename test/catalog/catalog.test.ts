@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { renameServer } from '../../src/catalog/catalog.js';
 import {
   bundledServers,
   count,
@@ -80,6 +81,19 @@ describe('a profile', () => {
     expect(Math.abs(estimate.totalTokens / truth.totalTokens - 1)).toBeLessThan(0.01);
   });
 
+  test.each(['my-shop_2', 'x'])('counts as its source does when renamed to %s', (name) => {
+    const renamed = ({ servers, ...rest }) => ({ ...rest, servers: [renameServer(servers[0], name)] });
+    for (const options of [{}, { model: 'claude-haiku-4-5' }, { tokenizer: 'o200k' }])
+      expect(count(renamed(profile), options)).toEqual(count(renamed(source), options));
+  });
+
+  test('estimates a rendering that it lacks from its parts, and says so', () => {
+    const lacking = JSON.parse(text, (key, value) => (key === 'bare' ? undefined : value));
+    const [estimate, truth] = [parseCatalog(lacking), source].map((catalog) => count(catalog, { client: 'api' }));
+    expect(estimate.warnings.join()).toContain('estimates');
+    expect(Math.abs(estimate.totalTokens / truth.totalTokens - 1)).toBeLessThan(0.02);
+  });
+
   test('holds no sentence', () => {
     expect(text).toContain('pigeonholes');
     expect(text).not.toMatch(/\w \w/);
@@ -92,16 +106,19 @@ describe('a profile', () => {
   });
 
   test('of a later version is refused', async () => {
-    const { run } = sandbox({ 'p.json': { ...JSON.parse(text), version: 2 } });
-    expectRefusal(await run('count p.json'), 'p.json', 'version 2', 'Upgrade');
+    const { run } = sandbox({ 'p.json': { ...JSON.parse(text), version: 3 } });
+    expectRefusal(await run('count p.json'), 'p.json', 'version 3', 'Upgrade');
   });
 });
 
-test('the bundled profiles pass their schema, and name their package and version', () => {
-  expect(readdirSync(`${ROOT}/catalogs`).filter((name) => name.endsWith('.json'))).toHaveLength(23);
+test('the bundled profiles pass their schema, and name their source and credit', () => {
+  expect(readdirSync(`${ROOT}/catalogs`).filter((name) => name.endsWith('.json'))).toHaveLength(107);
   expect(loadCatalog([`${ROOT}/catalogs`]).servers).toEqual(expect.arrayContaining(bundledServers()));
   for (const { source } of bundledServers())
-    expect(source).toMatchObject({ package: expect.any(String), version: expect.any(String) });
+    expect(source).toMatchObject({
+      package: expect.any(String),
+      credit: expect.any(String),
+    });
 });
 
 test('the bundled clients and models pass their schemas, and leave nothing to a default', () => {

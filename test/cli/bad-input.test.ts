@@ -186,7 +186,8 @@ describe('fuzzed parsers give a value or an InputError', () => {
     survives(madeOf('auto', 'auto:', 'overflow:', 'lazy', ...'015.-% e'), (text) => {
       const policy = parsePolicy(text);
       expect(JSON.stringify(parsePolicy(policy.name))).toBe(JSON.stringify(policy));
-      expect(policy.percent >= 0 && policy.percent <= 100).toBe(true);
+      const { thresholdPercent = 0 } = policy;
+      expect(thresholdPercent >= 0 && thresholdPercent <= 100).toBe(true);
     });
   });
 

@@ -24,8 +24,9 @@ describe('compare', () => {
   });
 
   test("gives both outcomes where the estimate's error straddles a threshold", () => {
-    const catalog = loadCatalog(FOUR);
-    const near = `auto:${(1.02 * compare(catalog, { trials: 1 }).auto.flipPercent).toFixed(2)}`;
+    // Only a version 1 profile is estimated, and this one is 10,000 tokens of it.
+    const catalog = SHOP;
+    const near = `auto:${(1.01 * compare(catalog, { trials: 1 }).auto.flipPercent).toFixed(3)}`;
     const result = compare(catalog, { trials: 5, policies: [near, 'auto:10'] });
     expect(result.policies.map((row) => [row.deferred, row.otherOutcome?.deferred])).toEqual([
       [false, true],

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { findBreakEvens, parseExperiment, Sweep } from '../../src/index.js';
 import { experimentSchema } from '../../src/settings/experiment-schema.js';
 import { expectRefusal, ROOT, sandbox, unwrapped } from '../support/cli.js';
-import { call, sizedCatalog, TOY, turn } from '../support/toy.js';
+import { call, sizedCatalog, sizedProfile, TOY, turn } from '../support/toy.js';
 
 const SMALL = 'sweep github slack --turns 1,5 --tools-needed 0..2:2 --policies eager,lazy --trials 20 --out out';
 const snapshotOf = ({ path }, folder) =>
@@ -68,10 +68,12 @@ test('two values of an axis cannot share a name', () => {
 });
 
 test("a chart shows a flip as a step, and says what is near a threshold and each model's assumptions", async () => {
-  const { run, json, read, csv } = sandbox();
-  const { auto } = await json('compare github --trials 1');
+  const { run, json, read, csv } = sandbox({ 'old.json': sizedProfile({ shop: { buy: 20_000 } }) });
+  const { auto } = await json('compare old.json --trials 1');
   const near = Math.round(auto.tokens * 10.2);
-  await run(`sweep github --window 200k,${near},1M --model opus-5-6,opus-4-6 --policies auto:10 --trials 5 --out out`);
+  await run(
+    `sweep old.json --window 200k,${near},1M --model opus-5-6,opus-4-6 --policies auto:10 --trials 5 --out out`,
+  );
   expect(
     csv('out/results.csv')
       .map((row) => row.near_threshold)

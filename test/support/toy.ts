@@ -31,22 +31,24 @@ export const CLIENT = {
 
 export const TOY = { client: CLIENT, model: MODEL, tokenizer: 'o200k', searchTokens: 20 };
 
-/** A profile from `{ server: { tool: tokens } }`. A name is 4 tokens, and so 5 in the list of names. */
-export function sizedCatalog(servers, extra = {}) {
+/** A version 1 profile from `{ server: { tool: tokens } }`. A name is 4 tokens, and so 5 in the list of names. */
+export function sizedProfile(servers, extra = {}) {
   const toolOf = ([name, tokens]) => {
     const size = { tokens, spacedTokens: tokens, chars: 4 * tokens, bytes: 4 * tokens };
     const mcp = { textChars: 0, sizes: [{ cap: 0, ...size }] };
     return { name, nameTokens: { bare: 1, mcp: 4 }, bare: size, mcp, description: {}, arguments: [], ...extra[name] };
   };
-  return parseCatalog({
+  return {
     format: 'toolsim-profile',
     servers: Object.entries(servers).map(([name, tools]) => ({
       name,
       hasResources: false,
       tools: Object.entries(tools).map(toolOf),
     })),
-  });
+  };
 }
+
+export const sizedCatalog = (...args) => parseCatalog(sizedProfile(...args));
 
 /** Eager opens at 12,000 tokens, and lazy at 2,000 + 100 + 10 + 3 × 5 = 2,125. */
 export const SHOP = sizedCatalog({ shop: { buy: 3000, sell: 1000 }, mail: { send: 6000 } });

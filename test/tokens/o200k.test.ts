@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { Tiktoken } from 'js-tiktoken/lite';
 import ranks from 'js-tiktoken/ranks/o200k_base';
 import { describe, expect, test } from 'vitest';
-import { countO200k } from '../../src/tokens/o200k.js';
-import { measure } from '../../src/tokens/size.js';
+import { countTokens } from '../../src/tokens/size.js';
 
+const countO200k = (texts) => texts.map((text) => countTokens(text, 'o200k'));
 const tiktoken = new Tiktoken(ranks);
 const plain = (item) => tiktoken.encode(typeof item === 'string' ? item : JSON.stringify(item), [], []).length;
 
@@ -29,11 +29,5 @@ describe('o200k', () => {
 
   test('counts a megabyte of one letter', () => {
     expect(countO200k(['a'.repeat(2 ** 20)])).toEqual([(2 ** 20 / 256) * plain('a'.repeat(256))]);
-  });
-
-  test('spaces out separators, but not inside strings', () => {
-    const [size] = measure([{ a: ['x,y', 'é":\\'], b: 1 }]);
-    expect(size.spacedTokens).toBe(plain('{"a": ["x,y", "é\\":\\\\"], "b": 1}'));
-    expect(size.bytes).toBe(size.chars + 1);
   });
 });

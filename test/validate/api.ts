@@ -1,8 +1,7 @@
 import { max, median, sum } from 'd3-array';
 import { parseCatalog, search, simulate } from '../../src/index.js';
-import { proseTokens } from '../../src/tokens/estimate.js';
-import { measure } from '../../src/tokens/size.js';
-import { findModel } from '../../src/vendors/models.js';
+import { countTokens } from '../../src/tokens/size.js';
+import { findModel, lookUpModel } from '../../src/vendors/models.js';
 import { errorPercent } from './data.js';
 
 export function checkApiSearches(records) {
@@ -13,9 +12,7 @@ export function checkApiSearches(records) {
     const found = search(catalog, input.query ?? input.pattern, options).matches.map(({ tool_name }) => tool_name);
     const expected = references.filter((name) => !name.startsWith('tool_search'));
 
-    const promptTokens = Math.round(
-      proseTokens(measure([userText])[0], { tokenizer: 'claude', generation: findModel(model).generation }),
-    );
+    const promptTokens = countTokens(userText, findModel(model).generation) + frameOf(findModel(model));
     const script = { turns: [{ promptTokens, calls: [{ tool: `app/${expected[0]}` }], replyTokens: 0 }] };
     const queries = [{ query: input.query ?? input.pattern, expected: [expected[0]] }];
     const [first, second] = simulate(catalog, { ...options, script, queries, policy: 'lazy' }).requests;
@@ -35,4 +32,25 @@ export function checkApiSearches(records) {
     worstBothPassesError: max(results, ({ bothPassesError }) => bothPassesError),
     medianBothPassesError: median(results, ({ bothPassesError }) => bothPassesError),
   };
+}
+
+/** The vendor's preambles where some tool is forced, by the unforced figure. */
+const FORCED_PREAMBLES = { 313: 315, 496: 588, 497: 589, 675: 804, 354: 474, 286: 406 };
+
+/** The tokens around one user message. */
+function frameOf({ id, generation }) {
+  return generation === 'old' ? 7 : id === 'claude-opus-4-7' ? 11 : 6;
+}
+
+/** Our count less the API's, for each request that forces no one tool. */
+export function checkTokenCounts(requests) {
+  return requests
+    .filter(({ toolChoice }) => toolChoice?.type !== 'tool')
+    .map(({ model: id, generation, toolChoice, system, userText, tools, inputTokens }) => {
+      // Sonnet 3.7, which has no record, has Sonnet 4's preamble.
+      const model = lookUpModel(id) ?? findModel('claude-sonnet-4');
+      const preamble = toolChoice?.type === 'any' ? FORCED_PREAMBLES[model.preambleTokens] : model.preambleTokens;
+      const counted = sum([...tools, system ?? '', userText ?? ''], (item) => countTokens(item, generation));
+      return counted + Number(Boolean(system)) + preamble + frameOf(model) - inputTokens;
+    });
 }

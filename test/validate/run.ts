@@ -2,13 +2,12 @@
 import { existsSync } from 'node:fs';
 import { findModel, priceRequest, ratesOf } from '../../src/index.js';
 import { table } from '../../src/report/text/layout.js';
-import { CALIBRATIONS } from '../../src/tokens/estimate.js';
-import { checkApiSearches } from './api.js';
+import { countTokens } from '../../src/tokens/size.js';
+import { checkApiSearches, checkTokenCounts } from './api.js';
 import { checkKeywordSearches, checkPublished, checkSessions } from './claude-code.js';
 import { DATA, readJson, readLines } from './data.js';
 import { checkProfiles } from './profiles.js';
 import { generatedRecall, labelledRecall, liveMcpBench } from './retrieval.js';
-import { crossValidate, featuresOf, fit } from './token-estimate.js';
 import { checkTranscripts } from './transcripts.js';
 
 if (!existsSync(DATA)) {
@@ -46,26 +45,12 @@ atMost('API search: worst first pass, % off', api.worstFirstPassError, 5);
 atMost('API search: both passes, median % off', api.medianBothPassesError, 15);
 note('API search: both passes, worst % off', api.worstBothPassesError);
 
-const samples = featuresOf(readLines(`${DATA}/api/token-counts.jsonl`));
-for (const [generation, mostMedian] of [
-  ['new', 3],
-  ['old', 4],
-]) {
-  const own = samples.filter((sample) => sample.generation === generation);
-  const { net, whole } = crossValidate(own);
-  const { band, ...shipped } = CALIBRATIONS[generation];
-  const refit = fit(own).map((value) => value.toFixed(3));
-  atMost(`Tokens, ${generation}: median, % off`, net.median, mostMedian);
-  atMost(`Tokens, ${generation}: p90, % off`, net.p90, Math.min(8, Math.round(100 * band)));
-  note(`Tokens, ${generation}: both, preamble included`, `${whole.median.toFixed(2)}, ${whole.p90.toFixed(2)}`);
-  const isCurrent = Object.values(shipped).every((value, index) => value.toFixed(3) === refit[index]);
-  rows.push([
-    `Tokens, ${generation}: constants match a refit`,
-    isCurrent ? 'yes' : refit.join(' '),
-    'yes',
-    isCurrent ? 'ok' : 'FAIL',
-  ]);
-}
+const examples = readLines(`${DATA}/claude-tokenizer/examples.jsonl`);
+const isExact = (line) => ['new', 'old'].every((generation) => countTokens(line.text, generation) === line[generation]);
+atLeast(`Tokens: exact examples, of ${examples.length}`, examples.filter(isExact).length, examples.length);
+const gaps = checkTokenCounts(readLines(`${DATA}/api/token-counts.jsonl`));
+atLeast(`Tokens: exact API requests, of ${gaps.length}`, gaps.filter((gap) => gap === 0).length, 160);
+note('Tokens: API requests within 5', gaps.filter((gap) => Math.abs(gap) <= 5).length);
 
 for (const client of ['api', 'claude-code']) {
   atLeast(`BM25 recall: mcpproxy-golden, ${client}`, labelledRecall('mcpproxy-golden', client), 0.74);
@@ -76,7 +61,10 @@ between('Generated queries: BM25 recall', generatedRecall(liveMcpBench(), 'bm25'
 between('Generated queries: regex recall', generatedRecall(liveMcpBench(), 'regex'), 0.4, 0.6);
 
 const profiles = checkProfiles();
-atMost('Profiles: worst server, % off its source', profiles.worstError, 0.5);
+for (const wrong of new Set([...profiles.wrongFromDumps, ...profiles.wrongFromProfiles])) console.error(wrong);
+atMost(`Definitions: wrong from dumps, of ${profiles.definitions}`, profiles.wrongFromDumps.length, 0);
+atMost(`Definitions: wrong from profiles, of ${profiles.definitions}`, profiles.wrongFromProfiles.length, 0);
+atMost('Profiles: unlike their dumps, other clients', profiles.unlikeSource, 0);
 atMost(`Profiles: other BM25 rankings, of ${profiles.queries}`, profiles.otherRankings, 0);
 atMost('Profiles: out of date', profiles.stale, 0);
 

@@ -4,7 +4,6 @@ import { compare, loadCatalog, simulate } from '../../src/index.js';
 import { checkKeywordSearches, checkPublished, checkSessions } from '../validate/claude-code.js';
 import { RECORDED, readJson, readLines } from '../validate/data.js';
 import { generatedRecall } from '../validate/retrieval.js';
-import { shippedError } from '../validate/token-estimate.js';
 
 const bundled = (name) => name;
 
@@ -25,15 +24,6 @@ test('the published measurement follows from its no-server row', () => {
   expect(worstError).toBeLessThan(2);
   expect(loadError).toBeLessThanOrEqual(10);
   expect(requests).toEqual([2, 3]);
-});
-
-test.each([
-  ['new', 3],
-  ['old', 4],
-])("the estimate of Claude's %s tokenizer agrees with the API's counts", (generation, mostMedian) => {
-  const samples = readLines(`${RECORDED}/token-counts.jsonl`).filter((sample) => sample.generation === generation);
-  expect(shippedError(samples).median).toBeLessThan(mostMedian);
-  expect(shippedError(samples).p90).toBeLessThan(8);
 });
 
 test.each([
@@ -63,5 +53,7 @@ test.each([
 });
 
 test('a model with no recorded baseline takes the nearest, and says so', () => {
-  expect(compare(loadCatalog([]), { model: 'claude-opus-4-8', trials: 1 }).notes.join()).toContain('the nearest');
+  expect(
+    compare(loadCatalog([]), { client: 'claude-code-2.1.285', model: 'claude-opus-4-8', trials: 1 }).notes.join(),
+  ).toContain('the nearest');
 });

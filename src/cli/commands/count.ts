@@ -41,7 +41,7 @@ export function define(command: Command): void {
     )
     .option('--top <N>', 'how many servers and tools to list, or 0 for all', numberFlag('--top', 'whole'), 25)
     .option('--save-profile <FILE>', 'save sizes and word counts, with no sentences')
-    .option('--exact', "send the definitions to the API's token counter (needs ANTHROPIC_API_KEY)");
+    .option('--exact', "check the count against the API's token counter (needs ANTHROPIC_API_KEY)");
   settingFlags(jsonFlag(withoutFlag(command)), [
     'client',
     'model',

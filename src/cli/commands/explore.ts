@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { explorerPage } from '../../files/explorer.js';
+import { bundledServer } from '../../files/library.js';
 import { writeOutputs } from '../../files/outputs.js';
-import { bundledPath } from '../../files/package.js';
 import { paragraph, sections } from '../../report/text/layout.js';
 import { SETTING_NAMES } from '../../settings/settings.js';
 import { PROFILE_NOTICE } from '../../vendors/profile.js';
@@ -26,7 +26,7 @@ export function define(command: Command): void {
 function run(sources: readonly string[], flags: SharedFlags & { readonly out: string }): void {
   const { catalog, options, inputs } = readStudy(sources, flags);
   writeOutputs([{ path: flags.out, content: explorerPage(sources, options, inputs) }], inputs);
-  const hasOwn = sources.some((source) => !bundledPath('catalogs', source));
+  const hasOwn = sources.some((source) => !bundledServer(source));
   const result = { warnings: catalog.warnings, incomplete: catalog.missing.length > 0 };
   report(result, {}, () =>
     sections(paragraph(`Wrote ${flags.out}.${hasOwn ? ` It embeds your servers as profiles. ${PROFILE_NOTICE}` : ''}`)),

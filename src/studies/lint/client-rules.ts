@@ -1,33 +1,33 @@
 import { at } from '../../base/collections.js';
 import { quote } from '../../base/error.js';
 import { formatCount, listSome, plural } from '../../base/format.js';
-import { type CappedSizes, hasText, type Tool } from '../../catalog/catalog.js';
+import { type CappedSize, hasText, type Tool } from '../../catalog/catalog.js';
 import { faultsOf } from '../../catalog/schema.js';
 import { ALWAYS_LOAD_KEY, MAX_RESULT_KEY } from '../../catalog/tool-shapes.js';
 import { wordsIn } from '../../catalog/words.js';
-import { definitionTokens, proseTokens } from '../../tokens/estimate.js';
+import { tokensIn } from '../../tokens/size.js';
 import { BARE, safeName } from '../../vendors/anthropic/renderings.js';
-import { sizeAtCap } from '../../vendors/capped-sizes.js';
 import { renderingOf } from '../../vendors/clients.js';
+import { sizeAtCap } from '../../vendors/sizing.js';
 import { excerpt, type Finding, type Rule, type Subject, textTools, tokensOf } from './rule.js';
 
 /** What a cap loses of a text, or of a profile's figures for one. */
 function lossAtCap(
   subject: Subject,
-  content: string | CappedSizes,
+  content: string | CappedSize,
   cap: number,
 ): Pick<Finding, 'tokens' | 'message'> | undefined {
   const chars = typeof content === 'string' ? content.length : content.textChars;
   if (chars <= cap) return undefined;
-  const { client, units } = subject.scenario.toolset;
+  const { client, encoding } = subject.scenario.toolset;
   const cut = `${formatCount(chars)} characters, and ${client.id} cuts at ${formatCount(cap)}`;
   if (typeof content !== 'string') {
-    const tokens = sizeAtCap(content, chars).size.tokens - sizeAtCap(content, cap).size.tokens;
-    return { tokens: Math.max(1, Math.round(proseTokens({ tokens, chars: chars - cap }, units))), message: `${cut}.` };
+    const kept = sizeAtCap(content, content.whole, cap);
+    return { tokens: Math.max(1, tokensIn(content.whole, encoding) - tokensIn(kept, encoding)), message: `${cut}.` };
   }
   const lost = content.slice(cap);
   return {
-    tokens: at(tokensOf(subject, [lost]), 0),
+    tokens: tokensOf(subject, lost),
     message: `${cut}. That loses ${plural(wordsIn(lost).length, 'word')}, from ${excerpt(lost)}.`,
   };
 }
@@ -35,12 +35,17 @@ function lossAtCap(
 const CUT_FIX = 'Put what matters first, "use when" and "do not use for" included';
 
 export const cutText: Rule = (subject) => {
-  const { caps } = subject.scenario.toolset.client;
+  const { client } = subject.scenario.toolset;
+  const { caps } = client;
   if (!caps) return [];
   const { instructions } = subject.server;
   const lostInstructions = instructions === undefined ? undefined : lossAtCap(subject, instructions, caps.instructions);
   const descriptions = subject.tools.flatMap(({ name, source }) => {
-    const loss = lossAtCap(subject, hasText(source) ? source.description : source.mcp, caps.description);
+    const loss = lossAtCap(
+      subject,
+      hasText(source) ? source.description : (source.sizes[client.naming] ?? ''),
+      caps.description,
+    );
     return loss
       ? {
           rule: 'description-cut',
@@ -62,14 +67,16 @@ const DEFINITION_FIX =
   'Give it a schema with "type": "object" and no union at its root, and a short name of its own. Keep all names to letters, digits, "_" and "-".';
 
 export const droppedTools: Rule = (subject) => {
-  const { client, units } = subject.scenario.toolset;
+  const { client, encoding } = subject.scenario.toolset;
   const tools = new Map(subject.server.tools.map((tool) => [tool.name, tool]));
   return subject.dropped.map(({ name, reason }) => {
     const tool = tools.get(name) as Tool;
     return {
       rule: 'tool-dropped',
       tool: name,
-      tokens: hasText(tool) ? at(tokensOf(subject, [BARE.define(tool, name)]), 0) : definitionTokens(tool.bare, units),
+      tokens: hasText(tool)
+        ? tokensOf(subject, BARE.define(tool, name))
+        : tokensIn(tool.sizes[BARE.name]?.whole, encoding),
       message: `${client.id} never offers it to the model: ${reason}.`,
       fix: DEFINITION_FIX,
     };

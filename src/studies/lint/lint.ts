@@ -5,7 +5,6 @@ import { BM25 } from '../../search/bm25.js';
 import { QueryPool } from '../../search/query-pool.js';
 import { findSearch } from '../../search/searches.js';
 import { type Options, resolveSettings } from '../../settings/settings.js';
-import { createMeasure } from '../../tokens/size.js';
 import { serverTools } from '../../vendors/toolset.js';
 import { contextOf, type ResultContext } from '../shared/context.js';
 import { idleWarnings } from '../shared/idle-settings.js';
@@ -52,7 +51,6 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
   );
 
   const dropped = group(toolset.dropped, ({ server }) => server);
-  const measure = createMeasure(toolset.units.tokenizer);
   const findings = catalog.servers.flatMap((server) => {
     const tools = serverTools(toolset, server.name).map((tool, id) => ({ ...tool, id }));
     const alone = { ...toolset, tools };
@@ -62,13 +60,13 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
       pinned: Uint8Array.from(tools, ({ isPinned }) => Number(isPinned)),
       queries: new QueryPool(tools, settings.search, settings.seed, settings.noise),
     };
-    const own = RULES.flatMap((rule) =>
-      rule({ scenario, server, tools, dropped: dropped.get(server.name) ?? [], measure }),
-    ).map(({ rule, ...finding }) => ({
-      rule,
-      server: server.name,
-      ...finding,
-    }));
+    const own = RULES.flatMap((rule) => rule({ scenario, server, tools, dropped: dropped.get(server.name) ?? [] })).map(
+      ({ rule, ...finding }) => ({
+        rule,
+        server: server.name,
+        ...finding,
+      }),
+    );
     const earlier = older.get(server.name);
     return sort([...own, ...(earlier ? findCacheBreaks(testbed, earlier, server) : [])], ({ tokens }) => -tokens);
   });

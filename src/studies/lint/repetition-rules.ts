@@ -3,6 +3,7 @@ import { at, unique } from '../../base/collections.js';
 import { listSome, plural } from '../../base/format.js';
 import { asObject, type JsonObject } from '../../base/values.js';
 import { argumentsOf, DEFINITION_KEYWORDS } from '../../catalog/schema.js';
+import { spacedJson } from '../../tokens/tool-line.js';
 import { excerpt, FEWEST_TOKENS_WORTH_SAVING, type Rule, type Subject, textTools, tokensOf } from './rule.js';
 
 const SHORTEST_BOILERPLATE_CHARS = 60;
@@ -41,11 +42,7 @@ export const wastedDefinitions: Rule = (subject) => {
     definitionsIn(tool.inputSchema).map((entry) => ({ ...entry, tool: tool.name })),
   );
   if (listed.length === 0) return [];
-  const sizes = tokensOf(
-    subject,
-    listed.map(({ body }) => body),
-  );
-  const entries = listed.map((entry, index) => ({ ...entry, tokens: at(sizes, index) }));
+  const entries = listed.map((entry) => ({ ...entry, tokens: tokensOf(subject, spacedJson(entry.body)) }));
   const unused = entries.filter(({ isUsed }) => !isUsed);
   const repeats = groups(
     entries.filter(({ isUsed }) => isUsed),
@@ -94,14 +91,10 @@ export const boilerplate: Rule = (subject) => {
     String,
   ).filter(([sentence, copies]) => copies.length >= FEWEST_REPEATS && !GUIDANCE.test(sentence));
   if (repeated.length === 0) return [];
-  const sizes = tokensOf(
-    subject,
-    repeated.map(([sentence]) => sentence),
-  );
-  const wasted = repeated.map(([sentence, copies], index) => ({
+  const wasted = repeated.map(([sentence, copies]) => ({
     sentence,
     copies: copies.length,
-    tokens: (copies.length - 1) * at(sizes, index),
+    tokens: (copies.length - 1) * tokensOf(subject, sentence),
   }));
   const tokens = sum(wasted, (entry) => entry.tokens);
   const worst = greatest(wasted, (entry) => entry.tokens);

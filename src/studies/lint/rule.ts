@@ -1,7 +1,6 @@
 import { hasText, type Server, type TextTool } from '../../catalog/catalog.js';
 import type { Scenario } from '../../policies/scenario.js';
-import { definitionTokens, proseTokens } from '../../tokens/estimate.js';
-import type { Size } from '../../tokens/size.js';
+import { countTokens } from '../../tokens/size.js';
 import type { DroppedTool } from '../../vendors/sent-tools.js';
 import type { SizedTool } from '../../vendors/toolset.js';
 
@@ -24,8 +23,6 @@ export interface Subject {
   readonly server: Server;
   readonly tools: readonly SizedTool[];
   readonly dropped: readonly DroppedTool[];
-  /** Sizes a text or a piece of schema. One serves every rule and server, since it gets faster with use. */
-  readonly measure: (item: string | object) => Size;
 }
 
 export type Rule = (subject: Subject) => Omit<Finding, 'server'>[];
@@ -37,14 +34,8 @@ export function textTools({ tools }: Subject): { sized: SizedTool; tool: TextToo
   return tools.flatMap((sized) => (hasText(sized.source) ? { sized, tool: sized.source } : []));
 }
 
-/** The tokens of texts and pieces of schema, in the study's units. */
-export function tokensOf({ scenario, measure }: Subject, items: readonly (string | object)[]): number[] {
-  const { units } = scenario.toolset;
-  return items
-    .map(measure)
-    .map((size, index) =>
-      Math.round(typeof items[index] === 'string' ? proseTokens(size, units) : definitionTokens(size, units)),
-    );
+export function tokensOf({ scenario }: Subject, item: string | object): number {
+  return countTokens(item, scenario.toolset.encoding);
 }
 
 export function excerpt(text: string, mostChars = 60): string {

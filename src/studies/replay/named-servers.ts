@@ -1,13 +1,12 @@
 import { group } from 'd3-array';
 import { type Catalog, catalogOf, type ProfiledTool, type Server } from '../../catalog/catalog.js';
 import { splitSentName } from '../../catalog/parse.js';
+import { NO_SIZE } from '../../tokens/size.js';
 import { RESOURCE_TOOL } from '../../vendors/anthropic/clients.js';
-import { safeName } from '../../vendors/anthropic/renderings.js';
+import { MCP, safeName } from '../../vendors/anthropic/renderings.js';
 
 /** Holds the built-ins that a transcript names and the client's record does not. */
 export const UNRECORDED_BUILTINS = 'unrecorded-builtins';
-
-const NOTHING = { tokens: 0, spacedTokens: 0, chars: 0, bytes: 0, exact: { new: 0, old: 0 } };
 
 /** A tool known by name alone. It weighs nothing, which is what makes eager a lower bound. */
 function unsizedTool(name: string): ProfiledTool {
@@ -15,9 +14,8 @@ function unsizedTool(name: string): ProfiledTool {
     name,
     description: {},
     arguments: [],
-    nameTokens: { bare: 0, mcp: 0 },
-    bare: NOTHING,
-    mcp: { textChars: 0, sizes: [{ cap: 0, ...NOTHING }] },
+    parts: { name: NO_SIZE, description: NO_SIZE, schema: NO_SIZE },
+    sizes: { [MCP.name]: { name: NO_SIZE, whole: NO_SIZE, textChars: 0 } },
   };
 }
 

@@ -8,7 +8,6 @@ import { DEFAULT_POLICIES, type PolicyChoice, parsePolicies } from '../../polici
 import type { Policy } from '../../policies/policy.js';
 import type { History, LineCounts, Response } from '../../vendors/history.js';
 import { lookUpModel } from '../../vendors/models.js';
-import { profileCatalog } from '../../vendors/profile.js';
 import type { Model } from '../../vendors/records.js';
 import { identityOfPolicy, type PolicyIdentity } from '../shared/policy-result.js';
 import { type Bill, billOf } from './bill.js';
@@ -68,7 +67,7 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
     modelOf,
   );
 
-  const finder = new SetupFinder(profileCatalog(catalog).servers, bundled);
+  const finder = new SetupFinder(catalog.servers, bundled);
   const results = segmentsOf(history, modelOf).map((segment) => replaySegment(segment, finder, policies));
   // An eager session names only the servers that it calls.
   const mayHideServers =

@@ -4,9 +4,9 @@ import { max } from 'd3-array';
 import { formatCount, formatPercent, formatShort, listAll, plural, wordsOf } from '../../base/format.js';
 import { takesExactNames } from '../../search/search.js';
 import { isDefault, SETTING_NAMES } from '../../settings/settings.js';
-import { CHARS_PER_TOKEN, errorBand } from '../../tokens/estimate.js';
+import { CHARS_PER_TOKEN, ESTIMATE_ERROR, isEstimated } from '../../tokens/size.js';
 import type { Grade, Model } from '../../vendors/records.js';
-import { serverTools, type Toolset } from '../../vendors/toolset.js';
+import type { Toolset } from '../../vendors/toolset.js';
 import { idleSettings } from './idle-settings.js';
 import type { PolicyResult } from './policy-result.js';
 import type { Testbed } from './testbed.js';
@@ -38,12 +38,10 @@ export function describeTier({ longPrompt }: Model): string[] {
 
 /** How the tokens were counted, and which of the model's figures are not from its vendor. */
 export function describeUnits(toolset: Toolset): string[] {
-  const { units, model } = toolset;
-  const tools = serverTools(toolset);
-  const estimate = `estimated to ±${formatPercent(100 * errorBand(units), 0)}`;
-  const isExact = tools.length > 0 && tools.every((tool) => tool.isExact);
+  const { tokenizer, encoding, model, tools } = toolset;
+  const band = formatPercent(100 * ESTIMATE_ERROR[encoding], 0);
   const counting = {
-    claude: isExact ? "server tools in Claude's exact tokens" : `Claude's tokens ${estimate}`,
+    claude: `Claude's tokens, by an unofficial reconstruction${tools.some((tool) => tool.isEstimated) ? `, some estimated to ±${band}` : ''}`,
     o200k: "o200k tokens, fewer than Claude's",
     chars: `tokens as characters ÷ ${CHARS_PER_TOKEN}`,
   };
@@ -53,12 +51,13 @@ export function describeUnits(toolset: Toolset): string[] {
     );
     return facts.length > 0 ? [`${listAll(facts)} ${word}`] : [];
   };
-  return [counting[units.tokenizer], ...describeTier(model), ...graded('S', 'second-hand'), ...graded('A', 'assumed')];
+  return [counting[tokenizer], ...describeTier(model), ...graded('S', 'second-hand'), ...graded('A', 'assumed')];
 }
 
 /** The assumptions behind a study, as phrases. `varied` settings are left to a chart's axes. */
 export function assumptionsOf(testbed: Testbed, varied: readonly string[] = []): string[] {
   const { settings, scenario, needs } = testbed;
+  const { client, encoding } = scenario.toolset;
   const unstated = [...varied, ...idleSettings(scenario).keys()];
   const unless = (name: string, phrase: string | false): string[] =>
     phrase === false || unstated.includes(name) ? [] : [phrase];
@@ -88,6 +87,9 @@ export function assumptionsOf(testbed: Testbed, varied: readonly string[] = []):
     ...unless('warmPrefix', settings.warmPrefix && 'warm prefix'),
     ...changed.map((name) => `${wordsOf(name)} ${formatValue(settings[name])}`.trim()),
     ...describeUnits(scenario.toolset),
+    ...(Object.values(client.hostedSearchTokens ?? {}).some((size) => isEstimated(size, encoding))
+      ? ["the search tool's size estimated"]
+      : []),
   ];
 }
 

@@ -32,6 +32,7 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
   const notes = [
     ...catalog.missing.map(({ name, reason }) => `Incomplete: ${name} is left out (${reason}).`),
     ...(catalog.notes ?? []),
+    ...catalog.servers.flatMap(({ name, source }) => (source?.note ? `${name}: ${source.note}` : [])),
     baseline.model !== model.id &&
       `${client.id} has no recorded baseline for ${model.id}; the nearest, ${baseline.model}, stands in.`,
     pairingNote(scenario),
@@ -45,7 +46,7 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
   return {
     client: client.id,
     model: model.id,
-    tokenizer: toolset.units.tokenizer,
+    tokenizer: toolset.tokenizer,
     search: search.name,
     windowTokens,
     servers: catalog.servers.map(({ name }) => name),

@@ -2,6 +2,7 @@ import { group } from 'd3-array';
 import { InputError } from '../../base/error.js';
 import { Random } from '../../base/random.js';
 import type { Catalog, Server } from '../../catalog/catalog.js';
+import { renameServer } from '../../catalog/catalog.js';
 
 /** Fixed, so that a size means the same catalog under every seed. */
 const SAMPLE_SEED = 7;
@@ -22,7 +23,10 @@ export function sampleCatalog(catalog: Catalog, size: number): Catalog {
     const drawn = Array.from({ length: Math.min(left, all.length) }, () => random.take(unused));
     for (const [server, own] of group(drawn, (entry) => entry.server)) {
       const tools = own.map(({ tool }) => (tool.alwaysLoad ? { ...tool, alwaysLoad: false } : tool));
-      servers.push({ name: round > 1 ? `${server.name}-${round}` : server.name, hasResources: false, tools });
+      const { name, profiledAs } = server;
+      servers.push(
+        renameServer({ name, profiledAs, hasResources: false, tools }, round > 1 ? `${name}-${round}` : name),
+      );
     }
   }
   return { ...catalog, servers };

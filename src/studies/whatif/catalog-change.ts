@@ -1,9 +1,9 @@
 import { at } from '../../base/collections.js';
 import { InputError } from '../../base/error.js';
 import type { Catalog } from '../../catalog/catalog.js';
+import { renameServer } from '../../catalog/catalog.js';
 import { mergeCatalogs } from '../../catalog/merge.js';
 import { removeFromCatalog } from '../../catalog/references.js';
-import { renameServer } from '../../vendors/profile.js';
 
 /** A catalog with servers added, and with servers or tools removed. */
 export function changeCatalog(

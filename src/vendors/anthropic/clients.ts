@@ -41,8 +41,19 @@ export function withAnthropicRules(record: ClientRecord): Client {
   return { ...(isClaudeCode ? CLAUDE_CODE_RULES : API_RULES), ...record };
 }
 
+/** Many models get the same built-ins, so a bundled baseline names a set of them. */
+function withBuiltins({ builtinSets, baselines, ...record }: typeof claudeCode358 | typeof claudeCode285): unknown {
+  const sets: Readonly<Record<string, unknown>> = builtinSets;
+  return {
+    ...record,
+    baselines: baselines.map((baseline) => ({ ...baseline, builtinTools: sets[baseline.builtinTools] })),
+  };
+}
+
 /** The tests check these against the schema, so that no run has to. */
-export const ANTHROPIC_CLIENTS = ([claudeCode358, claudeCode285, api] as ClientRecord[]).map(withAnthropicRules);
+export const ANTHROPIC_CLIENTS = (
+  [withBuiltins(claudeCode358), withBuiltins(claudeCode285), api] as ClientRecord[]
+).map(withAnthropicRules);
 
 /** The bundled record for a version of Claude Code: the newest that is not newer, or else the oldest. */
 export function clientForVersion(version: string): Client {

@@ -1,0 +1,36 @@
+// The bundled profiles. Their index says enough to list and match them, so a profile is read only when it is used.
+
+import { readFileSync } from 'node:fs';
+import { lazy } from '../base/collections.js';
+import { packagePath } from '../base/runtime.js';
+import type { Catalog, Server } from '../catalog/catalog.js';
+import type { LibraryEntry } from '../catalog/library.js';
+
+/** The tests check these files against their schema, so that no run has to. */
+function readJson<T>(...path: readonly string[]): T {
+  return JSON.parse(readFileSync(packagePath('catalogs', ...path), 'utf8'));
+}
+
+export const libraryIndex = lazy(() => readJson<readonly LibraryEntry[]>('library', 'index.json'));
+
+export const bundledServers = lazy((): readonly Server[] =>
+  libraryIndex().map(({ name, source, answersTo, hasResources }) => {
+    const profile = lazy(() => readJson<Catalog>(`${name}.json`).servers[0] as Server);
+    return {
+      name,
+      source,
+      answersTo,
+      hasResources,
+      get instructions() {
+        return profile().instructions;
+      },
+      get tools() {
+        return profile().tools;
+      },
+    };
+  }),
+);
+
+export function bundledServer(name: string): Server | undefined {
+  return bundledServers().find((server) => server.name === name.toLowerCase());
+}

@@ -1,0 +1,19 @@
+import type { JsonObject } from '../base/values.js';
+
+/** JSON with its keys sorted at every depth, and a space after each separator. */
+export function spacedJson(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null';
+  if (Array.isArray(value)) return `[${value.map(spacedJson).join(', ')}]`;
+  let text = '';
+  for (const key of Object.keys(value).sort()) {
+    const item = (value as JsonObject)[key];
+    if (item !== undefined) text += `${text && ', '}${JSON.stringify(key)}: ${spacedJson(item)}`;
+  }
+  return `{${text}}`;
+}
+
+/** A tool as Anthropic's API writes it into the prompt. A request's tools cost the sum of their lines. */
+export function toolLine(definition: object): string {
+  const { name, description, input_schema: parameters } = definition as JsonObject;
+  return `<function>${spacedJson({ description: description || undefined, name, parameters })}</function>\n`;
+}
