@@ -8,7 +8,7 @@ const forNode = {
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  external: ['@anthropic-ai/sdk', '@modelcontextprotocol/client', '@resvg/resvg-js', 'cross-spawn'],
+  external: ['@anthropic-ai/sdk', '@modelcontextprotocol/client', '@resvg/resvg-js', 'cross-spawn', 'undici'],
 };
 
 await Promise.all([

@@ -4,6 +4,7 @@
 version: 1
 title: Where always-lazy saves money, and where it loses
 client: api
+preset: coding
 servers:
   [
     atlassian-community,

@@ -1,6 +1,7 @@
 # What the dumps do not say about the bundled servers. `npm run profiles` writes it into the profiles and the index.
 # answersTo: other packages, images, modules and URLs under which the same makers publish the server.
 # keywords: other words by which people look for it. note: why its dump may be partial or old.
+# options: how its own options choose tools, where the dump does not show that.
 atlassian-community: { answersTo: [ghcr.io/sooperset/mcp-atlassian], keywords: [jira, confluence] }
 aws-documentation: { answersTo: [mcp/aws-documentation], keywords: [amazon] }
 azure: { answersTo: [mcr.microsoft.com/azure-sdk/azure-mcp] }
@@ -14,7 +15,7 @@ exa: { answersTo: [mcp.exa.ai] }
 fetch: { answersTo: [mcp/fetch] }
 filesystem: { answersTo: [mcp/filesystem, mcp-server-filesystem], keywords: [files] }
 git: { answersTo: [mcp/git] }
-github: { answersTo: [github-mcp-server, api.githubcopilot.com] }
+github: { answersTo: [github-mcp-server, api.githubcopilot.com], options: { whole: github-all } }
 github-all:
   answersTo: [api.githubcopilot.com/mcp/x/all]
   note: Assembled from the repository's test snapshots, and not captured from a running server.
@@ -42,6 +43,20 @@ sqlite: { answersTo: [mcp/sqlite], keywords: [database] }
 supabase:
   answersTo: [mcp.supabase.com]
   keywords: [database, postgres]
+  options:
+    drops:
+      projectref:
+        [
+          list_organizations,
+          get_organization,
+          list_projects,
+          get_project,
+          get_cost,
+          confirm_cost,
+          create_project,
+          pause_project,
+          restore_project,
+        ]
   note: Captured without its docs feature, which needs the network.
 terraform: { answersTo: [terraform-mcp-server] }
 time: { answersTo: [mcp/time] }

@@ -1,13 +1,13 @@
 import { InputError } from '../base/error.js';
 import { VERSIONS } from '../base/validate.js';
 import { asObject, type JsonObject } from '../base/values.js';
-import type { Setup } from '../catalog/catalog.js';
 import { exposesTool } from '../catalog/config.js';
 import { parseCatalog } from '../catalog/parse.js';
 import { CATALOG_FORMAT } from '../catalog/profile-format.js';
+import type { Setup } from '../catalog/setup.js';
 import { inParallel } from './in-parallel.js';
 import type { Launch } from './launch.js';
-import { ListingError, listServer } from './list-server.js';
+import { ListingError, type ListOptions, listServer } from './list-server.js';
 
 const SERVERS_AT_ONCE = 8;
 
@@ -20,8 +20,7 @@ export interface CapturedServer {
   readonly warning?: string;
 }
 
-export interface CaptureOptions {
-  readonly timeoutSeconds: number;
+export interface CaptureOptions extends ListOptions {
   readonly setup?: Setup;
   onServer?(server: CapturedServer): void;
 }
@@ -32,7 +31,7 @@ export async function captureServers(
   options: CaptureOptions,
 ): Promise<{ servers: CapturedServer[]; document: JsonObject }> {
   const results = await inParallel(launches, SERVERS_AT_ONCE, async (launch) => {
-    const result = await captureOne(launch, options.timeoutSeconds);
+    const result = await captureOne(launch, options);
     options.onServer?.(result.server);
     return result;
   });
@@ -52,19 +51,29 @@ export async function captureServers(
 
 async function captureOne(
   launch: Launch,
-  timeoutSeconds: number,
+  options: ListOptions,
 ): Promise<{ server: CapturedServer; dump?: JsonObject }> {
-  const { entry, secrets } = launch;
+  const { entry, secrets, place } = launch;
   const { name, alwaysLoad, origin } = entry;
   try {
-    const { version, capabilities, instructions, tools: listed, warning } = await listServer(launch, timeoutSeconds);
+    const { version, capabilities, instructions, tools: listed, warning } = await listServer(launch, options);
     const tools = listed
       .map(asObject)
       .filter((tool) => exposesTool(entry, String(tool.name)))
       // A dump may leave schemas out, but here the server itself sent none, and clients treat that as typeless.
       .map((tool) => ({ ...tool, inputSchema: tool.inputSchema ?? {} }));
     const source = { version, capturedAt: new Date().toISOString().slice(0, 10) };
-    const dump = { server: name, source, scope: origin.scope, alwaysLoad, capabilities, instructions, tools };
+    const dump = {
+      server: name,
+      source,
+      scope: origin.scope,
+      place,
+      isFromPlugin: origin.pluginVariables && true,
+      alwaysLoad,
+      capabilities,
+      instructions,
+      tools,
+    };
     parseCatalog(dump, name, 'its list');
     return { server: { name, status: 'ok', tools: tools.length, warning }, dump };
   } catch (error) {

@@ -1,16 +1,21 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
+import parseCommandLine from 'string-argv';
 import { unique } from '../base/collections.js';
 import { InputError } from '../base/error.js';
 import { listAll } from '../base/format.js';
+import type { EntryPlace } from '../catalog/catalog.js';
 import type { ConfigEntry } from '../catalog/config.js';
+import type { Host } from '../catalog/host.js';
+import { shownPath } from '../catalog/host.js';
+import { placeOf } from '../catalog/match.js';
 import { launchTarget, namesProgram, takesValue } from '../catalog/source.js';
-import { expandVariables } from '../catalog/variables.js';
-import type { Host } from '../files/host.js';
+import { expandVariables, type Variables } from '../catalog/variables.js';
 import type { Inputs } from '../files/inputs.js';
 import { shellWord } from '../report/safe-text.js';
 import { HIDDEN, Secrets } from './secrets.js';
+import { COMMAND_LINE } from './typed-server.js';
 
 export interface Program {
   readonly command: string;
@@ -22,6 +27,12 @@ export interface Program {
 export interface Endpoint {
   readonly url: URL;
   readonly headers: Readonly<Record<string, string>>;
+  /** A shell command that prints further headers as JSON. */
+  readonly headersHelper?: string;
+  readonly oauth: Readonly<Record<string, string>>;
+  /** For proxies and the helper. */
+  readonly env: Variables;
+  readonly cwd: string;
 }
 
 /** A config entry made ready to run. */
@@ -32,6 +43,8 @@ export interface Launch {
   /** The target for the user to approve, with every value that could be a secret hidden. */
   readonly display: string;
   readonly secrets: Secrets;
+  readonly place?: EntryPlace;
+  readonly warning?: string;
 }
 
 const FLAG = /^(-[a-zA-Z]|--[a-zA-Z][a-zA-Z-]*)(=.*)?$/s;
@@ -55,9 +68,9 @@ export function prepareLaunch(entry: ConfigEntry, host: Host, inputs: Inputs): L
     userHome: host.home,
     pathSeparator: sep,
     '/': sep,
-    CLAUDE_PLUGIN_ROOT: origin.pluginRoot,
+    CLAUDE_PROJECT_DIR: origin.workspace,
   };
-  const variables = { ...host.variables, ...places };
+  const variables = { ...host.variables, ...origin.pluginVariables, ...places };
   const unset: string[] = [];
   const expand = (template: string): string => {
     const expansion = expandVariables(template, variables, origin.client === 'gemini');
@@ -71,25 +84,38 @@ export function prepareLaunch(entry: ConfigEntry, host: Host, inputs: Inputs): L
     (text) => expand(text ?? ''),
   );
   const [args, env, headers] = [entry.args.map(expand), expandAll(entry.env), expandAll(entry.headers)];
-  if (unset.length > 0) return failed(describeUnset(unique(unset)));
+  const headersHelper = entry.headersHelper && expand(entry.headersHelper);
+  const oauth = expandAll(entry.oauth);
+  if (oauth.clientSecret) secrets.add('secret', oauth.clientSecret);
+  // Claude Code starts the server all the same, with the variable left as text.
+  if (unset.length > 0 && origin.client !== 'claude-code') return failed(describeUnset(unique(unset)));
+  const shared = {
+    entry,
+    secrets,
+    place: origin.file === COMMAND_LINE ? undefined : placeOf(entry, (path) => shownPath(path, host)),
+    warning: unset.length > 0 ? `${entry.name}: ${describeUnset(unique(unset))}.` : undefined,
+  };
+  if (entry.transport === 'ws')
+    return failed('capture does not speak WebSocket; toolsim listen can measure it through your client');
 
   if (entry.transport !== 'stdio') {
     const endpoint = endpointOf(url, headers, secrets);
-    return endpoint
-      ? {
-          entry,
-          target: endpoint,
-          display: `${endpoint.url.origin}${endpoint.url.pathname === '/' ? '' : '/…'}`,
-          secrets,
-        }
-      : failed('its URL is not a valid http or https address');
+    if (!endpoint) return failed('its URL is not a valid http or https address');
+    const helper = headersHelper
+      ? `, with headers from running ${displayOf(parseCommandLine(headersHelper), origin.workspace, secrets)}`
+      : '';
+    return {
+      ...shared,
+      target: { ...endpoint, headersHelper, oauth, env: host.variables, cwd: origin.workspace },
+      display: `${endpoint.url.origin}${endpoint.url.pathname === '/' ? '' : '/…'}${helper}`,
+    };
   }
   try {
     const own = { ...(envFile ? parseEnv(inputs.text(resolve(origin.workspace, envFile))) : {}), ...env };
     for (const [name, value] of Object.entries(host.variables)) secrets.addInherited(name, value ?? '');
     for (const [name, value] of Object.entries(own)) secrets.add(name, value ?? '');
     const program = { command, args, env: { ...host.variables, ...own }, cwd: resolve(origin.workspace, cwd) };
-    return { entry, target: program, display: displayOf(program, secrets), secrets };
+    return { ...shared, target: program, display: displayOf([command, ...args], program.cwd, secrets) };
   } catch (error) {
     if (error instanceof InputError) return failed(`its envFile cannot be read (${error.problem})`);
     throw error;
@@ -103,7 +129,11 @@ function describeUnset(names: readonly string[]): string {
   return `${listAll(names)} ${names.length > 1 ? 'are' : 'is'} not set; ${remedy}`;
 }
 
-function endpointOf(text: string, given: Readonly<Record<string, string>>, secrets: Secrets): Endpoint | undefined {
+function endpointOf(
+  text: string,
+  given: Readonly<Record<string, string>>,
+  secrets: Secrets,
+): Pick<Endpoint, 'url' | 'headers'> | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) return undefined;
   secrets.add('url', text);
@@ -118,8 +148,7 @@ function endpointOf(text: string, given: Readonly<Record<string, string>>, secre
 }
 
 /** Shows the program, its package, flags' names and paths that exist. Every other argument is taken for a secret. */
-function displayOf({ command, args, cwd }: Program, secrets: Secrets): string {
-  const words = [command, ...args];
+function displayOf(words: readonly string[], cwd: string, secrets: Secrets): string {
   const target = launchTarget(words)?.index ?? 0;
   const shown = words.map((word, index) => {
     const previous = words[index - 1] ?? '';

@@ -1,5 +1,6 @@
 import {
   Client,
+  extractWWWAuthenticateParams,
   SSEClientTransport,
   type StandardSchemaV1,
   StreamableHTTPClientTransport,
@@ -11,6 +12,8 @@ import { asArray, asObject, asText, type JsonObject } from '../base/values.js';
 import { packageVersion } from '../files/package.js';
 import { ByteBudget } from './byte-budget.js';
 import type { Endpoint, Launch, Program } from './launch.js';
+import { type Fetch, fetchFor, helperHeaders } from './remote.js';
+import { type SignInOptions, signIn } from './sign-in.js';
 import { GroupTransport } from './stdio-transport.js';
 
 export interface Listing {
@@ -45,34 +48,73 @@ function* attemptsFor(
   target: Program | Endpoint,
   type: Launch['entry']['transport'],
   budget: ByteBudget,
+  visit: Visit,
 ): Generator<Attempt> {
   if ('command' in target) {
     yield { transport: new GroupTransport(target, budget), mode: 'legacy' };
     yield { transport: new GroupTransport(target, budget), mode: 'auto' };
     return;
   }
-  // A redirect would carry the headers to an address that the user did not approve.
-  const options = {
-    requestInit: { headers: target.headers },
-    fetch: async (url: string | URL, init?: RequestInit) => budget.watch(await fetchWithinOrigin(url, init)),
+  const send = fetchFor(target, visit.headers, budget);
+  const fetch: Fetch = async (url, init) => {
+    const response = await send(url, init);
+    if (response.status === 401) visit.challenge = extractWWWAuthenticateParams(response);
+    return response;
   };
-  if (type !== 'sse') yield { transport: new StreamableHTTPClientTransport(target.url, options), mode: 'auto' };
-  if (type !== 'http') yield { transport: new SSEClientTransport(target.url, options), mode: 'legacy' };
+  if (type !== 'sse') yield { transport: new StreamableHTTPClientTransport(target.url, { fetch }), mode: 'auto' };
+  if (type !== 'http') yield { transport: new SSEClientTransport(target.url, { fetch }), mode: 'legacy' };
 }
 
-async function fetchWithinOrigin(url: string | URL, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, { ...init, redirect: 'manual' });
-  const location = response.status >= 300 && response.status < 400 ? response.headers.get('location') : null;
-  if (location === null) return response;
-  const next = new URL(location, url);
-  if (next.origin !== new URL(url).origin)
-    throw new Error(`it redirects to ${next.origin}; put that address in the config`);
-  return fetch(next, { ...init, redirect: 'error' });
+/** One try at a server: the headers that go with it, and the challenge if it asks for a sign-in. */
+interface Visit {
+  readonly headers: Readonly<Record<string, string>>;
+  challenge?: SignInOptions['challenge'];
 }
 
-/** Lists one server's tools, instructions and capabilities. It calls no tool. */
-export async function listServer({ entry, target, secrets }: Launch, timeoutSeconds: number): Promise<Listing> {
+export interface ListOptions {
+  readonly timeoutSeconds: number;
+  readonly signInSeconds: number;
+  onSignIn(server: string, url: string): void;
+}
+
+/** Lists one server's tools, instructions and capabilities, and signs in if it asks for that. It calls no tool. */
+export async function listServer(
+  launch: Launch,
+  { timeoutSeconds, signInSeconds, onSignIn }: ListOptions,
+): Promise<Listing> {
+  const { entry, target, secrets } = launch;
   if ('problem' in target) throw new ListingError(target.problem);
+  if ('command' in target) return listOnce(launch, target, timeoutSeconds, { headers: {} });
+  const explain =
+    (stage: string) =>
+    (error: unknown): never => {
+      throw new ListingError(`${stage}: ${describe(error, (text) => secrets.hideInMessage(text))}`);
+    };
+  const headers = {
+    ...target.headers,
+    ...(await helperHeaders(target, entry.name, secrets).catch(explain('connecting failed'))),
+  };
+  const visit: Visit = { headers };
+  return listOnce(launch, target, timeoutSeconds, visit).catch(async (error: unknown) => {
+    const { challenge } = visit;
+    if (!challenge || signInSeconds === 0 || Object.keys(headers).some((name) => /^authorization$/i.test(name)))
+      throw error;
+    const options = { challenge, seconds: signInSeconds, show: (url: string) => onSignIn(entry.name, url) };
+    const send = fetchFor(target, {}, new ByteBudget());
+    const fetch: Fetch = (url, init) => send(url, { ...init, signal: AbortSignal.timeout(timeoutSeconds * 1000) });
+    const token = await signIn(target, fetch, secrets, options).catch(
+      explain(`${messageOf(error)}. Signing in failed`),
+    );
+    return listOnce(launch, target, timeoutSeconds, { headers: { ...headers, Authorization: `Bearer ${token}` } });
+  });
+}
+
+async function listOnce(
+  { entry, secrets }: Launch,
+  target: Program | Endpoint,
+  timeoutSeconds: number,
+  visit: Visit,
+): Promise<Listing> {
   const [budget, timeout] = [new ByteBudget(), AbortSignal.timeout(timeoutSeconds * 1000)];
   const stops = new Map([
     [budget.signal, `it sent more than the limit of ${LIMITS.listingBytes / 2 ** 20} MB`],
@@ -84,7 +126,7 @@ export async function listServer({ entry, target, secrets }: Launch, timeoutSeco
   deadline.catch(() => {});
   let failure: ListingError | undefined;
 
-  for (const { transport, mode } of attemptsFor(target, entry.transport, budget)) {
+  for (const { transport, mode } of attemptsFor(target, entry.transport, budget, visit)) {
     // Some servers list more tools to a client that declares what Claude Code does.
     const client = new Client(
       { name: 'toolsim', version: packageVersion() },

@@ -2,8 +2,10 @@ import { basename } from 'node:path';
 import { InputError } from '../base/error.js';
 import type { FoundServers } from '../catalog/config.js';
 import { parseConfig } from '../catalog/config.js';
+import type { Host } from '../catalog/host.js';
 import { packageIn } from '../catalog/source.js';
-import type { Host } from '../files/host.js';
+
+export const COMMAND_LINE = 'the command line';
 
 export interface TypedServer {
   readonly url?: string;
@@ -35,7 +37,7 @@ export function typedServer(
   return {
     entries: parseConfig(
       { mcpServers: { [name ?? nameFor(words)]: entry } },
-      { file: 'the command line', workspace: host.cwd },
+      { file: COMMAND_LINE, workspace: host.cwd },
     ),
     warnings: [],
   };

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../base/values.js';
 import type { Size } from '../tokens/size.js';
+import type { Setup } from './setup.js';
 
 /** Word to frequency, in alphabetical order. */
 export type WordCounts = Readonly<Record<string, number>>;
@@ -52,6 +53,8 @@ export interface ProfiledTool extends ToolBase {
   readonly searchHint?: WordCounts;
   readonly arguments: readonly { readonly name: string; readonly description: WordCounts }[];
   readonly faults?: readonly Fault[];
+  /** It stands for a tool of a server whose definitions are not known. */
+  readonly isStandIn?: boolean;
   /** The tool's own name, description and schema, from which a rendering that was not measured is estimated. */
   readonly parts: { readonly name: Size; readonly description: Size; readonly schema: Size };
   /** By the name of the rendering. */
@@ -70,6 +73,16 @@ export interface Source {
   readonly note?: string;
 }
 
+export interface ServerOptions {
+  /** The tools that are left in read-only mode. */
+  readonly readOnly?: readonly string[];
+  readonly toolsets?: Readonly<Record<string, readonly string[]>>;
+  /** By option, the tools that go when it is given. */
+  readonly drops?: Readonly<Record<string, readonly string[]>>;
+  /** The bundled profile that has every one of its toolsets. */
+  readonly whole?: string;
+}
+
 export interface Server {
   readonly name: string;
   readonly source?: Source;
@@ -80,6 +93,13 @@ export interface Server {
   readonly hasResources: boolean;
   /** True pins every tool. False overrules the tools' own pins. */
   readonly alwaysLoad?: boolean;
+  /** How a bundled server's own options choose among its tools. */
+  readonly options?: ServerOptions;
+  /** Why these may not be the tools that the user gets. */
+  readonly doubt?: { readonly kind: 'upper-bound' | 'lower-bound' | 'guess'; readonly reason: string };
+  /** Undefined where the user has no entry to edit, as for a plugin's server. */
+  readonly place?: EntryPlace;
+  readonly isFromPlugin?: boolean;
   /** Where the user's client is configured to start it. */
   readonly scope?: 'user' | 'project';
   /** Holds the tools of a client's request that belong to no server, and so may be its built-ins. */
@@ -88,26 +108,26 @@ export interface Server {
   readonly tools: readonly Tool[];
 }
 
-/** What the user's environment and settings really give. */
-export interface Setup {
-  readonly policy: string;
-  readonly reason: string;
-  /** True where no value of ENABLE_TOOL_SEARCH would change it. */
-  readonly forced?: boolean;
-  /** Where they name a model that is known. */
-  readonly model?: string;
-  readonly descriptionCap?: number;
-  readonly maxResultTokens?: number;
-}
-
+/** A server that belongs in a catalog, and whose definitions are not known. */
 export interface MissingServer {
   readonly name: string;
   readonly reason: string;
+  /** How many tools it has, where the user or a transcript says. */
+  readonly toolCount?: number;
+  readonly alwaysLoad?: boolean;
+  /** Stands for what it launches, so that a change to that can be noticed. */
+  readonly launchHash?: number;
+}
+
+/** Where a server's entry is: the file as the user would type it, and the keys that lead to the entry. */
+export interface EntryPlace {
+  readonly file: string;
+  readonly keys: readonly string[];
 }
 
 export interface Catalog {
   readonly servers: readonly Server[];
-  /** Servers that belong here but could not be sized. Any result is then incomplete. */
+  /** Servers that belong here but could not be sized. Any result is then a range, and marked incomplete. */
   readonly missing: readonly MissingServer[];
   readonly setup?: Setup;
   /** What a reader of any result should know about where the servers came from. */

@@ -1,19 +1,23 @@
 import parseCommandLine from 'string-argv';
 import { InputError, quote } from '../base/error.js';
 import { asArray, asObject, asText, field, foldKey, isObject, type JsonObject } from '../base/values.js';
+import type { Setup } from './setup.js';
+import type { Variables } from './variables.js';
 
-export const CONFIG_CLIENTS = [
-  'claude-code',
-  'claude-desktop',
-  'cursor',
-  'vscode',
-  'codex',
-  'gemini',
-  'copilot',
-  'opencode',
-  'zed',
-] as const;
-export type ConfigClient = (typeof CONFIG_CLIENTS)[number];
+/** Each client whose configs are read, and its name in prose. */
+export const CLIENT_TITLES = {
+  'claude-code': 'Claude Code',
+  codex: 'Codex',
+  cursor: 'Cursor',
+  vscode: 'VS Code',
+  gemini: 'Gemini CLI',
+  opencode: 'OpenCode',
+  zed: 'Zed',
+  copilot: 'Copilot CLI',
+  'claude-desktop': 'Claude Desktop',
+} as const;
+export type ConfigClient = keyof typeof CLIENT_TITLES;
+export const CONFIG_CLIENTS = Object.keys(CLIENT_TITLES) as ConfigClient[];
 
 /** Where a config entry comes from. */
 export interface Origin {
@@ -22,7 +26,10 @@ export interface Origin {
   readonly scope?: 'user' | 'project';
   /** What `${workspaceFolder}` and relative paths refer to. */
   readonly workspace: string;
-  readonly pluginRoot?: string;
+  /** The keys that lead to its table of servers, where that is not at the top of the file. */
+  readonly keys?: readonly string[];
+  /** The variables that a plugin's entry can use. Set only for one. */
+  readonly pluginVariables?: Readonly<Record<string, string>>;
 }
 
 /** One server of an MCP config, with its variables not yet expanded. Any text here may hold a secret. */
@@ -30,7 +37,7 @@ export interface ConfigEntry {
   readonly name: string;
   readonly origin: Origin;
   /** Undefined for a URL with no type, which is tried as streamable HTTP and then as SSE. */
-  readonly transport?: 'stdio' | 'http' | 'sse';
+  readonly transport?: 'stdio' | 'http' | 'sse' | 'ws';
   readonly command?: string;
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;
@@ -38,6 +45,9 @@ export interface ConfigEntry {
   readonly cwd?: string;
   readonly url?: string;
   readonly headers: Readonly<Record<string, string>>;
+  /** A command that prints further headers as JSON. */
+  readonly headersHelper?: string;
+  readonly oauth: Readonly<Record<string, string>>;
   readonly alwaysLoad?: boolean;
   readonly includeTools?: readonly string[];
   readonly excludeTools: readonly string[];
@@ -50,6 +60,10 @@ export interface FoundServers {
   /** One for each name, those switched off included. */
   readonly entries: readonly ConfigEntry[];
   readonly warnings: readonly string[];
+  /** Undefined where the config's client is not known. */
+  readonly setup?: Setup;
+  /** The environment that the client gives its servers, where that is not just the shell's. */
+  readonly variables?: Variables;
 }
 
 const TRANSPORTS = new Map<string, ConfigEntry['transport']>([
@@ -59,6 +73,7 @@ const TRANSPORTS = new Map<string, ConfigEntry['transport']>([
   ['http', 'http'],
   ['streamablehttp', 'http'],
   ['sse', 'sse'],
+  ['ws', 'ws'],
 ]);
 
 function isEntry(value: unknown): boolean {
@@ -68,7 +83,7 @@ function isEntry(value: unknown): boolean {
 }
 
 /** A config's entries by name: under one of the clients' keys, in a list, or with nothing around them. */
-function serverTable(document: unknown): JsonObject | undefined {
+export function serverTable(document: unknown): JsonObject | undefined {
   const root = asObject(document);
   const wrapped = [field(root, 'mcpServers'), field(root, 'servers'), asObject(root.mcp).servers, root.context_servers];
   const list = [...wrapped, document].map(asArray).find((items) => items.length > 0 && items.every(isEntry));
@@ -137,7 +152,7 @@ function parseEntry(name: string, entry: JsonObject, origin: Origin, isLeftOut: 
   const [httpUrl, type] = ['httpUrl', 'type'].map((key) => asText(get(key))?.trim());
   const { command, args, env } = programOf(asObject(entry.command).path ?? get('command'), texts(get('args')));
   const url = httpUrl ?? asText(get('url') ?? get('serverUrl'))?.trim();
-  const implied = command ? 'stdio' : httpUrl ? 'http' : origin.client === 'gemini' ? 'sse' : undefined;
+  const implied = command ? 'stdio' : httpUrl ? 'http' : undefined;
   const transport = type === undefined ? implied : TRANSPORTS.get(foldKey(type));
   const bearer = asText(get('bearerTokenEnvVar'));
   const fromVariables = Object.entries(textRecord(get('envHttpHeaders'))).map(([header, variable]) => [
@@ -146,7 +161,7 @@ function parseEntry(name: string, entry: JsonObject, origin: Origin, isLeftOut: 
   ]);
   const included = get('includeTools') ?? get('enabledTools') ?? [get('tools')].find(isToolFilter);
   const problems = [
-    type !== undefined && !TRANSPORTS.has(foldKey(type)) && `its type ${quote(type)} is not stdio, http or sse`,
+    type !== undefined && !TRANSPORTS.has(foldKey(type)) && `its type ${quote(type)} is not stdio, http, sse or ws`,
     (transport === 'stdio' ? !command : !url) &&
       `it has no ${transport === 'stdio' ? 'command' : transport ? 'URL' : 'command or URL'}`,
     get('args') !== undefined && !Array.isArray(get('args')) && 'its args are not a list',
@@ -166,8 +181,10 @@ function parseEntry(name: string, entry: JsonObject, origin: Origin, isLeftOut: 
       ...Object.fromEntries(fromVariables),
       ...(bearer && { Authorization: `Bearer \${${bearer}}` }),
     },
+    headersHelper: asText(get('headersHelper')),
+    oauth: textRecord(get('oauth')),
     alwaysLoad: isTrue(get('alwaysLoad')),
-    includeTools: included === undefined ? undefined : texts(included),
+    includeTools: included === undefined ? undefined : texts(included).map((tool) => tool.replace(/\(.*/s, '')),
     excludeTools: texts(get('excludeTools') ?? get('disabledTools')),
     isDisabled: isLeftOut || isTrue(get('disabled')) === true || isTrue(get('enabled')) === false,
     problem: problems.find((problem) => problem !== false),

@@ -1,76 +1,131 @@
-import type { Catalog, MissingServer, Server } from '../catalog/catalog.js';
-import { type ConfigEntry, exposesTool } from '../catalog/config.js';
-import { identityOf, launchTarget } from '../catalog/source.js';
-import { expandVariables } from '../catalog/variables.js';
-import { renameServer } from './catalog.js';
-import type { FoundServers } from './config.js';
+// Stands bundled profiles in for a config's servers. Nothing is started.
 
-/** Options by which servers commonly choose their own tools, so that a profile of the default set would be wrong. */
-const CHOOSES_TOOLS = /(?:^|[-_?&])(tool_?sets|tools|read[-_]?only|features|caps|slim|disable-\w+)(?:=(.*))?$/i;
+import { greatest } from 'd3-array';
+import { InputError, quote, unknownName } from '../base/error.js';
+import { LIMITS } from '../base/limits.js';
+import { mixText } from '../base/random.js';
+import { findNamed } from '../base/values.js';
+import { type Catalog, type EntryPlace, type MissingServer, renameServer, type Server } from './catalog.js';
+import { type ConfigEntry, exposesTool, type FoundServers } from './config.js';
+import { type Launched, launchedBy } from './launches.js';
+import { narrowed } from './narrowing.js';
 
-function toolChoices({ args, env, headers, url }: ConfigEntry): { option: string; value: string }[] {
-  const given = [
-    ...args.map((arg, index) =>
-      arg.includes('=') || arg.startsWith('--') ? (arg.includes('=') ? arg : `${arg}=${args[index + 1] ?? ''}`) : '',
-    ),
-    ...Object.entries({ ...env, ...headers }).map((pair) => pair.join('=')),
-    ...(url?.split(/[?&]/).slice(1) ?? []),
-  ];
-  return given.flatMap((item) => {
-    const [key = '', value = ''] = item.split('=');
-    const option = CHOOSES_TOOLS.exec(key)?.[1];
-    return option && !/^(false|0|default)$/i.test(value) ? { option: option.toLowerCase(), value } : [];
-  });
-}
+/** What can follow a hosted server's address: a version, its endpoint, and a scope such as an organisation. */
+const URL_TAIL = /^(\/v\d+)?(\/(?:mcp|sse)(\/.+)?)?$/;
 
-/** The bundled profile for an entry, or the reason that there is none. */
-function match(entry: ConfigEntry, bundled: readonly Server[]): Server | string {
-  const words = [entry.command ?? '', ...entry.args].map((word) => expandVariables(word, {}).text);
-  const reference =
-    entry.transport === 'stdio' ? launchTarget(words)?.reference : expandVariables(entry.url ?? '', {}).text;
-  const identity = identityOf(reference ?? '');
-  const server = bundled.find(({ answersTo }) => answersTo?.includes(identity));
-  if (!server) return 'no bundled profile matches it';
-  const [choice, ...more] = toolChoices(entry);
-  if (!choice) return server;
-  const isAllOfGithub = server.name === 'github' && choice.value === 'all' && more.length === 0;
+function profileFor({ identities, isScript }: Launched, name: string, bundled: readonly Server[]): Server | undefined {
+  for (const identity of identities) {
+    const matches = bundled.flatMap((server) =>
+      (server.answersTo ?? []).flatMap((alias) => {
+        const tail = identity.startsWith(alias) && URL_TAIL.exec(identity.slice(alias.length));
+        return tail ? { server, alias, isScoped: /^\/(?!x\/|readonly$)/.test(tail[3] ?? '') } : [];
+      }),
+    );
+    const best = greatest(matches, ({ alias }) => alias.length);
+    if (best)
+      return best.isScoped
+        ? { ...best.server, doubt: { kind: 'upper-bound', reason: 'its URL narrows it to one scope' } }
+        : best.server;
+  }
+  const plainName = name.toLowerCase().replace(/^plugin:.*:|^mcp[-_]|[-_]mcp([-_]server)?$/g, '');
+  const guess = isScript ? bundled.find((server) => server.name === plainName) : undefined;
   return (
-    (isAllOfGithub && bundled.find(({ name }) => name === 'github-all')) ||
-    `its ${choice.option} option changes its tools`
+    guess && {
+      ...guess,
+      doubt: { kind: 'guess', reason: `it runs a script, and is taken for ${guess.name} by its name` },
+    }
   );
 }
 
-/** Stands bundled profiles in for a config's servers. Nothing is started. */
-export function catalogFromConfig(found: FoundServers, remedy: string, bundled: readonly Server[]): Catalog {
+/** Where the user can edit an entry. A plugin's files are replaced on update, so there is no such place for one. */
+export function placeOf({ name, origin }: ConfigEntry, shown: (path: string) => string): EntryPlace | undefined {
+  return origin.pluginVariables
+    ? undefined
+    : { file: shown(origin.file), keys: [...(origin.keys ?? ['mcpServers']), name] };
+}
+
+/** @param shown Gives a path as the user would type it. */
+export function catalogFromConfig(
+  found: FoundServers,
+  bundled: readonly Server[],
+  shown: (path: string) => string = String,
+): Catalog {
   const servers: Server[] = [];
   const missing: MissingServer[] = [];
   const versions: string[] = [];
+  const find = (name: string): Server | undefined => bundled.find((server) => server.name === name);
   for (const entry of found.entries.filter(({ isDisabled }) => !isDisabled)) {
-    const profile = entry.problem ?? match(entry, bundled);
-    if (typeof profile === 'string') {
+    const { name, alwaysLoad, origin, problem } = entry;
+    const launched = launchedBy(entry);
+    const profile = problem ? undefined : profileFor(launched, name, bundled);
+    if (!profile) {
+      const reason = problem ?? 'no bundled profile matches it';
       missing.push({
-        name: entry.name,
-        reason: `${profile}; ${remedy}`,
+        name,
+        reason,
+        alwaysLoad,
+        toolCount: entry.includeTools?.length,
+        launchHash: mixText(0, launched.identities.join()),
       });
       continue;
     }
-    const { name, alwaysLoad, origin } = entry;
-    servers.push(
-      renameServer(
-        {
-          ...profile,
-          alwaysLoad,
-          scope: origin.scope,
-          tools: profile.tools.filter((tool) => exposesTool(entry, tool.name)),
-        },
-        name,
-      ),
-    );
-    versions.push(`${name} as ${profile.source?.package ?? profile.name} ${profile.source?.version ?? ''}`.trim());
+    const { tools, doubt, options: _, ...server } = narrowed(profile, launched, find);
+    const own = {
+      alwaysLoad,
+      scope: origin.scope,
+      place: placeOf(entry, shown),
+      isFromPlugin: origin.pluginVariables && true,
+      doubt: profile.doubt ?? doubt,
+      tools: tools.filter((tool) => exposesTool(entry, tool.name)),
+    };
+    servers.push(renameServer({ ...server, ...own }, name));
+    versions.push(`${name} as ${server.source?.package ?? server.name} ${server.source?.version ?? ''}`.trim());
   }
   const notes =
     versions.length > 0
       ? [`Sized from bundled profiles, which may not be the versions that you run: ${versions.join('; ')}.`]
       : [];
-  return { servers, missing, notes, warnings: found.warnings };
+  return { servers, missing, notes, setup: found.setup, warnings: found.warnings };
+}
+
+/**
+ * A catalog in which the user has said what some servers are.
+ * @param identities By a server's name: a bundled profile's name, or about how many tools it has.
+ */
+export function identifyServers(
+  catalog: Catalog,
+  identities: Readonly<Record<string, string | number>>,
+  bundled: readonly Server[],
+): Catalog {
+  return Object.entries(identities).reduce((rest, [given, identity]) => {
+    const all = [...rest.missing, ...rest.servers];
+    const own = findNamed(all, given, ({ name }) => name);
+    if (!own)
+      throw unknownName(
+        '--as',
+        'server',
+        given,
+        all.map(({ name }) => name),
+      );
+    const { name, alwaysLoad, place } = own as Server;
+    const [servers, missing] = [
+      rest.servers.filter((other) => other !== own),
+      rest.missing.filter((other) => other !== own),
+    ];
+    const toolCount = Number(/^~?(\d+)( ?tools?)?$/.exec(String(identity))?.[1]);
+    if (toolCount <= LIMITS.tools)
+      return {
+        ...rest,
+        servers,
+        missing: [...missing, { name, alwaysLoad, toolCount, reason: `you gave it ${toolCount} tools` }],
+      };
+    const profile = findNamed(bundled, String(identity), (server) => server.name);
+    if (!profile)
+      throw new InputError(
+        '--as',
+        `${quote(identity)} is not a bundled server or a number of tools`,
+        'Write it like ours=github or ours=40. toolsim list shows the bundled ones.',
+      );
+    return { ...rest, missing, servers: [...servers, renameServer({ ...profile, alwaysLoad, place }, name)] };
+  }, catalog);
 }

@@ -30,7 +30,10 @@ export function mergeCatalogs(catalogs: readonly Catalog[], place = 'catalogs'):
     servers,
     missing: catalogs
       .flatMap((catalog) => catalog.missing)
-      .filter(({ name }) => !servers.some((server) => server.name === name)),
+      .filter(
+        ({ name }, index, all) =>
+          !servers.some((server) => server.name === name) && all.findIndex((other) => other.name === name) === index,
+      ),
     setup: catalogs.find((catalog) => catalog.setup)?.setup,
     notes: catalogs.flatMap((catalog) => catalog.notes ?? []),
     warnings: unique(warnings),

@@ -8,7 +8,13 @@ import { asObject, asText, field, isObject, type JsonObject } from '../base/valu
 import { type Catalog, catalogOf, type MissingServer, type Server, type TextTool } from './catalog.js';
 import { isConfig } from './config.js';
 import { mergeCatalogs } from './merge.js';
-import { CATALOG_FORMAT, PROFILE_FORMAT, parseCaptureFacts, parseProfiledServers } from './profile-format.js';
+import {
+  CATALOG_FORMAT,
+  PROFILE_FORMAT,
+  parseCaptureFacts,
+  parseProfiledServers,
+  placeSchema,
+} from './profile-format.js';
 import { parseSource } from './source.js';
 import { hostedToolName, readTool, toolListOf, unreadKeys } from './tool-shapes.js';
 import { serversFromVersion1 } from './version-1.js';
@@ -158,6 +164,8 @@ function readServer(root: JsonObject, fallbackName: string, place: string): Cata
     hasResources: Boolean(asObject(field(root, 'capabilities')).resources),
     alwaysLoad: typeof alwaysLoad === 'boolean' ? alwaysLoad : undefined,
     scope: root.scope === 'user' || root.scope === 'project' ? root.scope : undefined,
+    place: root.place === undefined ? undefined : placeSchema().safeParse(root.place).data,
+    isFromPlugin: root.isFromPlugin === true || undefined,
     instructions: own[0]?.description || ownInstructions || undefined,
     isRestOfRequest: (isRequest && name === fallbackName) || undefined,
     tools: own.map(({ tool }) => tool),

@@ -3,7 +3,8 @@ import { lazy } from '../base/collections.js';
 import { VERSIONS, validate, wholeNumber } from '../base/validate.js';
 import { isObject } from '../base/values.js';
 import { sizeSchema } from '../tokens/size.js';
-import { type Catalog, FAULTS, type MissingServer, type Server, type Setup, type WordCounts } from './catalog.js';
+import { type Catalog, FAULTS, type MissingServer, type Server, type WordCounts } from './catalog.js';
+import { type Setup, setupSchema } from './setup.js';
 
 export const PROFILE_FORMAT = 'toolsim-profile';
 export const CATALOG_FORMAT = 'toolsim-catalog';
@@ -17,6 +18,7 @@ export function serversSchemaWith<Sizes extends z.core.$ZodLooseShape, Instructi
   instructions: Instructions,
 ) {
   const text = z.optional(z.string());
+  const lists = z.optional(z.record(z.string(), z.array(z.string())));
   // A record schema would check and copy each word by itself, which takes longer than the rest of a comparison.
   const words = z.custom<WordCounts>(
     (value) =>
@@ -41,6 +43,12 @@ export function serversSchemaWith<Sizes extends z.core.$ZodLooseShape, Instructi
     source: z.optional(z.object({ package: text, version: text, capturedAt: text, credit: text, note: text })),
     answersTo: z.optional(z.array(z.string())),
     profiledAs: text,
+    options: z.optional(
+      z.object({ readOnly: z.optional(z.array(z.string())), toolsets: lists, drops: lists, whole: text }),
+    ),
+    doubt: z.optional(z.object({ kind: z.enum(['upper-bound', 'lower-bound', 'guess']), reason: z.string() })),
+    place: z.optional(placeSchema()),
+    isFromPlugin: z.optional(z.boolean()),
     hasResources: z.boolean(),
     alwaysLoad: z.optional(z.boolean()),
     scope: z.optional(z.enum(['user', 'project'])),
@@ -65,21 +73,17 @@ const serversSchema = lazy(() => {
   );
 });
 
-const captureFactsSchema = lazy(() =>
-  z.object({
-    missing: z._default(z.array(z.object({ name: z.string(), reason: z.string() })), []),
-    setup: z.optional(
-      z.object({
-        policy: z.string(),
-        reason: z.string(),
-        forced: z.optional(z.boolean()),
-        model: z.optional(z.string()),
-        descriptionCap: z.optional(wholeNumber),
-        maxResultTokens: z.optional(wholeNumber),
-      }),
-    ),
-  }),
-);
+const captureFactsSchema = lazy(() => {
+  const missing = z.object({
+    name: z.string(),
+    reason: z.string(),
+    toolCount: z.optional(wholeNumber),
+    alwaysLoad: z.optional(z.boolean()),
+  });
+  return z.object({ missing: z._default(z.array(missing), []), setup: z.optional(setupSchema()) });
+});
+
+export const placeSchema = lazy(() => z.object({ file: z.string(), keys: z.array(z.string()) }));
 
 export function parseProfiledServers(document: unknown, place: string): Server[] {
   return validate(serversSchema(), document, place).servers;

@@ -5,7 +5,7 @@ import { type Catalog, toolKey } from './catalog.js';
 
 /** Resolves what a user typed as `SERVER` or `SERVER/TOOL` to the catalog's own spelling of it. */
 export function resolveReference(catalog: Catalog, reference: string, place: string): string {
-  const whole = findNamed(catalog.servers, reference, ({ name }) => name);
+  const whole = findNamed([...catalog.servers, ...catalog.missing], reference, ({ name }) => name);
   if (whole) return whole.name;
   const owners = catalog.servers.filter(({ name }) => reference.toLowerCase().startsWith(`${name.toLowerCase()}/`));
   if (owners.length === 0)
@@ -32,12 +32,7 @@ export function covers(
 }
 
 export function removeFromCatalog(catalog: Catalog, references: readonly string[], place: string): Catalog {
-  const removed = new Set(
-    references.map(
-      (reference) =>
-        findNamed(catalog.missing, reference, ({ name }) => name)?.name ?? resolveReference(catalog, reference, place),
-    ),
-  );
+  const removed = new Set(references.map((reference) => resolveReference(catalog, reference, place)));
   const servers = catalog.servers
     .filter(({ name }) => !removed.has(name))
     .map((server) => ({

@@ -19,14 +19,14 @@ const LAUNCHERS = new Set([
 ]);
 const LAUNCHER_VERBS = new Set(['/c', 'run', 'dlx', 'exec', 'tool', 'container', 'mcp-remote']);
 const FLAGS_WITH_VALUE =
-  /^(-[evwu]|--(env|env-file|volume|mount|name|network|user|workdir|platform|pull|publish|entrypoint|add-host|with|python|registry|directory))$/;
+  /^(-w|--(env-file|with|python|registry|directory|project|index|index-url|default-index|spec))$/;
 
 /** A package, image or URL with its version, tag, query and a last `/mcp` or `/sse` left off. */
 export function identityOf(reference: string): string {
-  if (/^https?:\/\//i.test(reference))
+  if (/^(https?|wss?):\/\//i.test(reference))
     return reference
       .toLowerCase()
-      .replace(/^https?:\/\/([^/]*@)?/, '')
+      .replace(/^\w+:\/\/([^/]*@)?/, '')
       .replace(/(\/(mcp|sse))?\/*([?#].*)?$/, '');
   return reference
     .toLowerCase()
@@ -43,7 +43,8 @@ export function launchTarget(words: readonly string[]): { reference: string; ind
       .replace(/\.(cmd|exe)$/i, '')
       .toLowerCase();
     if (/^\w+=(?!=)/.test(word) || LAUNCHERS.has(program) || LAUNCHER_VERBS.has(identityOf(word))) continue;
-    if (FLAGS_WITH_VALUE.test(word) || (word === '-p' && /^\d/.test(words[index + 1] ?? ''))) index++;
+    const isInDocker = words.slice(0, index).some((earlier) => /(^|[\\/])(docker|podman)(\.exe)?$/i.test(earlier));
+    if (isInDocker ? takesValue(word) : FLAGS_WITH_VALUE.test(word)) index++;
     else if (!word.startsWith('-')) {
       const installed = words
         .map((item) => /node_modules[\\/]((?:@[^\\/]+[\\/])?[^.\\/][^\\/]*)/.exec(item)?.[1])
@@ -54,7 +55,8 @@ export function launchTarget(words: readonly string[]): { reference: string; ind
   return undefined;
 }
 
-const FLAGS_WITHOUT_VALUE = /^(-[yitq]+|--(yes|rm|init|from|package|interactive)?|-[^=]*=.*)$/s;
+const FLAGS_WITHOUT_VALUE =
+  /^(-[yitqdP]+|--(yes|rm|init|from|package|interactive|tty|detach|quiet|read-only|privileged)?|-[^=]*=.*)$/s;
 
 /** Whether the word after this one may be its value. */
 export function takesValue(word: string): boolean {

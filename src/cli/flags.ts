@@ -1,9 +1,13 @@
 import { type Command, Option } from 'commander';
+import { InputError, quote } from '../base/error.js';
 import type { Catalog } from '../catalog/catalog.js';
+import { CONFIG_CLIENTS, type ConfigClient } from '../catalog/config.js';
+import { identifyServers } from '../catalog/match.js';
 import { removeFromCatalog } from '../catalog/references.js';
-import { loadCatalog } from '../files/catalogs.js';
+import { loadCatalog, loadSetup } from '../files/catalogs.js';
 import { Inputs } from '../files/inputs.js';
-import { loadQueries } from '../files/queries.js';
+import { bundledServers } from '../files/library.js';
+import { loadQueries, loadRankings } from '../files/queries.js';
 import { readWorkload } from '../files/workloads.js';
 import { DEFAULT_POLICIES } from '../policies/policies.js';
 import { decimal, integer, names } from '../settings/kinds.js';
@@ -20,7 +24,7 @@ import {
 import { parseScript } from '../workload/script.js';
 import { warn } from './terminal.js';
 
-export const CATALOG_HELP = 'bundled names, dumps, profiles, folders or MCP configs';
+export const CATALOG_HELP = "bundled names, dumps, profiles, folders or MCP configs (default: this folder's setup)";
 export const POLICIES_HELP = `default: ${DEFAULT_POLICIES.join(',')}`;
 
 /** Every command that reads a catalog accepts these, so that a script can pass one set of flags to all. */
@@ -39,9 +43,14 @@ const SHARED: readonly SettingName[] = [
 
 export type SharedFlags = { readonly [Name in SettingName]?: string | boolean | readonly string[] } & {
   readonly json?: boolean;
+  readonly verbose?: boolean;
+  readonly markdown?: boolean;
+  readonly as?: readonly string[];
+  readonly from?: ConfigClient;
   readonly without?: readonly string[];
   readonly workload?: string;
   readonly queries?: string;
+  readonly rankings?: string;
   readonly script?: string;
 };
 
@@ -73,7 +82,18 @@ export function describe(command: Command, description: string, ...examples: rea
 }
 
 export function jsonFlag(command: Command): Command {
-  return command.option('--json', 'print the result as JSON');
+  return command.option('--json', 'print the result as JSON').option('--verbose', 'print every remark and assumption');
+}
+
+export function markdownFlag(command: Command): Command {
+  return command.addOption(new Option('--markdown', 'print Markdown, as for a pull request').conflicts('json'));
+}
+
+/** The flags that say which setup to find, and what its unknown servers are. */
+export function setupFlags(command: Command): Command {
+  return command
+    .option('--as <NAME=SERVER|N>', 'say that a server is a bundled one, or has about N tools; repeatable', collect)
+    .addOption(new Option('--from <CLIENT>', "with no CATALOG, find this client's setup").choices(CONFIG_CLIENTS));
 }
 
 /** Adds the flags of the settings that matter to a command. The other shared ones are hidden, and get a warning. */
@@ -100,13 +120,14 @@ export function settingFlags(command: Command, relevant: readonly SettingName[],
 }
 
 export function withoutFlag(command: Command): Command {
-  return command.option('--without <SERVER[/TOOL]>', 'leave out of the catalog; repeatable', collect);
+  return setupFlags(command).option('--without <SERVER[/TOOL]>', 'leave out of the catalog; repeatable', collect);
 }
 
 /** The flags of a command that simulates sessions. */
 export function sessionFlags(command: Command, ...unused: readonly SettingName[]): Command {
   command
-    .option('--workload <FILE>', 'settings from a file, such as replay --save-workload writes')
+    .option('--workload <FILE>', 'coding, chat, or a file of settings such as replay --save-workload writes')
+    .option('--rankings <FILE>', "your own search's answers to the queries of search --export-queries")
     .option('--queries <FILE>', 'labelled queries to search with, in place of generated ones');
   return settingFlags(
     jsonFlag(command),
@@ -126,27 +147,61 @@ export function workloadIn(flags: SharedFlags, inputs: Inputs): Record<string, u
   return flags.usage ? { ...settings, toolsNeeded: undefined } : settings;
 }
 
-function readOptions(flags: SharedFlags, inputs: Inputs): Options {
+export function readOptions(flags: SharedFlags, inputs: Inputs): Options {
   const read = (path: string): unknown => inputs.document(path, 'yaml');
   return {
     ...parseOptions(workloadIn(flags, inputs), flags.workload, read),
     ...parseOptions(settingsIn(flags), undefined, read),
+    ...(flags.rankings === undefined ? {} : { search: loadRankings(flags.rankings, inputs) }),
+    // A saved workload must suit any catalog.
+    capsNeeds: flags.toolsNeeded === undefined,
     queries: flags.queries === undefined ? undefined : loadQueries(flags.queries, inputs),
     script: flags.script === undefined ? undefined : parseScript(read(flags.script), flags.script),
   };
 }
 
-/** Reads what most commands start from. */
+export class NoSetupError extends InputError {
+  constructor() {
+    super(
+      'CATALOG',
+      'none was given, and no setup of an MCP client was found here',
+      'Run it in a project, or name servers, as in: toolsim compare github slack',
+    );
+  }
+}
+
+/** The catalog with what `--as` says applied to the servers that it has. */
+export function identified(catalog: Catalog, { as = [] }: SharedFlags, isWhole = true): Catalog {
+  const pairs = names.parse(as, '--as').map((item) => {
+    const [, name, identity] = /^(.+)=(.+)$/.exec(item) ?? [];
+    if (!name || !identity)
+      throw new InputError('--as', `${quote(item)} has no "="`, 'Write it like ours=github or ours=40.');
+    return [name, identity] as const;
+  });
+  const isThere = ([name]: readonly string[]): boolean =>
+    isWhole || [...catalog.servers, ...catalog.missing].some((server) => server.name === name);
+  return identifyServers(catalog, Object.fromEntries(pairs.filter(isThere)), bundledServers());
+}
+
+/**
+ * Reads what most commands start from. With no sources, that is the working folder's setup.
+ * @param needsServers Whether finding none is an error.
+ */
 export function readStudy(
   sources: readonly string[],
   flags: SharedFlags,
+  needsServers = true,
 ): { catalog: Catalog; options: Options; inputs: Inputs } {
   const inputs = new Inputs();
   const options = readOptions(flags, inputs);
-  const whole = loadCatalog(sources, { inputs, client: options.client });
+  const found = sources.length > 0 ? undefined : loadSetup({ inputs, client: options.client, from: flags.from });
+  if (needsServers && sources.length === 0 && !found) throw new NoSetupError();
+  const whole = identified(found ?? loadCatalog(sources, { inputs, client: options.client }), flags, needsServers);
+  // A setup's memory files and skills are counted, and a saved workload's overhead already holds them.
+  const ownTokens = whole.setup?.overhead && flags.overhead === undefined ? { overhead: undefined } : {};
   return {
     catalog: flags.without ? removeFromCatalog(whole, names.parse(flags.without, '--without'), '--without') : whole,
-    options,
+    options: { ...options, ...ownTokens },
     inputs,
   };
 }

@@ -3,6 +3,7 @@ import { InputError, messageOf } from '../base/error.js';
 import { packageVersion } from '../files/package.js';
 import { safeText } from '../report/safe-text.js';
 import { SearchError } from '../search/ranker.js';
+import { NoSetupError } from './flags.js';
 import { EXIT } from './terminal.js';
 
 /** Only the command that is run is loaded. */
@@ -22,11 +23,32 @@ const COMMANDS: Readonly<Record<string, () => Promise<{ define(command: Command)
   list: () => import('./commands/list.js'),
 };
 
+const HOW_TO_BEGIN = `No setup of an MCP client was found in this folder. To begin, run toolsim in a project, or try:
+
+  toolsim compare github slack       what some bundled servers cost
+  toolsim compare path/to/mcp.json   a config or a dump of your own
+  toolsim list                       all of the bundled servers
+  toolsim --help                     every command
+`;
+
+/** With no command, it is `compare` on the working folder's setup. */
+async function runDefault(args: readonly string[]): Promise<void> {
+  const isPlain =
+    args.length === 0 || (/^-/.test(args[0] as string) && !/^(-h|--help|-V|--version)$/.test(args[0] as string));
+  await run(isPlain ? ['compare', ...args] : args).catch((error: unknown) => {
+    if (args.length > 0 || !(error instanceof NoSetupError)) throw error;
+    process.stdout.write(HOW_TO_BEGIN);
+  });
+}
+
 async function run(args: readonly string[]): Promise<void> {
   const program = new Command('toolsim')
     .description('What do your tools cost under each way of loading them, and what should you set?')
     .version(packageVersion())
-    .addHelpText('after', '\nExample:\n  toolsim compare github slack sentry grafana')
+    .addHelpText(
+      'after',
+      "\nExamples:\n  toolsim   (compare, on this folder's setup)\n  toolsim compare github slack sentry grafana",
+    )
     .configureOutput({
       outputError: (text) =>
         printError(
@@ -71,7 +93,7 @@ function onOutputError({ code }: NodeJS.ErrnoException): void {
 export async function main(args: readonly string[]): Promise<void> {
   process.stderr.on('error', () => {});
   process.stdout.on('error', onOutputError);
-  await run(args).catch((error: unknown) => {
+  await runDefault(args).catch((error: unknown) => {
     process.exitCode = exitCodeOf(error);
   });
 }

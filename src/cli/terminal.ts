@@ -1,5 +1,6 @@
 import { formatCount } from '../base/format.js';
 import { safeJson, safeText } from '../report/safe-text.js';
+import type { Style } from '../report/text/answer.js';
 
 export const EXIT = { done: 0, incomplete: 1, badInput: 2 } as const;
 const MOST_WARNINGS = 8;
@@ -23,13 +24,13 @@ interface Reportable {
 /** Prints a result, as text or JSON, and sets the exit code. */
 export function report<T extends Reportable>(
   result: T,
-  flags: { readonly json?: boolean },
-  format: (result: T) => string,
+  flags: Style & { readonly json?: boolean },
+  format: (result: T, style: Style) => string,
   hasFailed = false,
 ): void {
   warn(result.warnings ?? []);
   process.exitCode = hasFailed || result.incomplete ? EXIT.incomplete : EXIT.done;
-  process.stdout.write(flags.json ? safeJson(result) : format(result));
+  process.stdout.write(flags.json ? safeJson(result) : format(result, flags));
 }
 
 /** Makes a progress line: rewritten in place on a terminal, and now and then in a log. */

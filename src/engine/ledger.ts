@@ -11,7 +11,9 @@ export interface LedgerRow extends BilledTokens {
   readonly tool?: string;
   /** 0 in the main conversation, 1 in a subagent, and so on. */
   readonly depth: number;
+  /** When it starts, and how long it takes. */
   readonly seconds: number;
+  readonly waitSeconds: number;
   readonly contextTokens: number;
   readonly components: Components;
   readonly usd: number;
@@ -25,6 +27,8 @@ export class Totals {
   misses = 0;
   /** Needs that no attempt found. */
   unfound = 0;
+  /** 1 if any need was not found. */
+  failed = 0;
   compactions = 0;
   firstRequestTokens = 0;
   peakTokens = 0;
@@ -36,6 +40,8 @@ export class Totals {
   /** Definitions that searches brought in. */
   loadedTokens = 0;
   usd = 0;
+  /** The time that its requests took. */
+  waitSeconds = 0;
 }
 
 export interface Observer {

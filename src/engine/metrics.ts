@@ -1,6 +1,6 @@
 import type { Totals } from './ledger.js';
 
-export type Unit = 'usd' | 'tokens' | 'percent' | 'count';
+export type Unit = 'usd' | 'tokens' | 'percent' | 'count' | 'share' | 'seconds';
 
 /** One figure of a policy's result: the mean over the trials of one of a session's totals. */
 export interface Metric {
@@ -85,6 +85,20 @@ export const METRICS = {
     label: 'Needed tools not found, per session',
     column: 'unfound',
   },
+  failedShare: {
+    total: 'failed',
+    unit: 'share',
+    title: 'Sessions that fail to find a tool',
+    label: 'Share of sessions that fail',
+    column: 'failed',
+  },
+  waitSeconds: {
+    total: 'waitSeconds',
+    unit: 'seconds',
+    title: 'Waiting for the model',
+    label: 'Seconds of waiting per session',
+    column: 'waitSeconds',
+  },
   compactions: {
     total: 'compactions',
     unit: 'count',
@@ -105,7 +119,15 @@ export type MetricName = keyof typeof METRICS;
 export const METRIC_ENTRIES = Object.entries(METRICS) as [MetricName, Metric][];
 
 /** The figures that a chart can also plot, which are not means of a total. */
-export const DERIVED_CHART_NAMES = ['usdSaved', 'tokensSaved', 'firstRequest'] as const;
+export const DERIVED_CHART_NAMES = [
+  'usdSaved',
+  'tokensSaved',
+  'dollarsSaved',
+  'usdPerSuccess',
+  'recall',
+  'addedSeconds',
+  'firstRequest',
+] as const;
 export const CHART_NAMES: readonly string[] = [
   ...DERIVED_CHART_NAMES,
   ...METRIC_ENTRIES.map(([name, { chartName }]) => chartName ?? name),

@@ -1,8 +1,9 @@
 import type { Scenario } from '../policies/scenario.js';
-import { cacheLifetime } from '../vendors/models.js';
+import { cacheLifetime, NO_CACHE } from '../vendors/models.js';
 
 /** A subagent gets the client's lifetime for subagents, where that is the shorter. */
-export function subagentLifetime({ settings: { cache }, toolset: { client, model } }: Scenario): string {
+export function subagentLifetime({ settings: { cache }, toolset: { client, model, setup } }: Scenario): string {
+  if (setup?.subagentCache && cache !== NO_CACHE) return setup.subagentCache;
   const { subagentCache = cache } = client;
   const seconds = model.cacheLifetimes[subagentCache]?.ttlSeconds ?? Number.POSITIVE_INFINITY;
   return seconds < cacheLifetime(model, cache).ttlSeconds ? subagentCache : cache;
@@ -18,11 +19,13 @@ export class PromptCache {
   constructor(
     private readonly ttlSeconds: number,
     private readonly minimumTokens: number,
+    /** The prefix that other sessions keep cached throughout. */
+    private readonly sharedTokens: number,
   ) {}
 
   start(warmTokens: number, nowSeconds: number): void {
-    this.cachedTokens = warmTokens;
-    this.startTokens = warmTokens;
+    this.cachedTokens = Math.max(warmTokens, this.sharedTokens);
+    this.startTokens = this.cachedTokens;
     this.usedAtSeconds = nowSeconds;
   }
 
@@ -33,11 +36,22 @@ export class PromptCache {
 
   /** Gives the tokens that a request reads. It writes the rest, and renews the lifetime from its start. */
   use(contextTokens: number, nowSeconds: number): number {
-    if (nowSeconds - this.usedAtSeconds > this.ttlSeconds) this.keepOnly(0);
+    if (nowSeconds - this.usedAtSeconds > this.ttlSeconds) this.lose();
     const readTokens = this.cachedTokens < this.minimumTokens ? 0 : Math.min(this.cachedTokens, contextTokens);
     this.cachedTokens = contextTokens;
     this.usedAtSeconds = nowSeconds;
     return readTokens;
+  }
+
+  /** Overrules the clock with what a real request found. Infinity keeps all that the cache had. */
+  holds(tokens: number, nowSeconds: number): void {
+    if (Number.isFinite(tokens)) this.cachedTokens = tokens;
+    this.usedAtSeconds = nowSeconds;
+  }
+
+  /** All but what other sessions keep cached is lost. */
+  lose(): void {
+    this.keepOnly(this.sharedTokens);
   }
 
   /** Something after this many tokens has changed. */

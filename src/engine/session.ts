@@ -7,12 +7,14 @@ import type { Components, Plan } from '../policies/plan.js';
 import { tokensIn } from '../tokens/size.js';
 import type { BilledTokens } from '../vendors/history.js';
 import { cacheLifetime } from '../vendors/models.js';
+import type { Model } from '../vendors/records.js';
 import { serverTools } from '../vendors/toolset.js';
 import { REPLY, type Step, type StepEvents, type Timeline } from '../workload/timeline.js';
 import { Finder } from './finder.js';
 import { Infeasible, type Observer, type RequestKind, Totals } from './ledger.js';
 import { priceRequest, type Rates, ratesOf } from './price.js';
 import { PromptCache, subagentLifetime } from './prompt-cache.js';
+import { type IdleCompaction, idleCompactionIn, requestSeconds } from './time.js';
 
 export interface SessionOptions {
   /** Seeds the searches. Without it, a `select` loads just what it needs. */
@@ -26,6 +28,8 @@ export interface SessionOptions {
 export class Session {
   private readonly cache: PromptCache;
   private readonly rates: Rates;
+  private readonly speed: Model['speed'];
+  private readonly idle: IdleCompaction;
   // Read for every request, so kept here and not behind the plan.
   private readonly openingTokens: number;
   private readonly windowTokens: number;
@@ -58,12 +62,18 @@ export class Session {
     const { settings, toolset } = plan.scenario;
     const { model, baseline, encoding } = toolset;
     const lifetime = depth > 0 ? subagentLifetime(plan.scenario) : settings.cache;
-    this.cache = new PromptCache(cacheLifetime(model, lifetime).ttlSeconds, model.cacheMinimumTokens);
+    this.cache = new PromptCache(
+      cacheLifetime(model, lifetime).ttlSeconds,
+      model.cacheMinimumTokens,
+      settings.sharedPrefix && !settings.unstableTools ? plan.prefixTokens : 0,
+    );
     this.openingTokens = plan.openingTokens;
     this.windowTokens = plan.scenario.windowTokens;
     this.compactAtTokens = plan.scenario.compactAtTokens;
     this.hasUnstableTools = settings.unstableTools;
     this.rates = ratesOf(model, lifetime, settings.batch);
+    this.speed = model.speed;
+    this.idle = idleCompactionIn(plan.scenario);
     this.loadedInEra = new Int32Array(toolset.tools.length);
     this.reminders = {
       afterCall: tokensIn(baseline.reminderTokens, encoding),
@@ -95,7 +105,8 @@ export class Session {
   private take(step: Step): void {
     const { tool, events } = step;
     if (this.depth === 0) this.turn = step.turn;
-    this.seconds += step.pauseSeconds;
+    const idleSeconds = step.pauseSeconds > this.idle.afterSeconds ? this.compactWhileIdle() : 0;
+    this.seconds += step.pauseSeconds - idleSeconds;
     if (events) this.applyEventsBefore(events);
     this.conversationTokens += step.promptTokens;
     if (tool >= 0 || events || this.isFull) this.prepare(step);
@@ -132,7 +143,8 @@ export class Session {
     };
   }
 
-  private request(kind: RequestKind, tool: number, outputTokens: number): void {
+  /** Gives the request's seconds. A step's pause covers its own request, so only one that a policy adds moves the clock. */
+  private request(kind: RequestKind, tool: number, outputTokens: number): number {
     const { contextTokens, totals, cache } = this;
     if (contextTokens > this.windowTokens) throw this.overflow();
     if (this.hasUnstableTools) cache.keepOnly(0);
@@ -141,6 +153,7 @@ export class Session {
     const inputTokens = isCached ? 0 : contextTokens;
     const cacheWriteTokens = contextTokens - inputTokens - cacheReadTokens;
     const usd = priceRequest(this.rates, { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens });
+    const waitSeconds = requestSeconds(this.speed, contextTokens - cacheReadTokens, outputTokens);
 
     this.requests++;
     this.sentConversationTokens = this.conversationTokens;
@@ -151,11 +164,13 @@ export class Session {
     totals.cacheReadTokens += cacheReadTokens;
     totals.outputTokens += outputTokens;
     totals.usd += usd;
+    totals.waitSeconds += waitSeconds;
     if (this.observer?.onRequest)
-      this.record(kind, tool, { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens }, usd);
+      this.record(kind, tool, { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens }, usd, waitSeconds);
+    return waitSeconds;
   }
 
-  private record(kind: RequestKind, id: number, usage: BilledTokens, usd: number): void {
+  private record(kind: RequestKind, id: number, usage: BilledTokens, usd: number, waitSeconds: number): void {
     const { depth, seconds, contextTokens } = this;
     const tool = id >= 0 ? toolKey(at(this.plan.scenario.toolset.tools, id)) : undefined;
     this.observer?.onRequest?.({
@@ -164,6 +179,7 @@ export class Session {
       tool,
       depth,
       seconds,
+      waitSeconds,
       contextTokens,
       ...usage,
       usd,
@@ -200,12 +216,13 @@ export class Session {
     }
     // The work is still done and charged, so that failing does not look cheap.
     this.totals.unfound++;
+    this.totals.failed = 1;
     this.load([tool]);
   }
 
   private search(tool: number, matches: readonly number[]): void {
     const outputTokens = this.finder.callTokens(tool);
-    this.request('search', tool, outputTokens);
+    this.seconds += this.request('search', tool, outputTokens);
     this.totals.searches++;
     this.conversationTokens += outputTokens;
     if (!this.isObserved) this.addReminders(this.reminders.afterSearch);
@@ -233,11 +250,19 @@ export class Session {
     return this.requests > 0 && this.contextTokens >= this.compactAtTokens;
   }
 
-  private compact({ promptTokens }: Step): void {
+  /** Gives the seconds of the pause that have passed. */
+  private compactWhileIdle(): number {
+    if (this.contextTokens < this.idle.fromTokens) return 0;
+    this.seconds += this.idle.afterSeconds;
+    this.compact({ promptTokens: 0 });
+    return this.idle.afterSeconds;
+  }
+
+  private compact({ promptTokens }: Pick<Step, 'promptTokens'>): void {
     const { compactAtTokens, settings } = this.plan.scenario;
     const summaryTokens = Math.min(settings.summaryTokens, Math.floor((compactAtTokens - this.openingTokens) / 2));
     this.trimToWindow();
-    this.request('compaction', REPLY, summaryTokens);
+    this.seconds += this.request('compaction', REPLY, summaryTokens);
     this.totals.compactions++;
     this.startOver(summaryTokens + promptTokens);
   }
@@ -262,9 +287,11 @@ export class Session {
     this.cache.keepOnly(this.plan.prefixTokens);
   }
 
-  private applyEventsBefore({ reconnect, compactToTokens }: StepEvents): void {
+  private applyEventsBefore({ reconnect, compactToTokens, cachedTokens, losesCache }: StepEvents): void {
     if (reconnect !== undefined) this.reconnect(reconnect);
     if (compactToTokens !== undefined) this.startOver(compactToTokens);
+    if (cachedTokens !== undefined) this.cache.holds(cachedTokens, this.seconds);
+    if (losesCache) this.cache.lose();
   }
 
   private reconnect(server: string): void {

@@ -24,6 +24,8 @@ export function isFeasible<O>(outcome: Outcome<O>): outcome is Trials<O> {
 
 export interface TrialSource {
   readonly trials: number;
+  /** Where these trials continue others. */
+  readonly firstTrial?: number;
   readonly seed: number;
   timeline(trial: number): Timeline;
 }
@@ -55,7 +57,7 @@ class Run<O extends Observer | undefined> {
     if (this.infeasible) return;
     try {
       const totals = this.session.run(timeline, {
-        searchSeed: searchSeedFor(this.plan, timeline, this.source.seed, trial),
+        searchSeed: searchSeedFor(this.plan, timeline, this.source.seed, trial + (this.source.firstTrial ?? 0)),
         observer: this.observer,
       });
       let index = 0;
@@ -69,13 +71,25 @@ class Run<O extends Observer | undefined> {
   finish(): Outcome<O> {
     const { infeasible, observer } = this;
     if (infeasible) return { infeasible };
-    const byTotal = <T>(figureOf: (values: Float64Array) => T): Record<keyof Totals, T> =>
-      Object.fromEntries(TOTALS.map((name, index) => [name, figureOf(at(this.samples, index))])) as Record<
-        keyof Totals,
-        T
-      >;
-    return { samples: byTotal((values) => values), means: byTotal((values) => mean(values) as number), observer };
+    return trialsOf((name) => at(this.samples, TOTALS.indexOf(name)), observer);
   }
+}
+
+function trialsOf<O>(samplesOf: (name: keyof Totals) => Float64Array, observer: O): Trials<O> {
+  const byTotal = <T>(figureOf: (name: keyof Totals) => T): Record<keyof Totals, T> =>
+    Object.fromEntries(TOTALS.map((name) => [name, figureOf(name)])) as Record<keyof Totals, T>;
+  const samples = byTotal(samplesOf);
+  return { samples, means: byTotal((name) => mean(samples[name]) as number), observer };
+}
+
+/** The batches of one plan as one outcome, which has the first batch's observer. */
+export function joinOutcomes<O>(outcomes: readonly Outcome<O>[]): Outcome<O> {
+  if (outcomes.length === 1 || !outcomes.every(isFeasible))
+    return outcomes.find((one) => !isFeasible(one)) ?? at(outcomes, 0);
+  return trialsOf(
+    (name) => Float64Array.from(outcomes.flatMap(({ samples }) => [...samples[name]])),
+    at(outcomes, 0).observer,
+  );
 }
 
 /**
@@ -96,9 +110,19 @@ export function runTrials<O extends Observer | undefined = undefined>(
     );
   const runs = [...new Set(plans.map(runOf))];
   for (let trial = 0; trial < source.trials; trial++) {
-    const timeline = source.timeline(trial);
+    const timeline = source.timeline(trial + (source.firstTrial ?? 0));
     for (const run of runs) run.play(timeline, trial);
   }
   const outcomes = new Map(runs.map((run) => [run, run.finish()]));
   return (plan) => outcomes.get(runOf(plan)) as Outcome<O>;
+}
+
+/**
+ * Each trial's cost, scaled up so that the sessions which succeed also pay for those which fail.
+ * Undefined where none can run, or none succeeds.
+ */
+export function costsOfSuccess(outcome: Outcome<unknown>, usdPerSearch = 0): Float64Array | undefined {
+  if (!isFeasible(outcome) || outcome.means.failed === 1) return undefined;
+  const { samples, means } = outcome;
+  return samples.usd.map((usd, trial) => (usd + usdPerSearch * at(samples.searches, trial)) / (1 - means.failed));
 }

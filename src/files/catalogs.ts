@@ -4,27 +4,25 @@ import { unique } from '../base/collections.js';
 import { didYouMean, InputError, quote } from '../base/error.js';
 import { packagePath } from '../base/runtime.js';
 import { type Catalog, catalogOf } from '../catalog/catalog.js';
-import { isConfig } from '../catalog/config.js';
+import { type ConfigClient, type FoundServers, isConfig } from '../catalog/config.js';
+import { type Host, shownPath } from '../catalog/host.js';
 import { nearNames } from '../catalog/library.js';
 import { catalogFromConfig } from '../catalog/match.js';
 import { mergeCatalogs } from '../catalog/merge.js';
 import { NOT_A_CATALOG, parseCatalog } from '../catalog/parse.js';
 import { parseCatalogText, syntaxOf } from '../catalog/syntax.js';
-import { shellWord } from '../report/safe-text.js';
-import { setupOf } from '../vendors/anthropic/setup.js';
-import { DEFAULT_CLIENT, findClient } from '../vendors/clients.js';
 import type { Client } from '../vendors/records.js';
-import { ClaudeCodeConfig } from './claude-code-config.js';
-import { originOf, serversInConfig } from './configs.js';
-import { type Host, thisHost } from './host.js';
+import { isWhollyDenied } from '../vendors/sent-tools.js';
+import { hostOf, type Machine } from './host.js';
 import { Inputs, statOf } from './inputs.js';
 import { bundledServer, bundledServers, libraryIndex } from './library.js';
+import { findSetup, readConfig } from './setups.js';
 import { atPlace } from './system-error.js';
 
 export interface LoadOptions {
   readonly inputs?: Inputs;
-  /** For a Claude Code config: whose settings apply, and the client version that reads them. */
-  readonly host?: Host;
+  /** For a config: whose files and environment apply, and the version of the client that reads them. */
+  readonly host?: Machine;
   readonly client?: string | Client;
 }
 
@@ -71,23 +69,21 @@ function loadFolder(folder: string, context: Context): Catalog {
   return mergeCatalogs(catalogs, folder);
 }
 
-function loadFile(file: string, { inputs, host: givenHost, client = DEFAULT_CLIENT }: Context): Catalog {
+function loadFile(file: string, { inputs, host: machine, client }: Context): Catalog {
   const document = parseCatalogText(inputs.text(file), file);
   if (!isConfig(document)) return parseCatalog(document, basename(file, extname(file)), file);
-  const host = givenHost ?? thisHost();
-  const catalog = catalogFromConfig(
-    serversInConfig(document, file, host, inputs),
-    `run toolsim capture ${shellWord(file)} --out catalog.json`,
-    bundledServers(),
-  );
-  const origin = originOf(file);
-  if (origin.client !== 'claude-code') return catalog;
-  const claudeCode = new ClaudeCodeConfig(
-    basename(file) === '.mcp.json' ? { ...host, cwd: origin.workspace } : host,
-    inputs,
-  );
-  return {
-    ...catalog,
-    setup: setupOf(claudeCode.environment(), typeof client === 'string' ? findClient(client) : client),
-  };
+  const host = hostOf(inputs, machine);
+  return catalogOfFound(readConfig(document, file, host, client), host);
+}
+
+/** The working folder's setup, found offline. Undefined where there is none. */
+export function loadSetup(options: LoadOptions & { readonly from?: ConfigClient } = {}): Catalog | undefined {
+  const host = hostOf(options.inputs ?? new Inputs(), options.host);
+  const found = findSetup(host, options.from, options.client);
+  return found && catalogOfFound(found, host);
+}
+
+function catalogOfFound(found: FoundServers, host: Host): Catalog {
+  const catalog = catalogFromConfig(found, bundledServers(), (path) => shownPath(path, host));
+  return { ...catalog, missing: catalog.missing.filter(({ name }) => !isWhollyDenied(name, found.setup)) };
 }

@@ -29,9 +29,16 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
       return {
         name: bundledServer(name) ? `./${name}` : name,
         isOwn: true,
-        servers,
+        servers: servers.map((server) => ({ ...server, place: undefined })),
         missing: missing.map((server) => ({ ...server, reason: 'it could not be sized' })),
-        setup,
+        // Paths and the names of settings stay out of a page that may be shared.
+        setup: setup && {
+          ...setup,
+          read: undefined,
+          unseen: undefined,
+          edits: undefined,
+          reason: 'as your settings say',
+        },
       };
     });
   const taken = new Set(own.flatMap(({ servers }) => servers.map(({ name }) => name)));

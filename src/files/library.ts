@@ -21,6 +21,9 @@ export const bundledServers = lazy((): readonly Server[] =>
       source,
       answersTo,
       hasResources,
+      get options() {
+        return profile().options;
+      },
       get instructions() {
         return profile().instructions;
       },

@@ -1,14 +1,31 @@
 import { parse } from 'csv-parse/sync';
 import { InputError, messageOf } from '../base/error.js';
-import { asArray } from '../base/values.js';
+import { asArray, asObject, field } from '../base/values.js';
 import { parseText, syntaxOf } from '../catalog/syntax.js';
-import { type LabelledQuery, parseLabelledQuery } from '../search/labelled-queries.js';
+import { type LabelledQuery, namesIn, parseLabelledQuery } from '../search/labelled-queries.js';
+import { searchFromRankings } from '../search/own-search.js';
+import type { Search } from '../search/search.js';
 import { Inputs } from './inputs.js';
 
 const HEADER = /(?:^|([,;\t|]))\s*"?query"?\s*(?:([,;\t|])|$)/i;
 
 /** Reads labelled queries from CSV, JSON Lines, or a JSON or YAML list. */
 export function loadQueries(path: string, inputs = new Inputs()): LabelledQuery[] {
+  return recordsIn(path, inputs).map(({ record, place }) => parseLabelledQuery(record, place));
+}
+
+/** Reads a search's answers, in the same kinds of file: a "query" and its "ranking" in each record. */
+export function loadRankings(path: string, inputs = new Inputs()): Search {
+  const rankings = recordsIn(path, inputs).map(({ record, place }): [string, string[]] => {
+    const [query, ranking] = ['query', 'ranking'].map((name) => field(asObject(record), name));
+    if (typeof query !== 'string' || !(typeof ranking === 'string' || Array.isArray(ranking)))
+      throw new InputError(place, 'lacks a query or its ranking', 'Give each record the fields "query" and "ranking".');
+    return [query.trim(), namesIn(ranking).map((name) => String(name).trim())];
+  });
+  return searchFromRankings(new Map(rankings), path);
+}
+
+function recordsIn(path: string, inputs: Inputs): Records {
   const records = /\.[ct]sv$/i.test(path)
     ? csvRecords(inputs.text(path), path)
     : syntaxOf(path)
@@ -16,7 +33,7 @@ export function loadQueries(path: string, inputs = new Inputs()): LabelledQuery[
       : lineRecords(inputs.text(path), path);
   if (records.length === 0)
     throw new InputError(path, 'holds no queries', 'Give one record for each, with the fields "query" and "expected".');
-  return records.map(({ record, place }) => parseLabelledQuery(record, place));
+  return records;
 }
 
 type Records = { record: unknown; place: string }[];

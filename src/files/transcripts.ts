@@ -1,5 +1,5 @@
 import { createReadStream, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../base/error.js';
 import { checkLimit, LIMITS } from '../base/limits.js';
 import { TranscriptReader } from '../vendors/anthropic/transcript.js';
@@ -16,8 +16,8 @@ function filesAt(path: string): string[] {
     .map((name) => join(path, name));
 }
 
-/** Streams Claude Code transcripts: files, or folders of them at any depth. */
-export async function loadHistory(
+/** Streams transcripts: files, or folders of them at any depth. It may find no request in them. */
+export async function readHistory(
   paths: readonly string[],
   inputs = new Inputs(),
   onProgress?: (done: number, total: number) => void,
@@ -26,7 +26,7 @@ export async function loadHistory(
   const reader = new TranscriptReader();
   for (const [index, file] of files.entries()) {
     inputs.claim(file);
-    reader.startFile();
+    reader.startFile(basename(dirname(resolve(file))));
     try {
       let rest = '';
       for await (const chunk of createReadStream(file, 'utf8')) {
@@ -44,12 +44,17 @@ export async function loadHistory(
     }
     onProgress?.(index + 1, files.length);
   }
-  const history = reader.finish();
+  return reader.finish();
+}
+
+/** Reads transcripts, and refuses them if they hold no request. */
+export async function loadHistory(...given: Parameters<typeof readHistory>): Promise<History> {
+  const history = await readHistory(...given);
   if (history.conversations.length === 0)
     throw new InputError(
-      paths.join(', '),
+      given[0].join(', '),
       'holds no billed request',
-      'Give Claude Code transcripts in UTF-8: the .jsonl files under ~/.claude/projects.',
+      'Give JSON Lines in UTF-8: Claude Code transcripts from ~/.claude/projects, or a log of Messages responses.',
     );
   return history;
 }

@@ -3,12 +3,14 @@ import { InputError } from '../base/error.js';
 import { checkVersion, VERSIONS } from '../base/validate.js';
 import { foldKey, isObject, type JsonObject } from '../base/values.js';
 import { syntaxOf } from '../catalog/syntax.js';
+import { PRESET_NAMES } from '../settings/presets.js';
 import type { Options } from '../settings/settings.js';
 import type { Inputs } from './inputs.js';
 
-/** A file of settings, under the keys that an experiment uses. */
+/** A preset's name, or a file of settings under the keys that an experiment uses. */
 export function readWorkload(path: string, inputs: Inputs): JsonObject {
-  const document = inputs.document(path, 'yaml');
+  const preset = PRESET_NAMES.find((name) => name === path.toLowerCase());
+  const document = preset ? { preset } : inputs.document(path, 'yaml');
   if (!isObject(document))
     throw new InputError(
       path,

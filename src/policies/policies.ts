@@ -1,4 +1,5 @@
 import { InputError, quote } from '../base/error.js';
+import type { Client } from '../vendors/records.js';
 import { AUTO, auto } from './auto.js';
 import { EAGER } from './eager.js';
 import { LAZY } from './lazy.js';
@@ -54,12 +55,18 @@ export function takesThreshold(choice: PolicyChoice): boolean {
   return typeof choice === 'string' && typeof SPELLINGS.get(choice.trim().toLowerCase()) === 'function';
 }
 
+/** A client that has no `auto` is compared without it. */
+export function defaultPolicies(client?: Client): readonly string[] {
+  return !client || AUTO in client.policySettings ? DEFAULT_POLICIES : [EAGER.name, LAZY.name];
+}
+
 /** The policies that were given, or else the default ones. A threshold must change one of them. */
 export function policyChoices<Choice extends PolicyChoice>(
   given: readonly Choice[] | undefined,
   hasThreshold: boolean,
+  client?: Client,
 ): readonly (Choice | string)[] {
-  const choices = given ?? (hasThreshold ? [EAGER.name, AUTO, LAZY.name] : DEFAULT_POLICIES);
+  const choices = given ?? (hasThreshold ? [EAGER.name, AUTO, LAZY.name] : defaultPolicies(client));
   if (hasThreshold && !choices.some(takesThreshold))
     throw new InputError('threshold', 'changes none of the policies', 'List a plain "auto" among the policies.');
   return choices;

@@ -3,14 +3,15 @@ import { at, remembered } from '../base/collections.js';
 import { InputError } from '../base/error.js';
 import { type Catalog, toolKey } from '../catalog/catalog.js';
 import { resolveReference } from '../catalog/references.js';
+import { type StandInSize, withStandIns } from '../catalog/stand-ins.js';
 import type { LabelledQuery } from '../search/labelled-queries.js';
 import { QueryPool } from '../search/query-pool.js';
 import type { Search } from '../search/search.js';
 import { findSearch } from '../search/searches.js';
 import type { Tokenizer } from '../tokens/size.js';
 import { tokensIn } from '../tokens/size.js';
-import { findClient } from '../vendors/clients.js';
-import { cacheLifetime, findModel, windowAskedBy } from '../vendors/models.js';
+import { clientOf } from '../vendors/clients.js';
+import { cacheLifetime, modelOf, windowAskedBy } from '../vendors/models.js';
 import type { Client, LoadEffect, Model } from '../vendors/records.js';
 import { buildToolset, serverTools, type Toolset } from '../vendors/toolset.js';
 
@@ -28,10 +29,12 @@ export interface ScenarioSettings {
   readonly searchTokens?: number;
   readonly cache: string;
   readonly warmPrefix: boolean;
+  readonly sharedPrefix: boolean;
   readonly unstableTools: boolean;
   readonly load?: LoadEffect;
   readonly batch: boolean;
   readonly window?: number;
+  readonly compactAt?: number;
   readonly summaryTokens: number;
   readonly overhead: number;
   readonly baselineEager?: number;
@@ -39,12 +42,16 @@ export interface ScenarioSettings {
   readonly descriptionCap?: number;
   readonly maxResultTokens?: number;
   readonly counterFails: boolean;
+  /** How large the stand-ins for unknown servers are. */
+  readonly standIns?: StandInSize;
 }
 
 /** What the client sends whatever the servers are, in the toolset's encoding. */
 interface FixedSizes {
   readonly systemTokens: number;
   readonly firstMessageTokens: number;
+  /** The part of the first message that is the user's memory files and skills. */
+  readonly ownTokens: number;
   readonly coreTokens: number;
   readonly deferrableTokens: number;
   readonly searchToolTokens: number;
@@ -68,10 +75,10 @@ export interface Scenario {
 
 export function buildScenario(catalog: Catalog, settings: ScenarioSettings): Scenario {
   const toolset = toolsetFor(catalog, settings);
-  const { client, model, baseline } = toolset;
+  const { client, model, baseline, setup } = toolset;
   const search = findSearch(settings.search ?? at(client.searches, 0));
   const askedTokens = typeof settings.model === 'string' ? windowAskedBy(settings.model) : undefined;
-  const windowTokens = settings.window ?? askedTokens ?? baseline.windowTokens ?? model.windowTokens;
+  const windowTokens = settings.window ?? askedTokens ?? setup?.window ?? baseline.windowTokens ?? model.windowTokens;
   cacheLifetime(model, settings.cache);
   const fixed = fixedSizes(toolset, search);
   return {
@@ -81,13 +88,20 @@ export function buildScenario(catalog: Catalog, settings: ScenarioSettings): Sce
     queries: queryPoolOf(toolset.tools, search, settings.seed, settings.noise, settings.queries),
     pinned: pinsOf(toolset, settings.alwaysLoad),
     windowTokens,
-    compactAtTokens: Math.max(
-      0,
-      Math.min(baseline.compactAtTokens ?? windowTokens, windowTokens - client.compactionMarginTokens),
-    ),
+    compactAtTokens: compactionLine(toolset, windowTokens, settings.compactAt),
     fixed,
     adjustment: adjustmentFor(toolset, fixed, settings),
   };
+}
+
+function compactionLine({ client, baseline, setup }: Toolset, windowTokens: number, given?: number): number {
+  const { compactWindow, compactPercent = 100 } = setup ?? {};
+  const window = Math.min(windowTokens, compactWindow ?? windowTokens);
+  const recorded = given ?? (compactWindow === undefined ? baseline.compactAtTokens : undefined);
+  return Math.max(
+    0,
+    Math.min(recorded ?? window, window - client.compactionMarginTokens, Math.floor((window * compactPercent) / 100)),
+  );
 }
 
 export function shipsSearch({ toolset, search }: Scenario): boolean {
@@ -138,28 +152,32 @@ const queryPoolOf = remembered((...args: ConstructorParameters<typeof QueryPool>
 function toolsetFor(catalog: Catalog, settings: ScenarioSettings): Toolset {
   const { client, model, tokenizer, descriptionCap, maxResultTokens } = settings;
   return toolsetOf(
-    catalog,
-    typeof client === 'string' ? findClient(client) : client,
-    typeof model === 'string' ? findModel(model) : model,
+    withStandIns(catalog, settings.standIns ?? 'typical'),
+    clientOf(client),
+    modelOf(model),
     tokenizer,
     descriptionCap ?? catalog.setup?.descriptionCap,
     maxResultTokens ?? catalog.setup?.maxResultTokens,
   );
 }
 
-function fixedSizes({ baseline, client, encoding }: Toolset, search: Search): FixedSizes {
+function fixedSizes({ baseline, client, encoding, setup, deniedLineTokens }: Toolset, search: Search): FixedSizes {
   const tokensOf = (role: string): number =>
     sum(baseline.builtinTools, (tool) => (tool.role === role ? tokensIn(tool.tokens, encoding) : 0));
   // A search that the provider does not host is given the size of the first that it does.
   const hosted = client.hostedSearchTokens?.[search.name] ?? Object.values(client.hostedSearchTokens ?? {})[0];
   const firstMessageTokens = tokensIn(baseline.firstMessageTokens.eager, encoding);
+  // A baseline from `listen` was measured with the user's own text in it.
+  const { memory, skills, added, removed } = (!baseline.holdsInstructionsOf && setup?.overhead) || {};
+  const ownTokens = tokensIn(memory, encoding) + tokensIn(skills, encoding);
   return {
     systemTokens: tokensIn(baseline.systemTokens, encoding),
-    firstMessageTokens,
+    firstMessageTokens: firstMessageTokens + ownTokens + tokensIn(added, encoding) - tokensIn(removed, encoding),
+    ownTokens,
     coreTokens: tokensOf('core'),
     deferrableTokens: tokensOf('deferrable'),
     searchToolTokens: tokensOf('search') + tokensIn(hosted, encoding),
-    namesHeadingTokens: tokensIn(baseline.firstMessageTokens.lazy, encoding) - firstMessageTokens,
+    namesHeadingTokens: tokensIn(baseline.firstMessageTokens.lazy, encoding) - firstMessageTokens - deniedLineTokens,
   };
 }
 

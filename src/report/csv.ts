@@ -5,7 +5,7 @@ import { METRIC_ENTRIES } from '../engine/metrics.js';
 import type { Estimate, Summary } from '../engine/statistics.js';
 import { COMPONENTS } from '../policies/plan.js';
 import { type Experiment, variedAxes } from '../settings/experiment.js';
-import type { Comparison } from '../studies/compare.js';
+import type { Comparison } from '../studies/compare/compare.js';
 import type { PolicyResult } from '../studies/shared/policy-result.js';
 import type { Ledger } from '../studies/simulate.js';
 import type { BreakEven } from '../studies/sweep/break-even.js';
@@ -56,6 +56,9 @@ function resultColumns(result: PolicyResult, own: Row): Row {
     ...estimateColumns('savingUsd', result.saving?.amount),
     ...estimateColumns('savingPercent', result.saving?.percent),
     ...estimateColumns('tokenSavingPercent', result.tokenSaving?.percent),
+    usdPerSuccess: result.usdPerSuccess,
+    recall: result.recall,
+    addedSeconds: result.addedSeconds,
     ...Object.fromEntries(
       METRIC_ENTRIES.flatMap(([name, { column, hasSpread }]) =>
         column && !hasSpread ? [[`${column}Mean`, result[name]]] : [],
@@ -95,6 +98,7 @@ const LEDGER_COLUMNS = [
   'outputTokens',
   'usd',
   ...COMPONENTS,
+  'waitSeconds',
 ];
 
 export function ledgerCsv({ requests }: Ledger): string {

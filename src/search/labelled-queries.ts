@@ -9,6 +9,8 @@ import type { SizedTool } from '../vendors/toolset.js';
 /** A query, and the tools that it should find. */
 export interface LabelledQuery {
   readonly query: string;
+  /** The same query as a pattern, for a search that takes one. Without it, one is derived from a query in prose. */
+  readonly pattern?: string;
   /** Each a bare name, a sent name or `SERVER/TOOL`. */
   readonly expected: readonly string[];
   /** Narrows the bare names to one server. */
@@ -17,16 +19,27 @@ export interface LabelledQuery {
 
 const recordSchema = lazy(() => {
   const text = z.string().check(z.trim(), z.minLength(1));
-  return z.object({ query: text, expected: z.array(text).check(z.minLength(1)), server: z.optional(z.string()) });
+  return z.object({
+    query: text,
+    expected: z.array(text).check(z.minLength(1)),
+    server: z.optional(z.string()),
+    pattern: z.optional(z.string()),
+  });
 });
 
-/** Reads one record of a JSON Lines or CSV file. Several names in one text are separated by `|`, `;` or `,`. */
+/** Several names in one text are separated by `|`, `;` or `,`. */
+export function namesIn(value: unknown): unknown[] {
+  return (asText(value)?.split(/[|;,]/) ?? asArray(value)).filter((name) => asText(name)?.trim());
+}
+
+/** Reads one record of a JSON Lines or CSV file. */
 export function parseLabelledQuery(record: unknown, place: string): LabelledQuery {
   const entry = asObject(record);
   const labels = field(entry, 'expected') ?? field(entry, 'tool');
   const { data } = recordSchema().safeParse({
     query: field(entry, 'query'),
-    expected: (asText(labels)?.split(/[|;,]/) ?? asArray(labels)).filter((name) => asText(name)?.trim()),
+    expected: namesIn(labels),
+    pattern: asText(field(entry, 'pattern'))?.trim() || undefined,
     server: asText(field(entry, 'server'))?.trim() || undefined,
   });
   if (data) return data;

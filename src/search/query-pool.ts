@@ -6,7 +6,7 @@ import { type Memory, memoryOf } from './generate-query.js';
 import { createLabelResolver, type LabelledQuery } from './labelled-queries.js';
 import { type Ranker, SearchError } from './ranker.js';
 import type { Search } from './search.js';
-import { guarded, matchesOf, querySyntaxOf, rankerFor } from './searches.js';
+import { guarded, matchesOf, queryFor, querySyntaxOf, rankerFor } from './searches.js';
 
 export const QUERIES_PER_TOOL = 16;
 
@@ -26,9 +26,10 @@ export class QueryPool {
   ) {
     this.ranker = lazy(() => rankerFor(tools, search));
     const resolve = lazy(() => createLabelResolver(tools));
-    for (const { query, expected, server } of labelled) {
+    for (const entry of labelled) {
+      const { expected, server } = entry;
       for (const { id } of expected.flatMap((label) => resolve()(label, server)))
-        cached(this.labelled, id, () => []).push(query);
+        cached(this.labelled, id, () => []).push(queryFor(search, entry));
     }
   }
 
@@ -65,20 +66,20 @@ export class QueryPool {
     return known.depth === depth ? known.ids : known.ids.slice(0, depth);
   }
 
-  private run(id: number, index: number, depth: number): readonly number[] {
-    const { search, seed, noise } = this;
-    const ranker = this.ranker();
+  query(id: number, index: number): string {
     const labelled = this.labelled.get(id)?.[index];
-    if (labelled === undefined) {
-      const tool = at(this.tools, id);
-      const memory = cached(this.memories, id, () => memoryOf(tool.name, tool.source.description));
-      return ranker(
-        querySyntaxOf(search).generate(memory, noise, new Random(mix(mixText(seed, toolKey(tool)), index))),
-        depth,
-      );
-    }
+    if (labelled !== undefined) return labelled;
+    const tool = at(this.tools, id);
+    const memory = cached(this.memories, id, () => memoryOf(tool.name, tool.source.description));
+    const random = new Random(mix(mixText(this.seed, toolKey(tool)), index));
+    return querySyntaxOf(this.search).generate(memory, this.noise, random);
+  }
+
+  private run(id: number, index: number, depth: number): readonly number[] {
+    const [ranker, query] = [this.ranker(), this.query(id, index)];
+    if (!this.labelled.has(id)) return ranker(query, depth);
     try {
-      return guarded(search, () => ranker(labelled, depth));
+      return guarded(this.search, () => ranker(query, depth));
     } catch (error) {
       // The API answers an invalid query with an error, and the model tries again. A timeout is never a miss.
       if (error instanceof SearchError && error.code === 'invalid_tool_input') return [];

@@ -1,5 +1,6 @@
 import type { Random } from '../base/random.js';
 import type { Memory } from './generate-query.js';
+import type { LabelledQuery } from './labelled-queries.js';
 import type { Ranker, Searchable } from './ranker.js';
 
 /** What the queries of a search look like. */
@@ -8,6 +9,8 @@ export interface QuerySyntax {
   generate(memory: Memory, noise: number, random: Random): string;
   /** The plainest query for some words. */
   fromWords(words: readonly string[]): string;
+  /** A labelled query in this syntax. By default it is taken as it is. */
+  fromLabelled?(labelled: LabelledQuery): string;
   /** Runs a search for a user's own query, where such a query can take without end. */
   guard?<T>(run: () => T): T;
 }

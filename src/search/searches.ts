@@ -1,8 +1,10 @@
 import { at, remembered } from '../base/collections.js';
 import { unknownName } from '../base/error.js';
 import { findNamed } from '../base/values.js';
+import { isStandIn } from '../catalog/stand-ins.js';
 import { BM25 } from './bm25.js';
 import { KEYWORD } from './keyword.js';
+import type { LabelledQuery } from './labelled-queries.js';
 import type { Ranker, Searchable } from './ranker.js';
 import { REGEX } from './regex/regex.js';
 import type { QuerySyntax, Search } from './search.js';
@@ -23,13 +25,18 @@ export function querySyntaxOf(search: Search): QuerySyntax {
   return search.syntax ?? WORD_QUERIES;
 }
 
+export function queryFor({ syntax }: Search, labelled: LabelledQuery): string {
+  return syntax?.fromLabelled?.(labelled) ?? labelled.query;
+}
+
 /** Runs a search for a user's own query. Generated queries need no guard. */
 export function guarded<T>({ syntax }: Search, run: () => T): T {
   return syntax?.guard ? syntax.guard(run) : run();
 }
 
-export function reaches(search: Search, { role }: Searchable): boolean {
-  return role === 'mcp' || search.coversBuiltins === true;
+/** A tool that a search does not reach is loaded by its name. A stand-in has no words to search. */
+export function reaches(search: Search, { role, source }: Searchable): boolean {
+  return role === 'mcp' ? !isStandIn(source) : search.coversBuiltins === true;
 }
 
 /** A search over a list of tools. Its index is built once for that list. */

@@ -1,3 +1,4 @@
+import { greatest } from 'd3-array';
 import * as z from 'zod/mini';
 import { lazy, tally } from '../base/collections.js';
 import { InputError } from '../base/error.js';
@@ -5,7 +6,8 @@ import { checkNesting, LIMITS } from '../base/limits.js';
 import { checkVersion, typedName, typedObject, validate } from '../base/validate.js';
 import { asObject, isObject } from '../base/values.js';
 import { CHART_NAMES } from '../engine/metrics.js';
-import { parsePolicy, policyChoices, takesThreshold } from '../policies/policies.js';
+import { defaultPolicies, parsePolicy, policyChoices, takesThreshold } from '../policies/policies.js';
+import { clientOf, DEFAULT_CLIENT } from '../vendors/clients.js';
 import { parseScript, type Script } from '../workload/script.js';
 import { integer, type Kind, type ReadDocument } from './kinds.js';
 import { checkValueCount, expandList } from './ranges.js';
@@ -116,7 +118,12 @@ export function parseExperiment(...parts: readonly ExperimentPart[]): Experiment
         );
     }
   }
-  const policies = policyChoices(own.policies, axes.has('threshold'));
+  const clients = axes.get('client')?.values.map(({ change }) => clientOf(change.client ?? DEFAULT_CLIENT)) ?? [];
+  const policies = policyChoices(
+    own.policies,
+    axes.has('threshold'),
+    greatest(clients, (client) => defaultPolicies(client).length),
+  );
   return { ...own, policies: [...new Set(policies)], axes: [...axes.values()] };
 }
 

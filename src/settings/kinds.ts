@@ -3,6 +3,7 @@ import { lazy } from '../base/collections.js';
 import { InputError, quote, suggest } from '../base/error.js';
 import { formatCount } from '../base/format.js';
 import { asObject, field, isObject } from '../base/values.js';
+import { type SearchFunction, searchBy } from '../search/own-search.js';
 import type { Search } from '../search/search.js';
 import { findSearch, SEARCH_NAMES } from '../search/searches.js';
 import { type Distribution, isAttainable, type Spread } from '../workload/distribution.js';
@@ -103,8 +104,10 @@ export const toggle: Kind<boolean> = kind({
 /** A bundled search's name, or in the library a search of the caller's own. */
 export const search: Kind<string | Search> = {
   ...choice(SEARCH_NAMES),
-  parse: (value, place) =>
-    typeof asObject(value).index === 'function' ? (value as Search) : findSearch(String(value), place).name,
+  parse(value, place) {
+    if (typeof value === 'function') return searchBy(value.name || 'own', value as SearchFunction);
+    return typeof asObject(value).index === 'function' ? (value as Search) : findSearch(String(value), place).name;
+  },
 };
 
 /** A bundled record's name, a file, or the record itself. A name stays a name, since `[1m]` is part of it. */

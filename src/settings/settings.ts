@@ -6,9 +6,18 @@ import type { Catalog } from '../catalog/catalog.js';
 import { DEFAULT_THRESHOLD } from '../policies/policies.js';
 import type { ScenarioSettings } from '../policies/scenario.js';
 import { TOKENIZERS } from '../tokens/size.js';
+import { API } from '../vendors/anthropic/clients.js';
 import { DEFAULT_MODEL } from '../vendors/anthropic/models.js';
-import { CLIENT_IDS, DEFAULT_CLIENT, findClient, parseClient } from '../vendors/clients.js';
-import { findModel, lifetimeNames, MODEL_IDS, parseModel } from '../vendors/models.js';
+import {
+  CLIENT_IDS,
+  clientForSetup,
+  clientOf,
+  DEFAULT_CLIENT,
+  findClient,
+  parseClient,
+  setupFor,
+} from '../vendors/clients.js';
+import { findModel, lifetimeNames, MODEL_IDS, modelOf, parseModel } from '../vendors/models.js';
 import { LOAD_EFFECTS } from '../vendors/records.js';
 import type { WorkloadSettings } from '../workload/generate.js';
 import type { Script } from '../workload/script.js';
@@ -26,9 +35,11 @@ import {
   toggle,
   usage,
 } from './kinds.js';
+import { PRESET_NAMES, PRESETS, type PresetName } from './presets.js';
 
 export interface Settings extends ScenarioSettings, WorkloadSettings {
   readonly trials: number;
+  readonly preset: PresetName;
   readonly threshold: number;
   readonly sessionsPerMonth: number;
   /** Replaces the generated sessions. */
@@ -39,7 +50,7 @@ export interface Settings extends ScenarioSettings, WorkloadSettings {
 export type Options = Partial<Settings>;
 
 /** The settings that can be written as a flag or in a file, and so can be an axis. */
-export type SettingName = Exclude<keyof Settings, 'script' | 'queries' | 'needsFrom'>;
+export type SettingName = Exclude<keyof Settings, 'script' | 'queries' | 'needsFrom' | 'standIns' | 'capsNeeds'>;
 
 export type SettingGroup = 'Provider' | 'Search' | 'Cache and context' | 'Workload';
 
@@ -78,51 +89,74 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
 
   cache: setting('Cache and context', openName, "cache lifetime: 5m, 1h or off (default: the model's shortest)"),
   warmPrefix: setting('Cache and context', toggle, 'start with the tools and system text cached', false),
+  sharedPrefix: setting(
+    'Cache and context',
+    toggle,
+    'other sessions keep the tools and system text cached throughout',
+    false,
+  ),
   unstableTools: setting('Cache and context', toggle, 'the tool block changes on every request', false),
   load: setting('Cache and context', choice(LOAD_EFFECTS), "append, rewrite or rewrite-first (default: the client's)"),
   window: setting('Cache and context', integer(1, 100_000_000), "context window (default: the client's or model's)"),
+  compactAt: setting('Cache and context', tokens, "the context at which it is compacted (default: the client's)"),
   overhead: setting('Cache and context', tokens, 'your own fixed tokens: memory files, skills, system prompt', 0),
   baselineEager: setting('Cache and context', tokens, 'your first request with no servers, eager'),
   baselineLazy: setting('Cache and context', tokens, 'your first request with no servers, lazy'),
   summaryTokens: setting('Cache and context', tokens, "size of a compaction's summary; assumed", 8000),
 
+  preset: setting('Workload', choice(PRESET_NAMES), 'the defaults of this group: coding, or chat on the API'),
   turns: setting('Workload', integer(1, LIMITS.turns), 'prompts per session; near the measured mean', 6),
+  turnSpread: setting('Workload', decimal(0, 20), 'standard deviation of the turns, as a share of their mean', 0),
   toolsNeeded: setting(
     'Workload',
     decimal(0, LIMITS.tools),
-    'distinct server tools per session, on average; assumed (default: 3)',
+    'distinct server tools per session, on average; measured in sessions that use any (default: 3)',
   ),
+  popularity: setting(
+    'Workload',
+    decimal(0, 5),
+    "how much likelier a server's first tools are: 0 is even, 1 is Zipf",
+    0,
+  ),
+  serverCallsOnly: setting('Workload', toggle, 'every call goes to a server tool', false),
   usage: setting('Workload', usage, 'tools used per session, by server; replaces --tools-needed'),
   trials: setting('Workload', integer(1, LIMITS.trials), 'sessions to simulate', 500),
   seed: setting('Workload', integer(0, 2 ** 32 - 1), 'the same seed gives the same result', 1),
   sessionsPerMonth: setting('Workload', integer(1, 1e9), 'for monthly costs; assumed', 100),
-  requestsPerTurn: setting('Workload', distribution(1, 1000), 'measured', { median: 6, mean: 13.4, p90: 35 }),
+  requestsPerTurn: setting('Workload', distribution(1, 1000), 'measured', { median: 6, mean: 11.3, p90: 28 }),
   growthTokens: setting('Workload', distribution(0, 1e6), 'context added per request; measured', {
-    median: 730,
-    mean: 1374,
-    p90: 3151,
+    median: 615,
+    mean: 1320,
+    p90: 2683,
   }),
   outputTokens: setting('Workload', distribution(0, 1e6), 'output per request; measured', {
     median: 282,
-    mean: 676,
-    p90: 1560,
+    mean: 595,
+    p90: 1308,
   }),
   pauseSeconds: setting('Workload', distribution(0, 1e8), 'between turns; measured', {
-    median: 156,
-    mean: 2167,
-    p90: 2652,
+    median: 163,
+    mean: 1663,
+    p90: 1598,
   }),
-  requestSeconds: setting('Workload', integer(0, 1e6), 'between the requests of a turn; assumed', 10),
+  requestSeconds: setting('Workload', integer(0, 1e6), 'between the requests of a turn; measured', 7),
   promptTokens: setting('Workload', tokens, 'size of each prompt; assumed', 100),
   resultTokens: setting('Workload', tokens, "size of a server tool's result (default: like any other)"),
-  repeatCalls: setting('Workload', decimal(0, 1000), 'further calls tried per needed tool; assumed', 1),
+  repeatCalls: setting('Workload', decimal(0, 1000), 'further calls tried per needed tool; measured', 2.1),
   builtinSearches: setting('Workload', decimal(0, 100), 'deferrable built-ins used per session; measured', 0.6),
   subagents: setting('Workload', decimal(0, 1000), 'subagents per session', 0),
+  subagentRequests: setting('Workload', distribution(1, 1000), "requests per subagent (default: a turn's)"),
+  missRate: setting(
+    'Workload',
+    decimal(0, 1),
+    'share of requests that miss the cache inside its lifetime; measured',
+    0.0085,
+  ),
   reconnects: setting('Workload', decimal(0, 1000), 'server reconnections per session', 0),
 };
 
 export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
-const PASSED_THROUGH = new Set(['script', 'queries', 'needsFrom']);
+const PASSED_THROUGH = new Set(['script', 'queries', 'needsFrom', 'standIns', 'capsNeeds']);
 const DEFAULTS = Object.fromEntries(SETTING_NAMES.map((name) => [name, SETTINGS[name].default]));
 
 export function flagOf(name: string): string {
@@ -148,17 +182,22 @@ export function parseOptions(values: JsonObject, file?: string, read?: ReadDocum
   );
 }
 
-/** The model of a catalog's captured setup comes before the default one. */
+/** What the user has now comes before the defaults. */
 export function withDefaults(options: Options, catalog?: Catalog): Settings {
+  const client = options.client ?? (catalog?.setup ? clientForSetup(catalog.setup) : DEFAULT_CLIENT);
+  const setup = catalog && setupFor(catalog, clientOf(client));
   const model = options.model ?? catalog?.setup?.model ?? DEFAULT_MODEL;
-  return { ...DEFAULTS, cache: defaultOf('cache', { model }), ...options, model } as Settings;
+  const lifetimes = lifetimeNames(modelOf(model));
+  const cache = lifetimes.find((name) => name === setup?.cache) ?? lifetimes[0];
+  const isApp = clientOf(client).product === API && !catalog?.setup;
+  const preset = options.preset ?? (isApp && !options.script ? 'chat' : 'coding');
+  return { ...DEFAULTS, ...PRESETS[preset], cache, ...options, client, model, preset } as Settings;
 }
 
 /** A setting's default, given the others. */
-export function defaultOf(name: SettingName, { model = DEFAULT_MODEL }: Options): unknown {
-  return name === 'cache'
-    ? lifetimeNames(typeof model === 'string' ? findModel(model) : model)[0]
-    : SETTINGS[name].default;
+export function defaultOf(name: SettingName, { client, model, preset }: Options): unknown {
+  if (name === 'client' || name === 'model') return SETTINGS[name].default;
+  return withDefaults({ client, model, preset })[name];
 }
 
 export function resolveSettings(options: Options, catalog?: Catalog): Settings {

@@ -1,5 +1,6 @@
 import { type Catalog, toolKey } from '../catalog/catalog.js';
 import { resolveReference } from '../catalog/references.js';
+import { withStandIns } from '../catalog/stand-ins.js';
 import type { Settings } from './settings.js';
 
 /**
@@ -10,7 +11,10 @@ export function settingsWithin(settings: Settings, part: Catalog, whole: Catalog
   const { alwaysLoad, usage } = settings;
   if (alwaysLoad.length === 0 && !usage) return settings;
   const present = new Set(
-    part.servers.flatMap(({ name: server, tools }) => [server, ...tools.map(({ name }) => toolKey({ server, name }))]),
+    withStandIns(part, 'typical').servers.flatMap(({ name: server, tools }) => [
+      server,
+      ...tools.map(({ name }) => toolKey({ server, name })),
+    ]),
   );
   return {
     ...settings,

@@ -5,7 +5,7 @@ import { buildScenario } from '../policies/scenario.js';
 import { type Options, resolveSettings } from '../settings/settings.js';
 import type { BilledTokens } from '../vendors/history.js';
 import { NO_CACHE } from '../vendors/models.js';
-import { serverTools } from '../vendors/toolset.js';
+import { knownTools } from '../vendors/toolset.js';
 import { describeUnits } from './shared/assumptions.js';
 import { contextOf, type ResultContext } from './shared/context.js';
 
@@ -51,7 +51,7 @@ export function count(catalog: Catalog, options: CountOptions = {}): Count {
   const settings = resolveSettings(rest, catalog);
   const scenario = buildScenario(catalog, settings);
   const { toolset } = scenario;
-  const sent = serverTools(toolset);
+  const sent = knownTools(toolset);
   const totalTokens = sum(sent, (tool) => tool.tokens);
   const overheadTokens = sent.length > 0 ? toolset.preambleTokens : 0;
   const shareOf = (tokens: number): number => (totalTokens > 0 ? tokens / totalTokens : 0);
@@ -75,7 +75,7 @@ export function count(catalog: Catalog, options: CountOptions = {}): Count {
     totalTokens,
     overheadTokens,
     instructionTokens: toolset.instructionTokens,
-    servers: catalog.servers.map(({ name }) => {
+    servers: context.servers.map((name) => {
       const tools = byServer.get(name) ?? [];
       const own = sum(tools, (tool) => tool.tokens);
       return { name, tools: tools.length, tokens: own, share: shareOf(own) };

@@ -1,14 +1,16 @@
-import { mean, median, rollups, sort } from 'd3-array';
+import { mean, median, range, rollups, sort } from 'd3-array';
 import { at, unique } from '../base/collections.js';
 import { InputError } from '../base/error.js';
 import { listSome } from '../base/format.js';
 import { type Catalog, toolKey } from '../catalog/catalog.js';
 import { buildScenario, type Scenario } from '../policies/scenario.js';
+import { BM25 } from '../search/bm25.js';
 import { createLabelResolver, type LabelledQuery } from '../search/labelled-queries.js';
 import { SearchError, type SearchErrorCode } from '../search/ranker.js';
-import { guarded, matchesOf, rankerFor } from '../search/searches.js';
+import { guarded, matchesOf, queryFor, rankerFor } from '../search/searches.js';
 import { type Options, resolveSettings } from '../settings/settings.js';
 import type { SizedTool } from '../vendors/toolset.js';
+import { knownTools } from '../vendors/toolset.js';
 import { contextOf, type ResultContext } from './shared/context.js';
 
 /** Ranks are looked for this far down, or to the limit if that is further. */
@@ -81,6 +83,17 @@ export function search(catalog: Catalog, query: string, options: Options = {}): 
   }
 }
 
+/** Every query in words that a simulation can make, each with the tool that it is for. */
+export function seededQueries(catalog: Catalog, options: Options = {}): LabelledQuery[] {
+  const { toolset, queries } = buildScenario(catalog, resolveSettings({ ...options, search: BM25 }, catalog));
+  return knownTools(toolset).flatMap((tool) =>
+    range(queries.sizeFor(tool.id)).map((index) => ({
+      query: queries.query(tool.id, index),
+      expected: [toolKey(tool)],
+    })),
+  );
+}
+
 export function measureRecall(catalog: Catalog, queries: readonly LabelledQuery[], options: Options = {}): Recall {
   // Recall is a property of the search, so here a pinned tool competes like any other.
   const prepared = scenarioFor(catalog, options);
@@ -100,12 +113,13 @@ export function measureRecall(catalog: Catalog, queries: readonly LabelledQuery[
       return [];
     }
   };
-  const scored = queries.flatMap(({ query, expected, server }) => {
+  const scored = queries.flatMap((labelled) => {
+    const { expected, server } = labelled;
     const wanted = unique(expected)
       .map((label) => resolve(label, server))
       .filter((tools) => tools.length > 0);
     if (wanted.length === 0) return [];
-    const ranked = ranking(query);
+    const ranked = ranking(queryFor(scenario.search, labelled));
     return [
       wanted.map((tools) => ({
         tool: toolKey(at(tools, 0)),

@@ -3,10 +3,11 @@ import type { Catalog } from '../catalog/catalog.js';
 import { Infeasible, type LedgerRow, type Totals } from '../engine/ledger.js';
 import { Session } from '../engine/session.js';
 import { searchSeedFor } from '../engine/trials.js';
+import { LAZY } from '../policies/lazy.js';
 import { type PolicyChoice, parsePolicy, planFor } from '../policies/policies.js';
 import type { Policy } from '../policies/policy.js';
 import { type Options, resolveSettings } from '../settings/settings.js';
-import { assumptionsOf } from './shared/assumptions.js';
+import { type Assumed, assumedIn } from './shared/assumptions.js';
 import { contextOf, type ResultContext } from './shared/context.js';
 import { isHypothetical } from './shared/policy-result.js';
 import { checkSessionLength, prepareTestbed, type Testbed } from './shared/testbed.js';
@@ -28,16 +29,18 @@ export interface Ledger {
   readonly totals: Readonly<Totals> | null;
 }
 
-export interface Simulation extends ResultContext, Ledger {
-  readonly assumptions: readonly string[];
-}
+export type Simulation = ResultContext & Ledger & Assumed;
 
 /** One session, request by request. */
 export function simulate(catalog: Catalog, options: SimulateOptions = {}): Simulation {
-  const { policy = 'lazy', trial = 1, ...rest } = options;
+  const { policy, trial = 1, ...rest } = options;
   const testbed = prepareTestbed(catalog, { ...resolveSettings(rest, catalog), trials: 1 });
-  const ledger = ledgerOf(testbed, parsePolicy(policy, '--policy', testbed.settings.threshold), trial - 1);
-  return { ...contextOf(testbed.scenario), ...ledger, assumptions: assumptionsOf(testbed) };
+  const ledger = ledgerOf(
+    testbed,
+    parsePolicy(policy ?? testbed.scenario.toolset.setup?.policy ?? LAZY, '--policy', testbed.settings.threshold),
+    trial - 1,
+  );
+  return { ...contextOf(testbed.scenario), ...ledger, ...assumedIn(testbed, [], false) };
 }
 
 export function ledgerOf(testbed: Testbed, policy: Policy, trial: number): Ledger {

@@ -63,6 +63,27 @@ export function measure(item: string | object): Size {
   };
 }
 
+/** The size of some texts, in which each count is made only when it is first read. */
+export function measureLazily(texts: readonly string[], extra: Size = NO_SIZE): Size {
+  const counter = (encoding: Generation | 'o200k'): (() => number) =>
+    lazy(() => texts.reduce((tokens, text) => tokens + countTokens(text, encoding), tokensIn(extra, encoding)));
+  const [forNew, forOld, forO200k] = [counter('new'), counter('old'), counter('o200k')];
+  return {
+    get new() {
+      return forNew();
+    },
+    get old() {
+      return forOld();
+    },
+    get o200k() {
+      return forO200k();
+    },
+    get chars() {
+      return texts.join('').length + (extra.chars ?? 0);
+    },
+  };
+}
+
 /** A size that lacks the count gives its o200k count. */
 export function tokensIn(size: Size = NO_SIZE, encoding: Encoding): number {
   if (encoding !== 'chars') return size[encoding] ?? size.o200k;

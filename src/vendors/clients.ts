@@ -3,11 +3,13 @@ import { unique } from '../base/collections.js';
 import { unknownName } from '../base/error.js';
 import { checkVersion, VERSIONS, validate } from '../base/validate.js';
 import { asObject, findNamed } from '../base/values.js';
+import type { Catalog } from '../catalog/catalog.js';
+import type { Setup } from '../catalog/setup.js';
 import { CLAUDE_CODE, withAnthropicRules } from './anthropic/clients.js';
 import { clientFromVersion1 } from './client-version-1.js';
 import { lineageOf, lookUpModel } from './models.js';
 import { type Baseline, type Client, clientSchema, type Model } from './records.js';
-import type { Rendering } from './vendor.js';
+import type { Editor, Rendering } from './vendor.js';
 import { VENDORS } from './vendors.js';
 
 export const DEFAULT_CLIENT = CLAUDE_CODE;
@@ -63,4 +65,22 @@ export function baselineFor(client: Client, model: Model): Baseline | undefined 
   });
   // A window and a compaction line belong to the model that they were recorded on.
   return nearest && { ...nearest, windowTokens: undefined, compactAtTokens: undefined };
+}
+
+export function editorOf({ product }: Client): Editor | undefined {
+  return VENDORS.map(({ editors }) => editors[product]).find(Boolean);
+}
+
+/** The client that plays a setup. One whose own loading is not modelled is played as plain requests to the API. */
+export function clientForSetup({ client = DEFAULT_CLIENT }: Setup): string {
+  return CLIENT_IDS.includes(client) ? client : 'api';
+}
+
+/** A catalog's setup, if it is this client's. Another client's says nothing of this one. */
+export function setupFor({ setup }: Catalog, { product }: Pick<Client, 'product'>): Setup | undefined {
+  return setup && (setup.client ?? DEFAULT_CLIENT) === product ? setup : undefined;
+}
+
+export function clientOf(given: string | Client): Client {
+  return typeof given === 'string' ? findClient(given) : given;
 }

@@ -54,3 +54,7 @@ export function lineageOf(id: string): { family: string; version: number } {
     version: Number(/\d+([-.]\d\b)?/.exec(id)?.[0].replace('-', '.')),
   };
 }
+
+export function modelOf(given: string | Model): Model {
+  return typeof given === 'string' ? findModel(given) : given;
+}

@@ -32,6 +32,12 @@ const modelRules = lazy(() =>
     /** By name, the default first. A write costs the input price times `writeMultiplier`. */
     cacheLifetimes: z.record(z.string(), typedObject({ ttlSeconds: wholeNumber, writeMultiplier: amount })),
     batchMultiplier: amount,
+    /** A request takes `startSeconds`, and then time for its output and for the input that is not read from the cache. */
+    speed: typedObject({
+      startSeconds: amount,
+      outputTokensPerSecond: amount.check(z.gt(0)),
+      uncachedTokensPerSecond: amount.check(z.gt(0)),
+    }),
   }),
 );
 
@@ -99,8 +105,8 @@ const clientRules = lazy(() =>
     defaultPolicy: z.string(),
     /** For each kind of policy that it ships, the setting that chooses it. `{policy}` is the policy's name. */
     policySettings: z.record(z.string(), z.string()),
-    /** The setting that exempts `{server}` from deferral. */
-    pinSetting: z.string(),
+    /** Built-ins that a session cannot do without, and so are never advised away. */
+    essentialTools: z.array(z.string()),
     /** It compacts when this little of the window is left. */
     compactionMarginTokens: wholeNumber,
     mostDeferredTools: wholeNumber,
@@ -142,8 +148,12 @@ export const clientSchema = lazy(() =>
         maxTokens: wholeNumber,
         mostLiftedChars: wholeNumber,
         keptTokens: sizeSchema(),
+        /** It is cut down to `maxChars` instead. */
+        isCut: z.optional(z.boolean()),
       }),
     ),
+    /** On this cache lifetime, a conversation of `fromTokens` or more is compacted once it has been idle so long. */
+    idleCompaction: z.optional(typedObject({ cache: z.string(), afterSeconds: wholeNumber, fromTokens: wholeNumber })),
     /** Whether `alwaysLoad: false` on a server overrules its tools' own pins. */
     serverCanUnpin: z._default(z.boolean(), false),
     eagerBehindProxy: z._default(z.boolean(), false),

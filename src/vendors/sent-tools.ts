@@ -1,7 +1,9 @@
 import { tally } from '../base/collections.js';
 import type { Catalog, Fault, Server, Tool } from '../catalog/catalog.js';
 import { FAULT_DESCRIPTIONS, faultsOf } from '../catalog/schema.js';
-import { builtinNames, renderingOf } from './clients.js';
+import { matcherOf, type Setup } from '../catalog/setup.js';
+import { mcpName } from './anthropic/renderings.js';
+import { builtinNames, renderingOf, setupFor } from './clients.js';
 import type { Client } from './records.js';
 
 export interface SentTool {
@@ -38,6 +40,7 @@ export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[];
   const culprits = new Map(
     catalog.servers.map((server) => [server, server.tools.find((tool) => faultIn(tool, client.dropsServerFor))]),
   );
+  const isDenied = matcherOf(setupFor(catalog, client)?.denied);
   const taken = new Set<string>();
   const sent: SentTool[] = [];
   const dropped: DroppedTool[] = [];
@@ -57,6 +60,7 @@ export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[];
 
   for (const { server, tool } of all) {
     const entry = { server, tool, sentName: rendering.sentName(server.name, tool.name, uses.get(tool.name) !== 1) };
+    if (isDenied(entry.sentName)) continue;
     const reason = reasonToDrop(entry);
     if (reason) dropped.push({ server: server.name, name: tool.name, reason });
     else {
@@ -65,4 +69,9 @@ export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[];
     }
   }
   return { sent, dropped };
+}
+
+/** Whether a setup denies every tool that a server could have. */
+export function isWhollyDenied(server: string, setup: Setup | undefined): boolean {
+  return ['a', 'z'].every((tool) => matcherOf(setup?.denied)(mcpName(server, tool)));
 }

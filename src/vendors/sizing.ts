@@ -10,6 +10,7 @@ import {
   type Server,
   type TextTool,
 } from '../catalog/catalog.js';
+import { ANY_RENDERING } from '../catalog/stand-ins.js';
 import {
   asEstimate,
   combineSizes,
@@ -98,7 +99,8 @@ export function sizeTool(entry: SentTool, client: Client, encoding: Encoding): T
   if (hasText(tool)) return sizeText(tool, sentName, client, encoding);
   const rendering = renderingOf(client);
   const measuredName = rendering.sentName(server.profiledAs ?? server.name, tool.name, false);
-  const sizes = tool.sizes[rendering.name] ?? estimateRendering(tool, rendering, measuredName);
+  const sizes =
+    tool.sizes[rendering.name] ?? tool.sizes[ANY_RENDERING] ?? estimateRendering(tool, rendering, measuredName);
   const growth = (render: (name: string) => string | object): number =>
     sentName === measuredName
       ? 0

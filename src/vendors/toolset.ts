@@ -2,11 +2,13 @@ import { group, sum } from 'd3-array';
 import { remembered, unique } from '../base/collections.js';
 import { listSome } from '../base/format.js';
 import type { Catalog, Tool } from '../catalog/catalog.js';
+import { matcherOf, type Setup } from '../catalog/setup.js';
+import { isStandIn } from '../catalog/stand-ins.js';
 import type { Tokenizer } from '../tokens/size.js';
 import { type Encoding, encodingOf, isClaudes, isEstimated, NO_SIZE, tokensIn } from '../tokens/size.js';
 import builtinWords from './anthropic/records/builtin-words.json' with { type: 'json' };
 import { safeName } from './anthropic/renderings.js';
-import { baselineFor } from './clients.js';
+import { baselineFor, setupFor } from './clients.js';
 import type { Baseline, BuiltinTool, Client, Model } from './records.js';
 import { type DroppedTool, sentTools } from './sent-tools.js';
 import { instructionTokensOf, sizeTool, type ToolTokens } from './sizing.js';
@@ -32,6 +34,10 @@ export interface SizedTool extends ToolTokens {
 /** A catalog as one client sends it to one model. From here on there are only numbers. */
 export interface Toolset {
   readonly catalog: Catalog;
+  /** The catalog's setup, if it is this client's. */
+  readonly setup: Setup | undefined;
+  /** The lines that denied built-ins no longer take in the list of names. */
+  readonly deniedLineTokens: number;
   readonly client: Client;
   readonly model: Model;
   readonly tokenizer: Tokenizer;
@@ -73,7 +79,13 @@ function sizeBuiltin({ name, role, tokens: size, nameTokens }: BuiltinTool, id: 
 
 export function buildToolset(catalog: Catalog, client: Client, model: Model, tokenizer: Tokenizer): Toolset {
   const encoding = encodingOf(tokenizer, model.generation);
-  const baseline: Baseline = baselineFor(client, model) ?? { model: model.id, ...NO_BASELINE };
+  const setup = setupFor(catalog, client);
+  const isDenied = matcherOf(setup?.denied);
+  const recorded: Baseline = baselineFor(client, model) ?? { model: model.id, ...NO_BASELINE };
+  const baseline = { ...recorded, builtinTools: recorded.builtinTools.filter(({ name }) => !isDenied(name)) };
+  const deniedLineTokens = sum(recorded.builtinTools, ({ name, role, nameTokens }) =>
+    role === 'deferrable' && isDenied(name) ? tokensIn(nameTokens, encoding) + LINE_BREAK_TOKENS : 0,
+  );
   const { sent, dropped } = sentTools(catalog, client);
   const hasResources = catalog.servers.some((server) => server.hasResources);
   const tools = baseline.builtinTools
@@ -109,6 +121,8 @@ export function buildToolset(catalog: Catalog, client: Client, model: Model, tok
   );
   return {
     catalog,
+    setup,
+    deniedLineTokens,
     client,
     model,
     tokenizer,
@@ -136,4 +150,9 @@ const toolsByServer = remembered((tools: readonly SizedTool[]) => group(tools, (
 
 export function toolsOf(toolset: Toolset, server: string): readonly SizedTool[] {
   return toolsByServer(toolset.tools).get(server) ?? [];
+}
+
+/** The servers' tools whose definitions are known. */
+export function knownTools(toolset: Toolset): SizedTool[] {
+  return serverTools(toolset).filter(({ source }) => !isStandIn(source));
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../base/values.js';
-import type { TextTool } from '../catalog/catalog.js';
+import type { Server, TextTool } from '../catalog/catalog.js';
+import type { Setup } from '../catalog/setup.js';
 import type { Client, Model } from './records.js';
 
 /** A tool as it goes into a request. */
@@ -20,7 +21,29 @@ export interface Rendering {
   readonly rewrites: boolean;
 }
 
+/** Lines to merge into a file. */
+export interface Edit {
+  /** Null where the change is to the user's own code. */
+  readonly file: string | null;
+  readonly lines: readonly string[];
+}
+
+type NamedTool = { readonly server: string; readonly name: string; readonly sentName: string };
+
+/** How a user changes a product's setup. What it lacks cannot be changed, and so is never advised. */
+export interface Editor {
+  /** @param setting One of the client's `policySettings`. */
+  policy(setting: string, setup: Setup | undefined, servers: readonly Server[]): Edit;
+  pin(server: Server, isPinned: boolean): Edit;
+  pinTools?(tools: readonly NamedTool[], isPinned: boolean): Edit;
+  removeServers(servers: readonly Server[], setup: Setup | undefined): Edit;
+  denyTools?(tools: readonly NamedTool[], setup: Setup | undefined): Edit;
+  cache?(lifetime: string, setup: Setup | undefined): Edit;
+}
+
 export interface Vendor {
+  /** By product. */
+  readonly editors: Readonly<Record<string, Editor>>;
   readonly models: readonly Model[];
   /** Newest first. */
   readonly clients: readonly Client[];

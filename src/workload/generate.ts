@@ -1,7 +1,7 @@
 import { at } from '../base/collections.js';
 import { mix, Random } from '../base/random.js';
 import { CHARS_PER_TOKEN, type Encoding } from '../tokens/size.js';
-import type { Toolset } from '../vendors/toolset.js';
+import type { SizedTool, Toolset } from '../vendors/toolset.js';
 import { type Distribution, meanOfDistribution, QUANTILES, quantilesOf } from './distribution.js';
 import { createNeeds, type NeedSettings, type Needs } from './needs.js';
 import { CORE_CALL, eventsOf, keptResultTokens, REPLY, type Step, type Timeline } from './timeline.js';
@@ -9,6 +9,10 @@ import { CORE_CALL, eventsOf, keptResultTokens, REPLY, type Step, type Timeline 
 export interface WorkloadSettings extends NeedSettings {
   readonly seed: number;
   readonly turns: number;
+  readonly turnSpread: number;
+  readonly missRate: number;
+  readonly serverCallsOnly: boolean;
+  readonly subagentRequests?: Distribution;
   readonly requestsPerTurn: Distribution;
   readonly growthTokens: Distribution;
   readonly outputTokens: Distribution;
@@ -23,13 +27,15 @@ export interface WorkloadSettings extends NeedSettings {
 }
 
 /** Each part of a session has a stream of its own, so that changing one setting leaves the other parts as they were. */
-const STREAMS = { requests: 1, needs: 2, places: 3, builtins: 4, events: 5, lengths: 6 };
+const STREAMS = { requests: 1, needs: 2, places: 3, builtins: 4, events: 5, lengths: 6, misses: 7 };
 
 /**
  * A few very long turns decide much of the mean cost, so the first turns' lengths are not left to chance. From trial to
  * trial each one steps through its distribution by an irrational stride, and so covers it evenly.
  */
 const STRIDES = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37].map(Math.sqrt);
+
+const TURN_STRIDES = [(1 + Math.sqrt(5)) / 2, Math.E];
 
 /** How long a result of so many tokens is. Assumed. */
 const RESULT_CHARS_PER_TOKEN: Readonly<Record<Encoding, number>> = {
@@ -38,6 +44,11 @@ const RESULT_CHARS_PER_TOKEN: Readonly<Record<Encoding, number>> = {
   o200k: 4,
   chars: CHARS_PER_TOKEN,
 };
+
+/** What stays in context of a generated result. */
+export function keptOfResult(toolset: Toolset, tool: SizedTool, tokens: number): number {
+  return keptResultTokens(toolset, tool, tokens, tokens * RESULT_CHARS_PER_TOKEN[toolset.encoding]);
+}
 
 export function expectedRequests(settings: WorkloadSettings): number {
   const { turns, subagents, requestsPerTurn, toolsNeeded = 0, repeatCalls } = settings;
@@ -48,6 +59,7 @@ export function expectedRequests(settings: WorkloadSettings): number {
 export class Workload {
   readonly needs: Needs;
   private readonly requestsPerTurn: Int32Array;
+  private readonly subagentRequests: Int32Array;
   private readonly growthTokens: Int32Array;
   private readonly outputTokens: Int32Array;
   private readonly pauseSeconds: Int32Array;
@@ -61,6 +73,7 @@ export class Workload {
   ) {
     this.needs = createNeeds(toolset, settings);
     this.requestsPerTurn = quantilesOf(settings.requestsPerTurn);
+    this.subagentRequests = quantilesOf(settings.subagentRequests ?? settings.requestsPerTurn);
     this.growthTokens = quantilesOf(settings.growthTokens);
     this.outputTokens = quantilesOf(settings.outputTokens);
     this.pauseSeconds = quantilesOf(settings.pauseSeconds);
@@ -71,7 +84,7 @@ export class Workload {
   }
 
   timeline(trial: number): Timeline {
-    const { turns, builtinSearches, subagents, reconnects } = this.settings;
+    const { builtinSearches, subagents, reconnects, missRate } = this.settings;
     const seed = mix(this.settings.seed, trial);
     const stream = (id: number): Random => new Random(mix(seed, id));
 
@@ -83,18 +96,36 @@ export class Workload {
       builtins.push(builtinStream.take(unused));
 
     const steps = this.drawSteps(
-      turns,
+      this.turnsOf(trial),
       [...builtins, ...needs],
       stream(STREAMS.requests),
       stream(STREAMS.places),
       trial,
     );
     if (subagents > 0 || reconnects > 0) this.addEvents(steps, needs, stream(STREAMS.events));
+    if (missRate > 0) {
+      const random = stream(STREAMS.misses);
+      const gap = (): number => 1 + Math.floor(Math.log(1 - random.fraction()) / Math.log(1 - missRate) || 0);
+      for (let index = gap(); index < steps.length; index += gap()) eventsOf(at(steps, index)).losesCache = true;
+    }
     return { steps, isObserved: true };
   }
 
+  /** Beyond its first turn, a session's length follows a power of an even fraction, which has the mean and the spread. */
+  private turnsOf(trial: number): number {
+    const { turns, turnSpread } = this.settings;
+    if (turnSpread === 0 || turns === 1) return turns;
+    const spread = (turnSpread * turns) / (turns - 1);
+    const power = spread * (spread + Math.hypot(spread, 1));
+    const [fraction, rounding] = TURN_STRIDES.map((stride) => (at(this.offsets, 0) + trial * stride) % 1) as [
+      number,
+      number,
+    ];
+    return 1 + Math.floor((turns - 1) * (power + 1) * fraction ** power + rounding);
+  }
+
   private drawSteps(turns: number, needs: readonly number[], random: Random, places: Random, trial?: number): Step[] {
-    const { promptTokens, repeatCalls, resultTokens } = this.settings;
+    const { promptTokens, repeatCalls, resultTokens, serverCallsOnly } = this.settings;
     const steps: Step[] = [];
     const coreCalls: number[] = [];
     for (let turn = 0; turn < turns; turn++) {
@@ -103,7 +134,8 @@ export class Workload {
         trial !== undefined && turn < STRIDES.length
           ? (at(this.offsets, turn) + trial * at(STRIDES, turn)) % 1
           : random.fraction();
-      for (let left = (this.requestsPerTurn[(fraction * QUANTILES) | 0] as number) - 1; left > 0; left--)
+      const lengths = trial === undefined ? this.subagentRequests : this.requestsPerTurn;
+      for (let left = (lengths[(fraction * QUANTILES) | 0] as number) - 1; left > 0; left--)
         coreCalls.push(steps.push(this.drawStep(turn, CORE_CALL, random)) - 1);
       const reply = this.drawStep(turn, REPLY, random);
       // The growth after a reply includes the next prompt.
@@ -118,17 +150,14 @@ export class Workload {
     const use = (step: Step, tool: number): void => {
       step.tool = tool;
       if (resultTokens !== undefined && at(this.toolset.tools, tool).role === 'mcp') {
-        step.resultTokens = keptResultTokens(
-          this.toolset,
-          at(this.toolset.tools, tool),
-          resultTokens,
-          resultTokens * RESULT_CHARS_PER_TOKEN[this.toolset.encoding],
-        );
+        step.resultTokens = keptOfResult(this.toolset, at(this.toolset.tools, tool), resultTokens);
       }
     };
     // A session with fewer calls than needs grows by the calls that it lacks.
-    const firstUses = needs.map((tool) => {
-      const index = coreCalls.length > 0 ? places.take(coreCalls) : steps.length;
+    const firstUses = needs.map((tool, position) => {
+      const next = (): number =>
+        serverCallsOnly && position === 0 ? (coreCalls.shift() as number) : places.take(coreCalls);
+      const index = coreCalls.length > 0 ? next() : steps.length;
       use(steps[index] ?? at(added, added.push(this.drawStep(turns - 1, tool, places)) - 1), tool);
       return index;
     });
@@ -139,6 +168,9 @@ export class Workload {
         if (later?.tool === CORE_CALL) use(later, tool);
       }
     }
+    if (serverCallsOnly && needs.length > 0)
+      for (const index of coreCalls)
+        use(at(steps, index), places.pick(needs.filter((_, position) => at(firstUses, position) < index)));
     return added.length > 0 ? insertBeforeLastReply(steps, added) : steps;
   }
 

@@ -11,6 +11,10 @@ export interface StepEvents {
   reconnect?: string;
   /** Before the request: the conversation is replaced by one of this size, at no charge. */
   compactToTokens?: number;
+  /** Before the request: the cache holds this many tokens, however long the pause was. Infinity keeps all that it had. */
+  cachedTokens?: number;
+  /** Before the request: the cache is lost, for a reason that no policy causes. */
+  losesCache?: boolean;
   /** Before the request: these tools must be in context too, and one search gets them all. */
   alsoNeeds?: readonly number[];
   /** Tools asked for in the request itself, beside its call, and so loaded with no request of their own. */
@@ -50,6 +54,7 @@ export function eventsOf(step: Step): StepEvents {
 export function keptResultTokens(toolset: Toolset, tool: SizedTool, tokens: number, chars = 0): number {
   const limits = toolset.client.results;
   if (!limits || tool.role !== 'mcp') return tokens;
+  if (limits.isCut) return Math.min(tokens, limits.maxTokens, Math.ceil((tokens * limits.maxChars) / (chars || 1)));
   const { maxResultChars } = tool.source;
   const liftedChars = maxResultChars === undefined ? undefined : Math.min(maxResultChars, limits.mostLiftedChars);
   const isOversized =

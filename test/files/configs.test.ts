@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { findClient } from '../../src/index.js';
-import { setupOf } from '../../src/vendors/anthropic/setup.js';
+import { readClient } from '../../src/files/setups.js';
 import { sandbox, unwrapped } from '../support/cli.js';
+import { hostWith } from '../validate/setups.js';
 
 const docker = (...flags) => ({ command: 'docker', args: ['run', '-i', ...flags, 'ghcr.io/github/github-mcp-server'] });
 
@@ -11,7 +11,7 @@ test.each([
   [{ command: 'C:\\Program Files\\nodejs\\npx.cmd', args: ['@playwright/mcp'] }, 25],
   [docker('-e', 'TOKEN'), 44],
   [docker('-e', 'GITHUB_TOOLSETS=all'), 86],
-  [{ url: 'https://api.githubcopilot.com/mcp/' }, 44],
+  [{ type: 'http', url: 'https://api.githubcopilot.com/mcp/' }, 44],
 ])('offline, %j matches a bundled profile', async (entry, toolCount) => {
   const result = await sandbox({ '.mcp.json': { mcpServers: { mine: entry } } }).json('compare .mcp.json --trials 2');
   expect(result).toMatchObject({ code: 0, servers: ['mine'], toolCount });
@@ -21,11 +21,10 @@ test.each([
 test.each([
   { command: 'touch', args: ['started'] },
   { command: 'npx', args: ['someone-elses-memory'] },
-  docker('-e', 'GITHUB_TOOLSETS=issues'),
 ])('offline, %j is not guessed at or started', async (entry) => {
-  const { run, read } = sandbox({ '.mcp.json': { mcpServers: { memory: entry } } });
+  const { run, read } = sandbox({ '.mcp.json': { mcpServers: { ours: entry } } });
   const { code, stdout } = await run('compare .mcp.json --trials 2');
-  expect([code, unwrapped(stdout)]).toEqual([1, expect.stringMatching(/Incomplete.*toolsim capture \.mcp\.json/)]);
+  expect([code, unwrapped(stdout)]).toEqual([1, expect.stringMatching(/The size of ours is unknown.*toolsim capture/)]);
   expect(() => read('started')).toThrow('ENOENT');
 });
 
@@ -65,7 +64,7 @@ test.each([
   [{ ...ON, ANTHROPIC_MODEL: 'claude-haiku-4-5' }, '358', 'lazy', 'true'],
   [{ ...ON, CLAUDE_CODE_USE_FOUNDRY: '1' }, '358', 'eager', 'Foundry'],
 ])('%j gives 2.1.%s the policy %s', (variables, version, policy, reason) => {
-  expect(setupOf({ variables, deniedTools: [] }, findClient(`claude-code-2.1.${version}`))).toMatchObject({
+  expect(readClient(hostWith({ env: variables }), 'claude-code', `claude-code-2.1.${version}`).setup).toMatchObject({
     policy,
     reason: expect.stringContaining(reason),
   });

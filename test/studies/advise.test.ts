@@ -20,17 +20,17 @@ describe('advise', () => {
     expect(Math.max(...all) / Math.min(...all)).toBeGreaterThan(1.02);
   });
 
-  test('reports on sessions that the search did not see', () => {
+  test('gives a setup the cost that compare gives it', () => {
     const options = { ...TOY, trials: 5, turns: 2 };
     const advice = advise(SHOP, options);
-    const tuned = usd(SHOP, { ...options, alwaysLoad: advice.alwaysLoad, policies: [advice.policy] });
-    expect(advice.advised.usdPerSession).not.toBeCloseTo(tuned, 6);
+    const compared = usd(SHOP, { ...options, alwaysLoad: advice.alwaysLoad, policies: [advice.policy] });
+    expect(advice.advised.usdPerSession).toBeCloseTo(compared, 9);
   });
 
   test('pins more where a round trip has a price, within the cap on the opening context', () => {
     const options = { ...TOY, usage: { shop: 0.2 }, trials: 50 };
     expect(advise(SHOP, options)).toMatchObject({ alwaysLoad: [], unusedServers: ['mail'], saving: { isTie: true } });
-    expect(advise(SHOP, { ...options, roundTripUsd: 100 }).alwaysLoad).toEqual(['shop']);
+    expect(advise(SHOP, { ...options, roundTripUsd: 100 }).advised.extraRoundTrips).toBe(0);
     expect(advise(SHOP, { ...options, roundTripUsd: 100, maxOpeningTokens: 5000 }).alwaysLoad).toEqual([]);
     expect(advise(SHOP, { ...options, maxOpeningTokens: 10 }).policy).toBeNull();
   });
@@ -46,8 +46,8 @@ describe('advise', () => {
   test('takes usage from a file, and prints the setting to paste', async () => {
     const { run } = sandbox({ 'usage.yaml': 'postgres: 100%\ngithub: 0.1' });
     const { stdout } = await run('advise github slack postgres --usage usage.yaml --current eager');
-    expect(stdout).toContain('ENABLE_TOOL_SEARCH=true');
-    expect(stdout).toContain('"alwaysLoad": true in the config entry of postgres');
-    expect(stdout).toContain('consider removing: slack');
+    expect(stdout).toContain('"ENABLE_TOOL_SEARCH": "true"');
+    expect(stdout).toContain('"postgres": { "alwaysLoad": true }');
+    expect(stdout).toContain('"serverName": "slack"');
   });
 });

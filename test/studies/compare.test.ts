@@ -12,7 +12,7 @@ describe('compare', () => {
     const { code, stdout } = await sandbox().run(['compare', ...FOUR, '--search', search]);
     expect(code).toBe(0);
     expect(stdout).toMatch(/^auto:5 +yes .*\nauto:10 +no /m);
-    expect(stdout).toContain('ENABLE_TOOL_SEARCH=true');
+    expect(stdout).toContain('Keep what you have: lazy');
     expect(unwrapped(stdout)).toContain('auto:5 and lazy behave alike');
     expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
   });
@@ -71,7 +71,12 @@ describe('compare', () => {
   });
 
   test('labels what no client ships', () => {
-    const result = compare(loadCatalog(['slack']), { client: 'api', search: 'select', trials: 2 });
+    const result = compare(loadCatalog(['slack']), {
+      client: 'api',
+      search: 'select',
+      trials: 2,
+      policies: ['eager', 'auto:5', 'auto:10', 'lazy'],
+    });
     expect(result.policies.map(({ hypothetical }) => hypothetical)).toEqual([false, true, true, true]);
     expect(unwrapped(formatComparison(result))).toContain('auto:5, auto:10 and lazy are hypothetical');
   });
@@ -80,7 +85,7 @@ describe('compare', () => {
     const script = { turns: [turn([call('shop/buy')])] };
     const result = compare(sizedCatalog({ shop: { buy: 100 } }), { ...TOY, cache: 'off', script, policies: ['lazy'] });
     expect(unwrapped(formatComparison(result))).toMatch(
-      /Of these, lazy is the cheapest, but it costs .* more than eager/,
+      /no other policy here is cheaper, but it costs .* more than eager/,
     );
   });
 

@@ -5,9 +5,10 @@ import { onTestFinished } from 'vitest';
 
 /** A loopback server for one test. `handle` gets the request, its JSON body and the response. */
 export async function serve(handle) {
-  const server = createServer(async (request, response) =>
-    handle(request, JSON.parse((await text(request)) || '{}'), response),
-  );
+  const server = createServer(async (request, response) => {
+    const body = await text(request);
+    handle(request, body.startsWith('{') ? JSON.parse(body) : {}, response);
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;

@@ -1,13 +1,17 @@
 // Checks the simulator against outside data, and prints one table. docs/validation.md has the method.
 import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { quantile } from 'd3-array';
 import { findModel, priceRequest, ratesOf } from '../../src/index.js';
 import { table } from '../../src/report/text/layout.js';
 import { countTokens } from '../../src/tokens/size.js';
 import { checkApiSearches, checkTokenCounts } from './api.js';
 import { checkKeywordSearches, checkPublished, checkSessions } from './claude-code.js';
-import { DATA, readJson, readLines } from './data.js';
+import { DATA, RECORDED, readJson, readLines } from './data.js';
+import { checkHistory } from './history.js';
 import { checkProfiles } from './profiles.js';
 import { generatedRecall, labelledRecall, liveMcpBench } from './retrieval.js';
+import { checkSetup } from './setups.js';
 import { checkTranscripts } from './transcripts.js';
 
 if (!existsSync(DATA)) {
@@ -29,6 +33,11 @@ const sessions = checkSessions(readLines(`${DATA}/claude-code/sessions.jsonl`), 
 atLeast('Sessions: same verdict and requests, of 60', sessions.sameShape, 60);
 atMost('Sessions: worst request, % off', sessions.worstError, 0.5);
 atMost("Sessions: worst count for auto's test, % off", sessions.worstCountError, 0.5);
+
+const setups = ['setups', 'more-setups'].flatMap((name) => readLines(`${RECORDED}/${name}.jsonl`)).map(checkSetup);
+const sameSetups = setups.filter(({ predicted, recorded }) => isDeepStrictEqual(predicted, recorded)).length;
+atLeast(`Setups: same model, tools and cache, of ${setups.length}`, sameSetups, setups.length);
+atMost('Setups: worst opening context, % off', Math.max(...setups.map(({ error }) => error)), 1);
 
 const published = checkPublished();
 atMost('Published: worst of four totals, % off', published.worstError, 2);
@@ -72,6 +81,15 @@ const transcripts = await checkTranscripts();
 atLeast('Transcripts: bill equals a plain sum, of 6', transcripts.filter(({ isSameBill }) => isSameBill).length, 6);
 atLeast('Transcripts: input cost within 5%, of 6', transcripts.filter(({ error }) => Math.abs(error) <= 5).length, 5);
 for (const { version, error } of transcripts) note(`Transcripts: ${version}, input cost, % off`, error);
+
+const { asRan, blind, forecasts, timeError } = await checkHistory();
+atMost(`History: as it ran, p90 of ${asRan.length}, % off`, quantile(asRan, 0.9), 3);
+for (const [name, share] of Object.entries({ median: 0.5, p90: 0.9, worst: 1 }))
+  note(`History: blind, ${name} % off`, quantile(blind, share));
+const forecastErrors = forecasts.map(({ error }) => Math.abs(error));
+atMost(`Forecast: median of ${forecasts.length}, % off`, quantile(forecastErrors, 0.5), 10);
+atMost('Forecast: worst, % off', Math.max(...forecastErrors), 25);
+atMost('Request time: median % off', timeError, 25);
 
 const usd = priceRequest(ratesOf(findModel('claude-opus-5'), '1h'), {
   inputTokens: 0,

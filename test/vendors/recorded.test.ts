@@ -4,8 +4,18 @@ import { compare, loadCatalog, simulate } from '../../src/index.js';
 import { checkKeywordSearches, checkPublished, checkSessions } from '../validate/claude-code.js';
 import { RECORDED, readJson, readLines } from '../validate/data.js';
 import { generatedRecall } from '../validate/retrieval.js';
+import { checkSetup } from '../validate/setups.js';
 
 const bundled = (name) => name;
+
+test.each(['setups', 'more-setups'].flatMap((name) => readLines(`${RECORDED}/${name}.jsonl`)))(
+  'the setup $name gives the recorded first request',
+  (setup) => {
+    const { predicted, recorded, error } = checkSetup(setup);
+    expect(predicted).toEqual(recorded);
+    expect(error).toBeLessThan(1);
+  },
+);
 
 test('60 recorded sessions have the same requests, each within 0.5%', () => {
   const { sameShape, worstError, worstCountError } = checkSessions(readLines(`${RECORDED}/sessions.jsonl`), bundled);

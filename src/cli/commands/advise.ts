@@ -1,11 +1,17 @@
 import { type Command, Option } from 'commander';
-import { loadHistory } from '../../files/transcripts.js';
+import { hostOf } from '../../files/host.js';
+import type { Inputs } from '../../files/inputs.js';
+import { projectTranscripts } from '../../files/setups.js';
+import { loadHistory, readHistory } from '../../files/transcripts.js';
 import { formatAdvice } from '../../report/text/advise.js';
 import { advise } from '../../studies/advise/advise.js';
+import { CLAUDE_CODE } from '../../vendors/anthropic/clients.js';
+import type { History } from '../../vendors/history.js';
 import {
   CATALOG_HELP,
   collect,
   describe,
+  markdownFlag,
   numberFlag,
   readStudy,
   type SharedFlags,
@@ -24,17 +30,18 @@ type Flags = SharedFlags & {
 export function define(command: Command): void {
   describe(
     command,
-    'the best policy and servers to pin, with the settings to paste',
+    'a ranked list of changes, each with its saving and the lines to paste',
+    'advise',
     'advise github slack postgres --usage postgres=1,github=0.5',
     'advise catalog.json --transcripts ~/.claude/projects --round-trip-usd 0.05',
   )
-    .argument('<CATALOG...>', CATALOG_HELP)
+    .argument('[CATALOG...]', CATALOG_HELP)
     .addOption(
-      new Option('--transcripts <PATH>', 'take usage from past sessions; repeatable')
+      new Option('--transcripts <PATH>', "take the workload from past sessions (default: this project's); repeatable")
         .argParser(collect)
         .conflicts(['usage', 'toolsNeeded']),
     )
-    .option('--current <POLICY>', "the policy that you use now (default: the catalog's, or the client's)")
+    .option('--current <POLICY>', "the policy that you use now (default: your setup's, or the client's)")
     .option(
       '--round-trip-usd <N>',
       'what avoiding one search is worth to you',
@@ -45,13 +52,25 @@ export function define(command: Command): void {
       'the most tokens that the opening context may take',
       numberFlag('--max-opening', 'whole'),
     );
-  sessionFlags(withoutFlag(command), 'threshold').action(run);
+  sessionFlags(withoutFlag(markdownFlag(command)), 'threshold').action(run);
 }
 
 async function run(sources: readonly string[], flags: Flags): Promise<void> {
   const { catalog, options, inputs } = readStudy(sources, flags);
-  const history = flags.transcripts && (await loadHistory(flags.transcripts, inputs, progress('transcripts')));
+  const takesOwn =
+    sources.length === 0 &&
+    catalog.setup?.client === CLAUDE_CODE &&
+    !(flags.usage ?? flags.toolsNeeded ?? flags.workload);
+  const history = flags.transcripts
+    ? await loadHistory(flags.transcripts, inputs, progress('transcripts'))
+    : await (takesOwn ? projectHistory(inputs) : undefined);
   const { current, roundTripUsd, maxOpening: maxOpeningTokens } = flags;
   const advice = advise(catalog, { ...options, history, current, roundTripUsd, maxOpeningTokens });
   report(advice, flags, formatAdvice, advice.policy === null);
+}
+
+async function projectHistory(inputs: Inputs): Promise<History | undefined> {
+  const folder = projectTranscripts(hostOf(inputs));
+  const history = folder === undefined ? undefined : await readHistory([folder], inputs, progress('transcripts'));
+  return history?.conversations.length ? history : undefined;
 }

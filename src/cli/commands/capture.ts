@@ -1,22 +1,29 @@
 import { type Command, Option } from 'commander';
+import { unique } from '../../base/collections.js';
 import { InputError } from '../../base/error.js';
-import { plural } from '../../base/format.js';
+import { listAll, plural } from '../../base/format.js';
 import type { CapturedServer } from '../../capture/capture.js';
 import { prepareLaunch } from '../../capture/launch.js';
 import { type TypedServer, typedServer } from '../../capture/typed-server.js';
-import { CONFIG_CLIENTS, type ConfigClient, type FoundServers, firstOfEachName } from '../../catalog/config.js';
+import {
+  CONFIG_CLIENTS,
+  type ConfigClient,
+  type ConfigEntry,
+  type FoundServers,
+  firstOfEachName,
+} from '../../catalog/config.js';
+import type { Host } from '../../catalog/host.js';
 import { parseCatalog } from '../../catalog/parse.js';
 import { formatProfile } from '../../catalog/profile-format.js';
-import { ClaudeCodeConfig } from '../../files/claude-code-config.js';
-import { discoverServers, serversInConfig } from '../../files/configs.js';
-import { type Host, thisHost } from '../../files/host.js';
+import { hostOf } from '../../files/host.js';
 import { Inputs, statOf } from '../../files/inputs.js';
 import { checkOutput, writeOutputs } from '../../files/outputs.js';
+import { configuredClients, hasServers, readClient, readConfig } from '../../files/setups.js';
 import { safeJson, shellWord } from '../../report/safe-text.js';
 import { BLANK, bullets, paragraph, sections, table } from '../../report/text/layout.js';
-import { setupOf } from '../../vendors/anthropic/setup.js';
-import { DEFAULT_CLIENT, findClient } from '../../vendors/clients.js';
+import { DEFAULT_CLIENT } from '../../vendors/clients.js';
 import { PROFILE_NOTICE, profileCatalog } from '../../vendors/profile.js';
+import { isWhollyDenied } from '../../vendors/sent-tools.js';
 import { approve } from '../approval.js';
 import { collect, describe, jsonFlag, numberFlag } from '../flags.js';
 import { report, tell, warn } from '../terminal.js';
@@ -28,6 +35,7 @@ interface Flags extends TypedServer {
   readonly profile?: boolean;
   readonly yes?: boolean;
   readonly timeout: number;
+  readonly signInTimeout: number;
   readonly json?: boolean;
 }
 
@@ -51,12 +59,19 @@ export function define(command: Command): void {
     .option('--client <NAME>', 'your version of Claude Code, for working out its policy', DEFAULT_CLIENT)
     .option('--profile', 'write figures only, with no sentences')
     .option('--yes', 'start the servers without asking')
-    .option('--timeout <SECONDS>', 'for each server', numberFlag('--timeout', 'decimal', 0.1, 3600), 30);
+    .option('--timeout <SECONDS>', 'for each server', numberFlag('--timeout', 'decimal', 0.1, 3600), 30)
+    .option(
+      '--sign-in-timeout <SECONDS>',
+      'how long to wait for a sign-in, or 0 to skip servers that need one',
+      numberFlag('--sign-in-timeout', 'decimal', 0, 3600),
+      120,
+    );
   jsonFlag(command).action(run);
 }
 
 async function run(operands: readonly string[], flags: Flags): Promise<void> {
-  const [host, inputs] = [thisHost(), new Inputs()];
+  const inputs = new Inputs();
+  const host = hostOf(inputs);
   const words = process.argv.includes('--') ? process.argv.slice(process.argv.indexOf('--') + 1) : [];
   const configs = operands.slice(0, operands.length - words.length);
   if ([configs.length, words.length, flags.url, flags.from].filter(Boolean).length > 1)
@@ -66,12 +81,16 @@ async function run(operands: readonly string[], flags: Flags): Promise<void> {
       'Give config files, --from, --url or a command, and only one of them.',
     );
   const isTyped = words.length > 0 || flags.url !== undefined;
-  const found = isTyped ? typedServer(words, flags, host) : configuredServers(configs, flags, host, inputs);
-  const setup = setupOf(new ClaudeCodeConfig(host, inputs).environment(), findClient(flags.client));
+  const found = isTyped
+    ? withClaudeCodeSetup(typedServer(words, flags, host), host, flags)
+    : configuredServers(configs, flags, host, inputs);
+  const { setup } = found;
+  const isOff = ({ isDisabled, name }: ConfigEntry): boolean => isDisabled || isWhollyDenied(name, setup);
+  const environment = { ...host, variables: found.variables ?? host.variables };
   const launches = found.entries
-    .filter(({ isDisabled }) => !isDisabled)
-    .map((entry) => prepareLaunch(entry, host, inputs));
-  warn(found.warnings);
+    .filter((entry) => !isOff(entry))
+    .map((entry) => prepareLaunch(entry, environment, inputs));
+  warn([...found.warnings, ...launches.flatMap(({ warning }) => warning ?? [])]);
   if (launches.length === 0)
     throw new InputError(
       configs.join(', ') || 'capture',
@@ -92,6 +111,8 @@ async function run(operands: readonly string[], flags: Flags): Promise<void> {
     timeoutSeconds: flags.timeout,
     setup,
     onServer,
+    onSignIn: (name, url) => tell(`${name} asks you to sign in. Open this address in a browser: ${url}`),
+    signInSeconds: flags.signInTimeout,
   });
 
   const isSaved = captured.some(({ status }) => status === 'ok');
@@ -106,7 +127,7 @@ async function run(operands: readonly string[], flags: Flags): Promise<void> {
       inputs,
     );
   const disabled = found.entries
-    .filter(({ isDisabled }) => isDisabled)
+    .filter(isOff)
     .map(({ name }): CapturedServer => ({ name, status: 'disabled', tools: null }));
   const servers = [...captured, ...disabled];
   const incomplete = captured.some(({ status }) => status === 'failed');
@@ -120,7 +141,7 @@ async function run(operands: readonly string[], flags: Flags): Promise<void> {
       }),
       bullets([
         ...servers.map(({ name, error }) => error && `${name}: ${error}.`),
-        `Claude Code's policy here is ${setup.policy}: ${setup.reason}.`,
+        setup?.client === DEFAULT_CLIENT && `Claude Code's policy here is ${setup.policy}: ${setup.reason}.`,
         isSaved && flags.profile && PROFILE_NOTICE,
       ]),
       paragraph(
@@ -132,14 +153,31 @@ async function run(operands: readonly string[], flags: Flags): Promise<void> {
   );
 }
 
-function configuredServers(configs: readonly string[], { from }: Flags, host: Host, inputs: Inputs): FoundServers {
-  if (configs.length === 0) return discoverServers(host, inputs, from && [from]);
+/** Servers from no known client's config are taken to be for Claude Code. */
+function withClaudeCodeSetup(found: FoundServers, host: Host, { client }: Flags): FoundServers {
+  return { ...found, setup: found.setup ?? readClient(host, DEFAULT_CLIENT, client).setup };
+}
+
+function configuredServers(configs: readonly string[], flags: Flags, host: Host, inputs: Inputs): FoundServers {
   const absent = configs.find((file) => !statOf(file));
   if (absent !== undefined)
     throw new InputError(absent, 'no such file', 'Name an MCP config, or put "--" before a command.');
-  const found = configs.map((file) => serversInConfig(inputs.document(file), file, host, inputs));
-  return {
-    entries: firstOfEachName(found.flatMap(({ entries }) => entries)),
-    warnings: found.flatMap(({ warnings }) => warnings),
-  };
+  const all =
+    configs.length > 0
+      ? configs.map((file) => readConfig(inputs.document(file), file, host, flags.client))
+      : (flags.from ? [flags.from] : configuredClients(host)).map((name) => readClient(host, name, flags.client));
+  const withServers = all.filter(hasServers);
+  const owners = unique(withServers.flatMap(({ setup }) => setup?.client ?? []));
+  const entries = all.flatMap((found) => found.entries);
+  const mixed = `These servers belong to ${listAll(owners)}, and the catalog holds them all. For one client's, add --from ${owners[0]}.`;
+  return withClaudeCodeSetup(
+    {
+      ...withServers[0],
+      // A name that several clients have is taken from the first that has it switched on.
+      entries: firstOfEachName([...entries.filter(({ isDisabled }) => !isDisabled), ...entries]),
+      warnings: [...all.flatMap(({ warnings }) => warnings), ...(owners.length > 1 ? [mixed] : [])],
+    },
+    host,
+    flags,
+  );
 }

@@ -1,12 +1,14 @@
 import type { Command } from 'commander';
 import { unique } from '../../base/collections.js';
+import { loadRankings } from '../../files/queries.js';
 import { formatComparison } from '../../report/text/compare.js';
 import { findSearch } from '../../search/searches.js';
-import { compare } from '../../studies/compare.js';
+import { compare } from '../../studies/compare/compare.js';
 import { checkExports, type ExportFlags, exportFlags, writeExports } from '../exports.js';
 import {
   CATALOG_HELP,
   describe,
+  markdownFlag,
   policiesFlag,
   readStudy,
   type SharedFlags,
@@ -16,27 +18,41 @@ import {
 import { report } from '../terminal.js';
 
 type Flags = SharedFlags &
-  ExportFlags & { readonly search?: string; readonly policies?: readonly string[]; readonly current?: string };
+  ExportFlags & {
+    readonly search?: string;
+    readonly policies?: readonly string[];
+    readonly current?: string;
+    readonly sensitivity?: boolean;
+  };
 
 export function define(command: Command): void {
   describe(
     command,
-    'eager, auto:5, auto:10 and lazy side by side, with a verdict',
+    'what your tools cost under each way of loading them, with a verdict',
+    'compare',
     'compare github slack sentry grafana',
     'compare .mcp.json --turns 20 --search select,bm25,regex',
   );
   policiesFlag(command)
-    .argument('<CATALOG...>', CATALOG_HELP)
+    .argument('[CATALOG...]', CATALOG_HELP)
     .option('--current <POLICY>', 'the policy that you use now, to price a change')
+    .option('--sensitivity', 'swing each assumption, and show where the verdict flips')
     .option('--script <FILE>', 'one written session, in place of generated ones');
-  sessionFlags(withoutFlag(exportFlags(command))).action(run);
+  sessionFlags(withoutFlag(exportFlags(markdownFlag(command)))).action(run);
 }
 
 async function run(sources: readonly string[], flags: Flags): Promise<void> {
-  const [search, ...otherSearches] = unique(flags.search?.split(',').map((name) => findSearch(name).name) ?? []);
-  const { catalog, options, inputs } = readStudy(sources, { ...flags, search });
+  const [search, ...named] = unique(flags.search?.split(',').map((name) => findSearch(name).name) ?? []);
+  const { catalog, options, inputs } = readStudy(sources, { ...flags, search, rankings: undefined });
+  const otherSearches = [...named, ...(flags.rankings === undefined ? [] : [loadRankings(flags.rankings, inputs)])];
   checkExports(flags, inputs);
-  const comparison = compare(catalog, { ...options, policies: flags.policies, current: flags.current, otherSearches });
+  const comparison = compare(catalog, {
+    ...options,
+    policies: flags.policies,
+    current: flags.current,
+    otherSearches,
+    sensitivity: flags.sensitivity,
+  });
   await writeExports(flags, inputs, {
     chart: async () => (await import('../../report/charts/study-charts.js')).comparisonChart(comparison),
     csv: async () => (await import('../../report/csv.js')).comparisonCsv(comparison),

@@ -33,7 +33,7 @@ export function define(command: Command): void {
     'count github notion --requests 20000',
     'count tools.json --save-profile profile.json',
   )
-    .argument('<CATALOG...>', CATALOG_HELP)
+    .argument('[CATALOG...]', CATALOG_HELP)
     .option(
       '--requests <N>',
       `requests a month (default: ${DEFAULT_MONTHLY_REQUESTS})`,
@@ -62,7 +62,7 @@ async function run(sources: readonly string[], flags: Flags): Promise<void> {
     writeOutputs([{ path: flags.saveProfile, content: formatProfile(profileCatalog(catalog, caps)) }], inputs);
     tell(`Saved ${flags.saveProfile}. ${PROFILE_NOTICE}`);
   }
-  report(result, flags, () => formatCountReport(result, flags.top));
+  report(result, flags, () => formatCountReport(result, flags.top, flags));
 }
 
 async function withExactCounts(catalog: Catalog, options: Options): Promise<{ catalog: Catalog; options: Options }> {

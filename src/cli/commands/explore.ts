@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
+import { loadCatalog } from '../../files/catalogs.js';
 import { explorerPage } from '../../files/explorer.js';
+import { Inputs } from '../../files/inputs.js';
 import { bundledServer } from '../../files/library.js';
 import { writeOutputs } from '../../files/outputs.js';
 import { paragraph, sections } from '../../report/text/layout.js';
 import { SETTING_NAMES } from '../../settings/settings.js';
 import { PROFILE_NOTICE } from '../../vendors/profile.js';
-import { CATALOG_HELP, describe, readStudy, type SharedFlags, settingFlags } from '../flags.js';
+import { describe, readOptions, type SharedFlags, settingFlags } from '../flags.js';
 import { report } from '../terminal.js';
 
 export function define(command: Command): void {
@@ -15,7 +17,7 @@ export function define(command: Command): void {
     'explore --out page.html',
     'explore catalog.json --out page.html',
   )
-    .argument('[CATALOG...]', `ticked at the start: ${CATALOG_HELP}`)
+    .argument('[CATALOG...]', 'ticked at the start: bundled names, dumps, profiles, folders or MCP configs')
     .requiredOption('--out <FILE>', 'the HTML file to write');
   settingFlags(
     command,
@@ -24,7 +26,9 @@ export function define(command: Command): void {
 }
 
 function run(sources: readonly string[], flags: SharedFlags & { readonly out: string }): void {
-  const { catalog, options, inputs } = readStudy(sources, flags);
+  const inputs = new Inputs();
+  const options = readOptions(flags, inputs);
+  const catalog = loadCatalog(sources, { inputs, client: options.client });
   writeOutputs([{ path: flags.out, content: explorerPage(sources, options, inputs) }], inputs);
   const hasOwn = sources.some((source) => !bundledServer(source));
   const result = { warnings: catalog.warnings, incomplete: catalog.missing.length > 0 };

@@ -14,7 +14,7 @@ export function define(command: Command): void {
     'lint tools.json',
     'lint second-dump.json --against first-dump.json',
   )
-    .argument('<CATALOG...>', CATALOG_HELP)
+    .argument('[CATALOG...]', CATALOG_HELP)
     .option('--against <DUMP>', 'another dump of the same server, to find what breaks the cache')
     .option('--strict', 'exit 1 if there is any finding');
   settingFlags(jsonFlag(withoutFlag(command)), [

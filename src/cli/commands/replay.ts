@@ -26,7 +26,7 @@ export function define(command: Command): void {
     'what past sessions were billed, and would cost under each policy',
     'replay ~/.claude/projects --catalog catalog.json --save-workload mine.yaml',
   )
-    .argument('<TRANSCRIPT...>', 'Claude Code transcripts, or folders of them')
+    .argument('<TRANSCRIPT...>', 'Claude Code transcripts, logs of Messages responses, or folders of them')
     .option('--catalog <CATALOG>', 'the definitions of your servers; repeatable', collect)
     .option('--model-file <FILE>', "a model's record, for one that is unknown or repriced; repeatable", collect)
     .option('--save-workload <FILE>', 'save settings fitted to these sessions, for --workload');
@@ -39,10 +39,11 @@ async function run(paths: readonly string[], flags: Flags): Promise<void> {
   const models = flags.modelFile?.map((file) => parseModel(inputs.document(file, 'yaml'), file));
   if (flags.saveWorkload !== undefined) checkOutput(flags.saveWorkload, inputs);
   const history = await loadHistory(paths, inputs, progress('transcripts'));
-  const result = replay(history, { catalog, bundled: bundledServers(), policies: flags.policies, models });
+  const options = { catalog, bundled: bundledServers(), policies: flags.policies, models };
+  const result = replay(history, options);
   if (flags.saveWorkload !== undefined) {
     writeOutputs(
-      [{ path: flags.saveWorkload, content: formatWorkload(fitWorkload(history), flags.saveWorkload) }],
+      [{ path: flags.saveWorkload, content: formatWorkload(fitWorkload(history, options), flags.saveWorkload) }],
       inputs,
     );
     tell(`Saved ${flags.saveWorkload}.`);

@@ -1,11 +1,13 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../base/error.js';
+import { plural } from '../../base/format.js';
+import { writeOutputs } from '../../files/outputs.js';
 import { formatRecall, formatSearch } from '../../report/text/search.js';
-import { measureRecall, search } from '../../studies/search.js';
+import { measureRecall, search, seededQueries } from '../../studies/search.js';
 import { CATALOG_HELP, describe, jsonFlag, readStudy, type SharedFlags, settingFlags, withoutFlag } from '../flags.js';
 import { EXIT, report, tell } from '../terminal.js';
 
-type Flags = SharedFlags & { readonly query?: string };
+type Flags = SharedFlags & { readonly query?: string; readonly exportQueries?: string };
 
 export function define(command: Command): void {
   describe(
@@ -14,9 +16,11 @@ export function define(command: Command): void {
     "search github --search bm25 --query 'comment on an issue'",
     'search tools.json --search bm25 --queries queries.csv',
   )
-    .argument('<CATALOG...>', CATALOG_HELP)
+    .argument('[CATALOG...]', CATALOG_HELP)
     .addOption(new Option('--query <TEXT>', 'words, a Python regex, or select:NAME,NAME').conflicts('queries'))
-    .option('--queries <FILE>', 'JSON Lines or CSV with "query" and "expected"');
+    .option('--queries <FILE>', 'JSON Lines or CSV with "query" and "expected"')
+    .option('--export-queries <FILE>', "write the simulation's queries as JSON Lines, for your own search to rank")
+    .option('--rankings <FILE>', 'measure the recall of your own search: those queries, each with a "ranking"');
   settingFlags(jsonFlag(withoutFlag(command)), [
     'client',
     'model',
@@ -24,13 +28,27 @@ export function define(command: Command): void {
     'search',
     'limit',
     'alwaysLoad',
+    'seed',
+    'noise',
   ]).action(run);
 }
 
 function run(sources: readonly string[], flags: Flags): void {
-  const { catalog, options } = readStudy(sources, flags);
-  if (options.queries) {
-    report(measureRecall(catalog, options.queries, { ...options, queries: undefined }), flags, formatRecall);
+  const { catalog, options, inputs } = readStudy(sources, flags);
+  if (flags.exportQueries !== undefined) {
+    const lines = seededQueries(catalog, options).map((record) => `${JSON.stringify(record)}\n`);
+    writeOutputs([{ path: flags.exportQueries, content: lines.join('') }], inputs);
+    tell(
+      `Saved ${plural(lines.length, 'query', 'queries')}. Add a "ranking" of tool names to each, and pass that file as --rankings.`,
+    );
+    return;
+  }
+  if (options.queries || (flags.rankings !== undefined && flags.query === undefined)) {
+    report(
+      measureRecall(catalog, options.queries ?? seededQueries(catalog, options), { ...options, queries: undefined }),
+      flags,
+      formatRecall,
+    );
     return;
   }
   if (flags.query === undefined)

@@ -24,7 +24,7 @@ export function define(command: Command): void {
     'simulate memory --policy eager --script session.yaml',
   )
     .argument('[CATALOG...]', CATALOG_HELP)
-    .option('--policy <POLICY>', 'eager, lazy, auto, auto:N or overflow:N (default: lazy)')
+    .option('--policy <POLICY>', "eager, lazy, auto, auto:N or overflow:N (default: your setup's, or lazy)")
     .option('--script <FILE>', 'a written session, in YAML or JSON')
     .option(
       '--trial <N>',
@@ -35,7 +35,7 @@ export function define(command: Command): void {
 }
 
 async function run(sources: readonly string[], flags: Flags): Promise<void> {
-  const { catalog, options, inputs } = readStudy(sources, flags);
+  const { catalog, options, inputs } = readStudy(sources, flags, false);
   checkExports(flags, inputs);
   const simulation = simulate(catalog, { ...options, policy: flags.policy, trial: flags.trial });
   await writeExports(flags, inputs, {

@@ -5,7 +5,7 @@ import { loadCatalog } from '../../files/catalogs.js';
 import { findExperiment } from '../../files/experiments.js';
 import { Inputs } from '../../files/inputs.js';
 import { differencesFrom } from '../../files/manifest.js';
-import { loadQueries } from '../../files/queries.js';
+import { loadQueries, loadRankings } from '../../files/queries.js';
 import { writeSweep } from '../../files/sweep-folder.js';
 import { formatSweep } from '../../report/text/sweep.js';
 import { CATALOG_AXES, catalogNamesOf, parseExperiment } from '../../settings/experiment.js';
@@ -63,6 +63,8 @@ async function run(args: readonly string[], flags: Flags): Promise<void> {
   const queriesFile = flags.queries ?? asText(written?.manifest?.queries);
   const sweep = new Sweep(experiment, catalogs, {
     queries: queriesFile === undefined ? undefined : loadQueries(queriesFile, inputs),
+    capsNeeds: flags.workload !== undefined && flags.toolsNeeded === undefined,
+    ...(flags.rankings === undefined ? {} : { search: loadRankings(flags.rankings, inputs) }),
   });
   const { manifest, ...result } = await writeSweep(sweep, flags.out, {
     inputs,

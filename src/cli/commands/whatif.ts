@@ -1,7 +1,7 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { InputError } from '../../base/error.js';
 import { loadCatalog } from '../../files/catalogs.js';
-import { formatWhatIf, formatWhatIfMarkdown } from '../../report/text/whatif.js';
+import { formatWhatIf } from '../../report/text/whatif.js';
 import { names } from '../../settings/kinds.js';
 import { alignVersions, changeCatalog } from '../../studies/whatif/catalog-change.js';
 import { whatIf } from '../../studies/whatif/whatif.js';
@@ -9,11 +9,14 @@ import {
   CATALOG_HELP,
   collect,
   describe,
+  identified,
+  markdownFlag,
   numberFlag,
   policiesFlag,
   readStudy,
   type SharedFlags,
   sessionFlags,
+  setupFlags,
 } from '../flags.js';
 import { report } from '../terminal.js';
 
@@ -23,7 +26,6 @@ type Flags = SharedFlags & {
   readonly against?: readonly string[];
   readonly policies?: readonly string[];
   readonly useAdded?: boolean;
-  readonly markdown?: boolean;
   readonly budgetTokens?: number;
   readonly budgetPercent?: number;
   readonly budgetUsd?: number;
@@ -33,6 +35,7 @@ export function define(command: Command): void {
   describe(
     command,
     'before and after a change of servers, under each policy',
+    'whatif --add linear',
     'whatif slack sentry --add github --remove slack',
     'whatif new.json --against old.json --markdown --budget-tokens 500',
   )
@@ -41,7 +44,6 @@ export function define(command: Command): void {
     .option('--remove <SERVER[/TOOL]>', 'repeatable', collect)
     .option('--against <OLD>', 'the earlier version of CATALOG; repeatable', collect)
     .option('--use-added', 'sessions also use the added tools; by default both sides do the same work')
-    .addOption(new Option('--markdown', 'print Markdown for a pull request').conflicts('json'))
     .option(
       '--budget-tokens <N>',
       'exit 1 if the first request grows by more tokens',
@@ -53,20 +55,20 @@ export function define(command: Command): void {
       numberFlag('--budget-percent', 'decimal'),
     )
     .option('--budget-usd <N>', 'exit 1 if a month costs this much more', numberFlag('--budget-usd', 'decimal'));
-  sessionFlags(policiesFlag(command)).action(run);
+  sessionFlags(policiesFlag(setupFlags(markdownFlag(command)))).action(run);
 }
 
 function run(sources: readonly string[], flags: Flags): void {
   const { add, remove, against, policies, useAdded } = flags;
   if (!add && !remove && !against)
     throw new InputError('whatif', 'there is no change to study', 'Give --add, --remove or --against.');
-  const { catalog, options, inputs } = readStudy(sources, flags);
+  const { catalog, options, inputs } = readStudy(sources, flags, false);
   const load = (listed: readonly string[]): ReturnType<typeof loadCatalog> =>
-    loadCatalog(names.parse(listed, 'whatif'), { inputs, client: options.client });
+    identified(loadCatalog(names.parse(listed, 'whatif'), { inputs, client: options.client }), flags, false);
   const before = against ? alignVersions(load(against), catalog) : catalog;
   const after = changeCatalog(catalog, { add: add && load(add), remove: remove && names.parse(remove, '--remove') });
   const budget = { tokens: flags.budgetTokens, percent: flags.budgetPercent, usd: flags.budgetUsd };
   const result = whatIf(before, after, { ...options, policies, useAdded, budget });
   const hasFailed = result.overBudget.length > 0 || result.policies.every((change) => change.after.infeasible);
-  report(result, flags, flags.markdown ? formatWhatIfMarkdown : formatWhatIf, hasFailed);
+  report(result, flags, formatWhatIf, hasFailed);
 }

@@ -20,6 +20,8 @@ const UNIT_STYLES: Readonly<Record<Unit, Pick<MetricStyle, 'tick' | 'figure'>>> 
   percent: { tick: (value) => `${formatShort(value)}%`, figure: (value) => formatPercent(value) },
   tokens: { tick: formatShort, figure: (value) => (value < 1e6 ? formatCount(value) : formatShort(value)) },
   usd: { tick: (value) => `$${formatShort(value)}`, figure: (value) => formatUsd(value) },
+  share: { tick: (value) => `${formatShort(100 * value)}%`, figure: (value) => formatPercent(100 * value) },
+  seconds: { tick: (value) => `${formatShort(value)} s`, figure: (value) => `${formatShort(value)} s` },
   count: { tick: formatShort, figure: formatShort },
 };
 
@@ -37,6 +39,34 @@ const DERIVED: Readonly<Record<(typeof DERIVED_CHART_NAMES)[number], MetricStyle
     title: 'Input tokens saved against eager',
     label: 'Input tokens saved vs eager (%)',
     of: (result) => result.tokenSaving?.percent,
+  },
+  dollarsSaved: {
+    ...UNIT_STYLES.usd,
+    isSaving: false,
+    title: 'Dollars saved against eager',
+    label: 'US dollars saved per session',
+    of: (result) => result.saving?.amount,
+  },
+  usdPerSuccess: {
+    ...UNIT_STYLES.usd,
+    isSaving: false,
+    title: 'Cost of a session that succeeds',
+    label: 'US dollars per successful session',
+    of: (result) => plain(result.usdPerSuccess),
+  },
+  recall: {
+    ...UNIT_STYLES.share,
+    isSaving: false,
+    title: 'Recall',
+    label: 'Searches that find their tool',
+    of: (result) => plain(result.recall),
+  },
+  addedSeconds: {
+    ...UNIT_STYLES.seconds,
+    isSaving: false,
+    title: 'Waiting added against eager',
+    label: 'Seconds added per session',
+    of: (result) => plain(result.addedSeconds),
   },
   firstRequest: {
     ...UNIT_STYLES.tokens,

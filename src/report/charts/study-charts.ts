@@ -1,8 +1,8 @@
-import type { Comparison } from '../../studies/compare.js';
+import type { Comparison } from '../../studies/compare/compare.js';
 import type { ResultContext } from '../../studies/shared/context.js';
 import type { Simulation } from '../../studies/simulate.js';
-import { labelledRows } from '../text/compare.js';
-import { describeScenario, describeServers } from '../text/heading.js';
+import { describeScenario, describeServers } from '../text/answer.js';
+import { labelledRows } from '../text/compare-remarks.js';
 import { assumptionsLine } from '../text/layout.js';
 import { drawBars } from './bars.js';
 import { drawGrowth } from './growth.js';

@@ -1,86 +1,137 @@
-import { formatCount, formatUsd, listAll, listSome, plural } from '../../base/format.js';
-import type { Saving } from '../../engine/statistics.js';
+import { formatCount, formatPercent, formatUsd, listSome, plural } from '../../base/format.js';
 import type { Advice } from '../../studies/advise/advise.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
-import { describeSaving, formatMonthly, formatSaving, orBlank } from './figures.js';
-import { describeScenario, describeServers } from './heading.js';
-import { assumptionsLine, bullets, paragraph, sections, snippet, table } from './layout.js';
+import { formatAnswer, type Maybe, type Style, subjectOf } from './answer.js';
+import {
+  describeSubscriber,
+  describeUnmodelled,
+  formatMonthly,
+  formatMonthlyRange,
+  formatSeconds,
+  orBlank,
+} from './figures.js';
+import type { Table } from './layout.js';
 
-function describeSetup(policy: string, pins: readonly string[]): string {
-  return pins.length > 0 && policy !== 'eager' ? `${policy} with ${listAll(pins)} pinned` : policy;
+function describeCurrent({ current: { policy, alwaysLoad } }: Advice): string {
+  return alwaysLoad.length > 0 && policy !== 'eager' ? `${policy} with ${listSome(alwaysLoad)} pinned` : policy;
 }
 
 /** The worth of fewer round trips is the user's own figure, so it is kept apart from the bill. */
-function describeGain({ billSaving, sessionsPerMonth, roundTripUsd }: Advice, saving: Saving): string {
-  if (roundTripUsd === 0 || !billSaving) return `saves ${describeSaving(saving, sessionsPerMonth)}`;
-  const [bill, whole] = [billSaving.amount.mean * sessionsPerMonth, saving.amount.mean * sessionsPerMonth];
-  const change = `${bill < 0 ? 'adds' : 'takes'} ${formatMonthly(Math.abs(bill))} a month ${bill < 0 ? 'to' : 'off'} the bill`;
-  return `${change}. With round trips at your price, it gains ${formatMonthly(whole)} a month`;
+function describeGain({ saving, billSaving, savingRange, sessionsPerMonth, roundTripUsd }: Advice): string {
+  const [bill, whole] = [billSaving, saving].map((own) => (own?.amount.mean ?? 0) * sessionsPerMonth) as [
+    number,
+    number,
+  ];
+  const share = formatPercent(Math.abs(billSaving?.percent.mean ?? 0));
+  const change =
+    bill < 0
+      ? `add ${formatMonthly(-bill)} a month to the bill`
+      : `save ${savingRange ? formatMonthlyRange(savingRange) : formatMonthly(bill)} a month (${share})`;
+  return roundTripUsd > 0
+    ? `${change}. With round trips at your price, they gain ${formatMonthly(whole)} a month`
+    : change;
+}
+
+/** Under a tie, changes are still shown if they surely gain something. */
+function isWorthShowing({ decision, saving }: Advice): boolean {
+  return decision === 'change' || (decision === 'tie' && (saving?.amount.low ?? 0) > 0);
 }
 
 function headline(advice: Advice): string {
-  const { decision, policy, alwaysLoad, current, saving } = advice;
-  if (policy === null) return 'No setup fits the window and the cap. Raise --max-opening, or remove servers.';
-  const [best, now] = [describeSetup(policy, alwaysLoad), describeSetup(current.policy, current.alwaysLoad)];
-  if (decision === 'same') return `Keep what you have: ${now} is the best setup found.`;
-  if (decision === 'tie')
-    return `A tie: keep ${now}. The best setup found, ${best}, differs by ${formatSaving(saving)} on fresh sessions.`;
-  if (decision === 'beaten')
-    return `Keep ${now}: on fresh sessions it beats the best whole-server setup found, ${best}.`;
-  return current.fits && saving
-    ? `Use ${best}. Against ${now}, it ${describeGain(advice, saving)}, confirmed on fresh sessions.`
-    : `Use ${best}. What you have, ${now}, does not fit.`;
+  const { decision, current, changes, saving } = advice;
+  if (decision === null) return 'No setup fits the window and the cap. Raise --max-opening, or remove servers.';
+  const now = describeCurrent(advice);
+  const count = changes.length === 1 ? 'this change' : `these ${changes.length} changes`;
+  if (!isWorthShowing(advice))
+    return `Keep what you have: ${now}, at ${orBlank(current.result.usdPerMonth, formatMonthly)} a month. No change that toolsim tried is clearly cheaper.`;
+  if (!current.fits || !saving) return `What you have, ${now}, does not fit or never succeeds. Make ${count}.`;
+  const together = `${changes.length === 1 ? 'It would' : 'Simulated together, they'} ${describeGain(advice)}.`;
+  const cliff = current.isNearCliff
+    ? ` A small change in your tools would flip ${current.policy}, so change the policy first.`
+    : '';
+  return decision === 'change'
+    ? `Make ${count}. ${together}${cliff}`
+    : `There is little to gain over ${now}, but you could make ${count}. ${together}`;
 }
 
-export function formatAdvice(advice: Advice): string {
-  const { current, advised, pins, absentServers, unusedTools, singleProjectServers } = advice;
-  const unusedServers = advice.unusedServers.filter((name) => !absentServers.includes(name));
-  const row = (label: string, result: PolicyResult): string[] => [
-    label,
-    result.policy,
-    formatCount(result.firstRequestTokens),
-    orBlank(result.usdPerSession, formatUsd),
-    orBlank(result.usdPerMonth, formatMonthly),
-    orBlank(result.extraRoundTrips, (trips) => trips.toFixed(1)),
-  ];
-  return sections(
-    `${paragraph(describeServers(advice))}\n${paragraph(describeScenario(advice))}`,
-    paragraph(headline(advice)),
-    advice.decision === 'change' && snippet(...advice.settings),
-    table({
-      headings: ['Setup', 'Policy', 'First request', 'Per session', 'Per month', 'Extra trips'],
-      textColumns: 2,
-      rows: [row('current', current.result), ...(advised ? [row('best found', advised)] : [])],
-    }),
-    pins.length > 0 &&
-      table({
-        headings: [
-          'Pin',
-          advice.roundTripUsd > 0 ? 'Gains a session,\nwith round trips' : 'Gains a session',
-          'Share',
-          '',
-        ],
-        rows: pins.map(({ server, gain }) => [
-          server,
-          orBlank(gain?.amount.mean, formatUsd),
-          formatSaving(gain),
-          gain?.isTie ? 'a tie' : '',
-        ]),
-      }),
-    bullets([
-      `The current policy is ${current.policy} (${current.reason}).${current.forced ? ' No setting changes it until that cause is removed.' : ''}`,
-      unusedServers.length > 0 && `Never used, so consider removing: ${listSome(unusedServers, 12)}.`,
-      absentServers.length > 0 &&
-        `Never used, but these sessions may not have had them: ${listSome(absentServers, 12)}.`,
-      unusedTools.length > 0 &&
-        `${plural(unusedTools.length, 'tool')} of the other servers went unused: ${listSome(unusedTools)}.`,
-      ...singleProjectServers.map(
-        ({ server, project }) =>
-          `${server} is global, but only ${project} uses it: move it to that project's .mcp.json.`,
-      ),
-      "These figures are from fresh sessions, so they differ from compare's by chance.",
-      ...advice.notes,
+function resultTable(heading: readonly string[], rows: readonly (readonly [string[], PolicyResult])[]): Table {
+  const fails = rows.some(([, { failedShare }]) => failedShare);
+  return {
+    headings: [
+      ...heading,
+      'First\nrequest',
+      'Per\nsession',
+      'Per\nmonth',
+      'Wait per\nsession',
+      ...(fails ? ['Failed'] : []),
+    ],
+    textColumns: heading.length,
+    elasticColumn: 1,
+    rows: rows.map(([labels, result]) => [
+      ...labels,
+      formatCount(result.firstRequestTokens),
+      orBlank(result.usdPerSession, formatUsd),
+      orBlank(result.usdPerMonth, formatMonthly),
+      orBlank(result.waitSeconds, formatSeconds),
+      ...(fails ? [orBlank(result.failedShare, (share) => formatPercent(100 * share, 0))] : []),
     ]),
-    paragraph(assumptionsLine(advice.assumptions)),
+  };
+}
+
+function remarksOn(advice: Advice): Maybe<string>[] {
+  const { absentServers, singleProjectServers, changes, isUsageAssumed, pinCurve, current } = advice;
+  const isAdvised = isWorthShowing(advice) && changes.some(({ kind }) => kind === 'remove-servers');
+  const unused = isAdvised ? [] : advice.unusedServers.filter((name) => !absentServers.includes(name));
+  return [
+    isUsageAssumed &&
+      advice.toolCount > 0 &&
+      `Which tools you use is assumed${pinCurve.length > 0 ? ', so read any pins as your most used tools' : ''}. Give --usage or --transcripts for advice on pins and unused servers.`,
+    ...singleProjectServers.map(
+      ({ server, project }) => `${server} is global, but only ${project} uses it: move it to that project's .mcp.json.`,
+    ),
+    unused.length > 0 && `Not used, so consider removing: ${listSome(unused, 12)}.`,
+    absentServers.length > 0 && `Never used, but these sessions may not have had them: ${listSome(absentServers, 12)}.`,
+    ...advice.notes,
+    `The current policy is ${current.policy}: ${current.reason}.`,
+  ];
+}
+
+export function formatAdvice(advice: Advice, style: Style = {}): string {
+  const { current, advised, changes, pinCurve, historySessions } = advice;
+  const shown = isWorthShowing(advice) ? changes : [];
+  const describeWorth = (usd: number | null): string =>
+    usd === null || Math.abs(usd) < 0.005
+      ? ''
+      : `: ${usd > 0 ? 'saves' : 'costs'} ${formatMonthly(Math.abs(usd))} a month`;
+  return formatAnswer(
+    {
+      title: 'What to change',
+      subject: [
+        ...subjectOf(advice),
+        ...(historySessions === null ? [] : [`Workload and usage from ${plural(historySessions, 'past session')}`]),
+      ],
+      headline: [describeUnmodelled(advice) || headline(advice), describeSubscriber(advice)],
+      edits: shown.map((change, index) => ({
+        ...change,
+        lead: `${index + 1}. ${change.summary}${describeWorth(change.usdPerMonth)}.`,
+      })),
+      tables: [
+        resultTable(
+          ['Setup', 'Policy'],
+          [
+            [['now', current.policy], current.result],
+            ...(advised && shown.length > 0 ? [[['after', advised.policy], advised] as [string[], PolicyResult]] : []),
+          ],
+        ),
+        pinCurve.length > 0 &&
+          resultTable(
+            ['Kept\nloaded', 'Lazy, adding'],
+            pinCurve.map(({ pinned, tool, result }) => [[String(pinned), tool ?? ''], result]),
+          ),
+      ],
+      remarks: remarksOn(advice),
+      result: advice,
+    },
+    style,
   );
 }

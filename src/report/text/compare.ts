@@ -1,182 +1,170 @@
+import { least, sum } from 'd3-array';
 import { at } from '../../base/collections.js';
-import { formatCount, formatPercent, formatShort, formatUsd, listAll, plural } from '../../base/format.js';
-import { AUTO } from '../../policies/auto.js';
-import { LAZY } from '../../policies/lazy.js';
-import type { CompareRow, Comparison, Verdict } from '../../studies/compare.js';
-import type { PolicyResult } from '../../studies/shared/policy-result.js';
-import { describeHypothetical, describeSaving, formatMonthly, formatSaving, orBlank } from './figures.js';
-import { describeScenario, describeServers } from './heading.js';
-import { assumptionsLine, BLANK, bullets, paragraph, sections, snippet, type Table, table } from './layout.js';
+import { formatCount, formatPercent, formatShort, formatUsd, listSome, signed } from '../../base/format.js';
+import { EAGER } from '../../policies/eager.js';
+import type { CompareRow, Comparison } from '../../studies/compare/compare.js';
+import { rowsOf } from '../../studies/compare/compare.js';
+import { type Answer, formatAnswer, isThere, type Maybe, type Style, subjectOf } from './answer.js';
+import { labelledRows, remarksOn } from './compare-remarks.js';
+import {
+  describePolicies,
+  describeSaving,
+  describeSubscriber,
+  describeUnmodelled,
+  formatMonthly,
+  formatMonthlyRange,
+  formatSaving,
+  formatSeconds,
+  orBlank,
+  POLICY_WORDS,
+} from './figures.js';
+import { BLANK, type Table } from './layout.js';
+import { describeSensitivity, sensitivityTable } from './sensitivity.js';
 
-export function formatComparison(comparison: Comparison): string {
-  const setting = comparison.verdict?.setting;
-  return sections(
-    `${paragraph(describeServers(comparison))}\n${paragraph(describeScenario(comparison))}`,
-    table(comparisonTable(comparison)),
-    paragraph(verdictText(comparison)),
-    setting && snippet(setting),
-    bullets(remarksOn(comparison)),
-    paragraph(assumptionsLine(comparison.assumptions)),
-  );
+export function formatComparison(comparison: Comparison, style: Style = {}): string {
+  return formatAnswer(comparisonAnswer(comparison, style), style);
 }
 
-/** Each row's name and figures, the other searches included. */
-export function labelledRows({ policies, otherSearches }: Comparison): { label: string; result: PolicyResult }[] {
-  return [
-    ...policies.map((result) => ({ label: result.policy, result })),
-    ...otherSearches.map((result) => ({ label: `lazy ${result.search}`, result })),
+export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}): Answer {
+  const { verdict, current } = comparison;
+  const rows = rowsOf(comparison);
+  const fails = rows.some(({ failedShare }) => failedShare);
+  const legend = [
+    rows.some(({ isCurrent }) => isCurrent) && `* is what you have now: ${current.reason}.`,
+    describePolicies(rows),
+    'Added wait is per session, against eager.',
+    fails &&
+      'A session fails if a tool that it needs is never found. Eager is assumed never to fail, and the verdict goes by the cost of a session that succeeds.',
   ];
-}
-
-export function comparisonTable(comparison: Comparison): Table {
   return {
-    headings: [
-      'Policy',
-      'Defers',
-      'First\nrequest',
-      'Peak, and\nof window',
-      'Session\ntokens',
-      'Per\nsession',
-      'Per\nmonth',
-      'Saving\nvs eager',
-      'Extra\ntrips',
+    title: 'What these tools cost',
+    subject: subjectOf(comparison),
+    headline: [
+      describeUnmodelled(comparison) || verdictText(comparison),
+      describeRange(comparison),
+      comparison.sensitivity && describeSensitivity(comparison.sensitivity),
+      describeSubscriber(comparison),
     ],
-    textColumns: 2,
-    rows: labelledRows(comparison).map(({ label, result }) => [
-      label + ((result as CompareRow).isCurrent ? '*' : ''),
-      (result.deferred ? 'yes' : 'no') + ((result as CompareRow).otherOutcome ? '?' : ''),
-      formatCount(result.firstRequestTokens),
-      result.infeasible === null
-        ? `${formatShort(result.peakContextTokens)} ${formatPercent(result.peakWindowPercent, 0).padStart(3)}`
-        : 'infeasible',
-      orBlank(result.sessionInputTokens, formatShort),
-      orBlank(result.usdPerSession, formatUsd),
-      orBlank(result.usdPerMonth, formatMonthly),
-      result.policy === 'eager' ? BLANK : formatSaving(result.saving),
-      orBlank(result.extraRoundTrips, (trips) => trips.toFixed(1)),
-    ]),
+    edits: verdict?.edit && verdict.best !== current.policy && !current.forced ? [verdict.edit] : [],
+    tables: [comparisonTable(comparison, verbose), comparison.sensitivity && sensitivityTable(comparison.sensitivity)],
+    legend: legend.filter(isThere).join(' '),
+    remarks: remarksOn(comparison),
+    result: comparison,
   };
 }
 
+export function comparisonTable(comparison: Comparison, isWhole = false): Table {
+  const rows = rowsOf(comparison);
+  const labels = labelledRows(comparison).map(({ label, result }) => label + (result.isCurrent ? '*' : ''));
+  const now = rows.find(({ isCurrent }) => isCurrent)?.usdPerMonth ?? null;
+  const fails = rows.some(({ failedShare }) => failedShare);
+  const compacts = rows.some(({ compactions }) => (compactions ?? 0) >= 0.05);
+  const columns: Maybe<[string, (row: CompareRow, index: number) => string]>[] = [
+    ['Policy', (_, index) => at(labels, index)],
+    ['Defers', (row) => (row.deferred ? 'yes' : 'no') + (row.otherOutcome ? '?' : '')],
+    ['First\nrequest', (row) => formatCount(row.firstRequestTokens)],
+    ['Per\nsession', (row) => (row.infeasible === null ? formatUsd(row.usdPerSession) : 'infeasible')],
+    fails && ['Failed', (row) => orBlank(row.failedShare, (share) => formatPercent(100 * share, 0))],
+    fails && ['Per\nsuccess', (row) => orBlank(row.usdPerSuccess, formatUsd)],
+    [
+      'Per\nmonth',
+      (row, index) =>
+        comparison.range?.usdPerMonth[index]
+          ? formatMonthlyRange(comparison.range.usdPerMonth[index])
+          : orBlank(row.usdPerMonth, formatMonthly),
+    ],
+    now !== null &&
+      !fails && [
+        'Against\nnow',
+        (row) => (row.isCurrent ? BLANK : orBlank(row.usdPerMonth, (usd) => signed(usd - now, formatMonthly))),
+      ],
+    [
+      'Added\nwait',
+      (row) =>
+        row.kind === EAGER.kind ? BLANK : orBlank(row.addedSeconds, (seconds) => signed(seconds, formatSeconds)),
+    ],
+    (compacts || isWhole) && ['Compac-\ntions', (row) => orBlank(row.compactions, (count) => count.toFixed(1))],
+    isWhole && ['Extra\ntrips', (row) => orBlank(row.extraRoundTrips, (trips) => trips.toFixed(1))],
+    isWhole && [
+      'Peak, and\nof window',
+      (row) =>
+        row.infeasible === null
+          ? `${formatShort(row.peakContextTokens)} ${formatPercent(row.peakWindowPercent, 0).padStart(3)}`
+          : BLANK,
+    ],
+    isWhole && ['Session\ntokens', (row) => orBlank(row.sessionInputTokens, formatShort)],
+    isWhole && ['Saving\nvs eager', (row) => (row.kind === EAGER.kind ? BLANK : formatSaving(row.saving))],
+  ];
+  const shown = columns.filter(isThere);
+  return {
+    headings: shown.map(([heading]) => heading),
+    textColumns: 2,
+    rows: rows.map((row, index) => shown.map(([, cell]) => cell(row, index))),
+  };
+}
+
+/** The answer in words, measured from what the user has now. */
 export function verdictText(comparison: Comparison): string {
-  const { verdict, policies, alike, sessionsPerMonth, incomplete } = comparison;
-  if (!verdict) return 'No policy fits this window. Remove servers or pins, or use a larger window.';
-  const { best, tied } = verdict;
-  const rowOf = (name: string): CompareRow | undefined => policies.find(({ policy }) => policy === name);
-  const twins = alike.find((names) => names.includes(best)) ?? [best];
-  const rivals = tied.filter((name) => !twins.includes(name));
-  const { saving } = rowOf(best) as CompareRow;
-  const lazy = rowOf('lazy');
-  const lead = incomplete ? 'For the servers that could be sized: ' : '';
+  const { verdict, current, sessionsPerMonth, range } = comparison;
+  const rows = rowsOf(comparison);
+  if (!verdict)
+    return rows.some(({ infeasible }) => infeasible === null)
+      ? 'No session succeeds under these policies: the search never finds every tool that one needs. Try another search, or eager.'
+      : 'No policy fits this window. Remove servers or pins, or use a larger window.';
+  const best = rows.find(({ isBest }) => isBest) as CompareRow;
+  const now = rows.find(({ isCurrent }) => isCurrent);
+  const name =
+    best.policy + (comparison.otherSearches.length > 0 && best.deferred ? ` with ${best.search} search` : '');
+  const bounds = range?.usdPerMonth[rows.indexOf(best)];
+  const cost = `${bounds ? formatMonthlyRange(bounds) : `about ${formatMonthly(best.usdPerMonth as number)}`} a month`;
+  const what =
+    best.thresholdPercent === null && POLICY_WORDS[best.kind] ? `${name}, which ${POLICY_WORDS[best.kind]}` : name;
 
-  if (saving && !saving.isTie && saving.amount.mean < 0)
-    return `${lead}Of these, ${best} is the cheapest, but it costs ${formatPercent(-saving.percent.mean)} more than eager.`;
-  if (rivals.length > 0) {
-    const room = (rowOf('eager')?.firstRequestTokens ?? 0) - (lazy?.firstRequestTokens ?? 0);
-    const tradeOff =
-      tied.includes('eager') && tied.includes('lazy') && room > 0
-        ? ` lazy leaves ${formatCount(room)} more tokens free at the start; eager never waits for a search.`
-        : '';
-    const overEager =
-      saving && !saving.isTie ? ` Against eager, ${best} saves ${describeSaving(saving, sessionsPerMonth)}.` : '';
-    const tie = `A tie: ${listAll(tied)} cost the same, to within 2% or the spread of the trials.`;
-    return `${lead}${tie}${tradeOff}${overEager} You can ${rowOf(best)?.isCurrent ? 'keep' : 'use'} ${best}.`;
-  }
-  if (!saving) return `${lead}Use ${best}: eager does not fit.`;
-  if (saving.amount.mean > 0)
-    return `${lead}Use ${best}. Against eager it saves ${describeSaving(saving, sessionsPerMonth)}.`;
-  const loss = lazy?.saving?.amount.mean
-    ? ` Here lazy costs ${formatPercent(-lazy.saving.percent.mean)} more than eager: its searches outweigh what it defers.`
+  if (best === now) return `Keep what you have: ${what}. It costs ${cost}, and ${describeRivals(rows, best)}.`;
+  if (!now) return `Of these, ${name} is the cheapest, at ${cost}${describeLoss(best)}.`;
+  const saving = verdict.overCurrent;
+  const blocked = current.forced ? ` But first remove what prevents it: ${current.reason}.` : '';
+  if (!saving)
+    return `Switch to ${what}: ${now.policy} ${now.infeasible ? 'does not fit' : 'never succeeds'}. It costs ${cost}.${blocked}`;
+  if (saving.isTie)
+    return `Switch to ${what}. It costs the same as ${now.policy}, ${cost}, but a small change in your tools would flip ${now.policy}.`;
+  const wait = (best.waitSeconds as number) - (now.waitSeconds as number);
+  const waiting =
+    Math.abs(wait) >= 1 ? ` A session waits ${formatSeconds(Math.abs(wait))} ${wait > 0 ? 'longer' : 'less'}.` : '';
+  const failing = best.failedShare
+    ? ` That allows for the ${formatPercent(100 * best.failedShare, 0)} of sessions that fail.`
     : '';
-  return `${lead}Use ${best}.${loss}`;
+  return `Switch from ${now.policy} to ${what}. That saves ${describeSaving(saving, sessionsPerMonth)}.${failing}${waiting}${blocked}`;
 }
 
-/** Everything else that a reader should know, most pressing first. */
-export function remarksOn(comparison: Comparison): string[] {
-  const { policies, otherSearches, verdict, savingBySource, notes } = comparison;
-  const rows = labelledRows(comparison);
-  const hypothetical = rows.filter(({ result }) => result.hypothetical).map(({ label }) => label);
-  const reasons = [...new Set(rows.map(({ result }) => result.infeasible))].filter((reason) => reason !== null);
-  return [
-    ...currentRemarks(comparison),
-    ...reasons.map(
-      (reason) =>
-        `Infeasible under ${listAll(rows.filter(({ result }) => result.infeasible === reason).map(({ label }) => label))}: ${reason}.`,
-    ),
-    ...policies.flatMap(({ policy, otherOutcome }) => (otherOutcome ? describeOtherOutcome(policy, otherOutcome) : [])),
-    describeFlip(comparison),
-    ...describeAlike(comparison),
-    savingBySource &&
-      `Of lazy's saving a session, ${formatUsd(savingBySource.serversUsd)} is on servers and ${formatUsd(savingBySource.builtinsUsd)} on built-ins.`,
-    verdict && describeSubscription(verdict),
-    ...rows.flatMap(({ label, result }) =>
-      (result.unfoundNeeds ?? 0) >= 0.005 && result.kind !== AUTO
-        ? `Under ${label}, ${result.unfoundNeeds?.toFixed(2)} needs a session are never found; their work is still charged.`
-        : [],
-    ),
-    describeHypothetical(hypothetical, comparison.client),
-    ...otherSearches.flatMap((row) => row.notes),
-    ...notes,
-  ].filter((remark) => typeof remark === 'string');
+/** Eager may have been left out of the comparison. */
+function describeLoss({ saving }: CompareRow): string {
+  return saving && !saving.isTie && saving.amount.mean < 0
+    ? `, but it costs ${formatPercent(-saving.percent.mean)} more than eager`
+    : '';
 }
 
-function currentRemarks({ current, verdict, sessionsPerMonth }: Comparison): string[] {
-  if (!current) return [];
-  const saving = verdict?.overCurrent;
-  const change =
-    saving && !saving.isTie
-      ? ` Changing to ${verdict.best} saves ${describeSaving(saving, sessionsPerMonth)}.`
-      : saving
-        ? ' A change would gain nothing.'
-        : '';
-  const isBlocked = current.forced && verdict?.best !== current.policy;
-  return [
-    `* Your current policy is ${current.policy}: ${current.reason}.${change}${isBlocked ? ' The setting has no effect until that cause is removed.' : ''}`,
+function describeRivals(rows: readonly CompareRow[], best: CompareRow): string {
+  const plain = rows.filter((row) => row.deferred !== best.deferred && row.thresholdPercent === null);
+  const rival = least(plain, (row) => row.usdPerSuccess ?? Number.MAX_VALUE);
+  if (!rival) return `no other policy here is cheaper${describeLoss(best)}`;
+  if (rival.infeasible) return `${rival.policy} does not fit`;
+  if (rival.isTied) return `${rival.policy} ties with it`;
+  if (rival.failedShare)
+    return `${formatPercent(100 * rival.failedShare, 0)} of sessions would fail under ${rival.policy}`;
+  return `${rival.policy} would cost ${formatPercent((100 * (rival.usdPerSession as number)) / (best.usdPerSession as number) - 100, 0)} more`;
+}
+
+function describeRange({ range, unknownServers, setup }: Comparison): string | false {
+  if (!range) return false;
+  const names = listSome(unknownServers.map(({ name }) => name));
+  const [low, high] = [
+    sum(unknownServers, ({ tokens }) => tokens.low),
+    sum(unknownServers, ({ tokens }) => tokens.high),
   ];
-}
-
-function describeOtherOutcome(policy: string, other: PolicyResult): string {
-  const cost = other.infeasible === null ? `cost ${formatUsd(other.usdPerSession)} a session` : 'be infeasible';
-  return `${policy} is too close to call: its threshold is within the token estimate's error. It may ${other.deferred ? 'defer' : 'not defer'} after all, and then ${cost}.`;
-}
-
-function describeFlip({ auto, windowTokens }: Comparison): string {
-  if (auto.flipPercent < 0.1) return 'auto:N does not defer at any N from 0.1 up: there is too little to count.';
-  const percent = (tokens: number): string => (Math.floor((1000 * tokens) / windowTokens) / 10).toFixed(1);
-  const band = percent(auto.high) === percent(auto.low) ? '' : ` (${percent(auto.low)} to ${percent(auto.high)})`;
-  const counted = `it counts ${formatCount(auto.tokens)} deferrable tokens`;
-  return auto.flipPercent >= 100
-    ? `auto:N defers for every N under 100: ${counted}.`
-    : `auto:N flips at N = ${percent(auto.tokens)}${band}: ${counted}, and defers at any N up to there.`;
-}
-
-function describeAlike({ alike, policies }: Comparison): string[] {
-  const groups = alike.map((names) => {
-    const rows = policies.filter(({ policy }) => names.includes(policy));
-    const { deferred } = at(rows, 0);
-    const hasThreshold = rows.some(({ thresholdPercent }) => thresholdPercent !== null);
-    const reason = deferred
-      ? rows.some(({ kind }) => kind !== AUTO && kind !== LAZY.kind)
-        ? 'they defer the same tools'
-        : 'over its threshold, auto defers everything'
-      : names.includes('lazy') || !hasThreshold
-        ? 'there is nothing to defer'
-        : 'the tools are under the threshold, so nothing is deferred';
-    return `${listAll(names)} behave alike: ${reason}.`;
-  });
-  const eager = policies.find(({ policy }) => policy === 'eager');
-  const listing = policies.filter((row) => eager && !row.deferred && row.firstRequestTokens > eager.firstRequestTokens);
-  if (!eager || listing.length === 0) return groups;
-  const extra = plural(at(listing, 0).firstRequestTokens - eager.firstRequestTokens, 'token');
-  return [
-    ...groups,
-    `Under the threshold, ${listAll(listing.map(({ policy }) => policy))} ${listing.length > 1 ? 'are' : 'is'} eager plus a list of names (${extra}).`,
-  ];
-}
-
-function describeSubscription({ best, onSubscription }: Verdict): string | undefined {
-  if (!onSubscription) return undefined;
-  const where = 'With a 1-hour cache and a warm prefix, as subscribers run,';
-  if (!onSubscription.tied.includes(best)) return `${where} the verdict changes: ${onSubscription.best} is cheapest.`;
-  return `${where} ${best !== 'eager' && onSubscription.tied.includes('eager') ? `${best} ties with eager` : 'the verdict holds'}.`;
+  const size = `The size of ${names} is unknown: ${formatShort(low)} to ${formatShort(high)} tokens, going by the bundled servers.`;
+  if (setup?.isModelled === false) return size;
+  return range.holds
+    ? `${size} The verdict holds across that range.`
+    : `${size} The verdict depends on it: ${range.best.low ?? 'no policy'} is best at the low end, and ${range.best.high ?? 'no policy'} at the high end.`;
 }

@@ -1,44 +1,68 @@
-import { sort } from 'd3-array';
-import { formatCount, formatPercent, formatUsd, plural } from '../../base/format.js';
+import { sort, sum } from 'd3-array';
+import { formatCount, formatPercent, formatShort, formatUsd, listSome, plural } from '../../base/format.js';
 import { toolKey } from '../../catalog/catalog.js';
 import type { Count } from '../../studies/count.js';
-import { assumptionsLine, bullets, paragraph, sections, table } from './layout.js';
+import type { UnknownServer } from '../../studies/shared/context.js';
+import { formatAnswer, type Style } from './answer.js';
 
-export function formatCountReport(count: Count, top: number): string {
-  const { totalTokens, overheadTokens, instructionTokens, monthly, windowTokens } = count;
+export function formatCountReport(count: Count, top: number, style: Style = {}): string {
+  const { totalTokens, overheadTokens, instructionTokens, monthly, windowTokens, unknownServers } = count;
   const largest = <T extends { readonly tokens: number }>(items: readonly T[]): T[] =>
     sort(items, ({ tokens }) => -tokens).slice(0, top || undefined);
   const share = (fraction: number): string => formatPercent(100 * fraction);
   const sent = count.tools.filter(({ dropped }) => !dropped);
   const [servers, tools] = [largest(count.servers), largest(sent)];
   const isCut = servers.length < count.servers.length || tools.length < sent.length;
-  return sections(
-    paragraph(`Definitions as ${count.client} sends them to ${count.model}`),
-    table({
-      headings: ['Server', 'Tools', 'Tokens', 'Share'],
-      rows: [
-        ...servers.map((server) => [
-          server.name,
-          formatCount(server.tools),
-          formatCount(server.tokens),
-          share(server.share),
-        ]),
-        [`All ${plural(count.servers.length, 'server')}`, formatCount(sent.length), formatCount(totalTokens), ''],
-        ...(overheadTokens > 0 ? [['Preamble, once', '', formatCount(overheadTokens), '']] : []),
-        ...(instructionTokens > 0 ? [['Instructions, under any policy', '', formatCount(instructionTokens), '']] : []),
+  const between = (own: readonly UnknownServer[]): string =>
+    `${formatShort(sum(own, ({ tokens }) => tokens.low))} to ${formatShort(sum(own, ({ tokens }) => tokens.high))}`;
+  const known =
+    `${plural(sent.length, 'tool definition takes', 'tool definitions take')} ${plural(totalTokens, 'token')}, ${share(totalTokens / windowTokens)} of the window. ` +
+    `If sent with each of ${plural(monthly.requests, 'request')} a month, they cost ${formatUsd(monthly.uncachedUsd)} uncached, or ${formatUsd(monthly.cachedUsd)} when always read from the cache.`;
+  return formatAnswer(
+    {
+      title: 'Where the tokens are',
+      subject: [`Definitions as ${count.client} sends them to ${count.model}`],
+      headline: [
+        (sent.length > 0 || unknownServers.length === 0) && known,
+        unknownServers.length > 0 &&
+          `The size of ${listSome(unknownServers.map(({ name }) => name))} is unknown: going by the bundled servers, ${between(unknownServers)} tokens${sent.length > 0 ? ' more' : ''}.`,
       ],
-    }),
-    tools.length > 0 &&
-      table({
-        headings: ['Tool', 'Tokens', 'Share'],
-        rows: tools.map((tool) => [toolKey(tool), formatCount(tool.tokens), share(tool.share)]),
-      }),
-    isCut && `These are the ${top} largest; --top 0 lists them all.`,
-    paragraph(
-      `Up front, the definitions${overheadTokens > 0 ? ' and preamble' : ''} take ${share((totalTokens + overheadTokens) / windowTokens)} of the window. ` +
-        `At ${plural(monthly.requests, 'request')} a month they cost ${formatUsd(monthly.uncachedUsd)} uncached, or ${formatUsd(monthly.cachedUsd)} if always read from the cache.`,
-    ),
-    bullets(count.notes),
-    paragraph(assumptionsLine(count.assumptions)),
+      tables: [
+        {
+          headings: ['Server', 'Tools', 'Tokens', 'Share'],
+          rows: [
+            ...servers.map((server) => [
+              server.name,
+              formatCount(server.tools),
+              formatCount(server.tokens),
+              share(server.share),
+            ]),
+            ...(servers.length > 0
+              ? [
+                  [
+                    `All ${plural(count.servers.length, 'server')}`,
+                    formatCount(sent.length),
+                    formatCount(totalTokens),
+                    '',
+                  ],
+                ]
+              : []),
+            ...unknownServers.map((server) => [`${server.name}, unknown`, '', between([server]), '']),
+            ...(overheadTokens > 0 ? [['Preamble, once', '', formatCount(overheadTokens), '']] : []),
+            ...(instructionTokens > 0
+              ? [['Instructions, under any policy', '', formatCount(instructionTokens), '']]
+              : []),
+          ],
+        },
+        tools.length > 0 && {
+          headings: ['Tool', 'Tokens', 'Share'],
+          rows: tools.map((tool) => [toolKey(tool), formatCount(tool.tokens), share(tool.share)]),
+        },
+      ],
+      legend: isCut && `These are the ${top} largest; --top 0 lists them all.`,
+      remarks: count.notes,
+      result: { ...count, mainAssumptions: count.assumptions[0] },
+    },
+    style,
   );
 }

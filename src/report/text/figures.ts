@@ -1,5 +1,8 @@
-import { formatPercent, formatShort, formatUsd, listAll } from '../../base/format.js';
+import { unique } from '../../base/collections.js';
+import { formatCount, formatPercent, formatShort, formatUsd, listAll } from '../../base/format.js';
 import type { Saving } from '../../engine/statistics.js';
+import type { Bounds, ResultContext } from '../../studies/shared/context.js';
+import type { PolicyIdentity } from '../../studies/shared/policy-result.js';
 import { BLANK } from './layout.js';
 
 export function orBlank(value: number | null | undefined, format: (value: number) => string): string {
@@ -28,5 +31,47 @@ export function describeHypothetical(labels: readonly string[], client: string):
   return (
     labels.length > 0 &&
     `${listAll(labels)} ${labels.length > 1 ? 'are' : 'is'} hypothetical: ${client} does not ship that policy with that search.`
+  );
+}
+
+export function formatMonthlyRange({ low, high }: Bounds): string {
+  return unique([low, high].map(formatMonthly)).join(' to ');
+}
+
+export function formatSeconds(seconds: number): string {
+  return Math.abs(seconds) >= 120
+    ? `${formatCount(seconds / 60)} min`
+    : `${Math.abs(seconds) < 10 ? Number(seconds.toFixed(1)) : formatCount(seconds)} s`;
+}
+
+/** What each kind of policy does, in words for a newcomer. */
+export const POLICY_WORDS: Readonly<Record<string, string>> = {
+  eager: 'sends every tool definition with every request',
+  lazy: "loads a tool's definition only when the model searches for it",
+  auto: 'is lazy once the definitions fill N% of the window, and otherwise eager',
+  overflow: 'sends servers up front until they fill N% of the window',
+};
+
+export function describePolicies(rows: readonly PolicyIdentity[]): string {
+  const kinds = new Map(
+    rows.map(({ kind, thresholdPercent }) => [kind, thresholdPercent === null ? kind : `${kind}:N`]),
+  );
+  return Object.entries(POLICY_WORDS)
+    .flatMap(([kind, words]) => (kinds.has(kind) ? `${kinds.get(kind)} ${words}.` : []))
+    .join(' ');
+}
+
+/** A subscription is not billed by the token, so its dollars only measure usage. */
+export function describeSubscriber({ setup }: Pick<ResultContext, 'setup'>): string | false {
+  return (
+    setup?.isSubscription === true &&
+    'On your subscription you pay none of these dollars: read each percentage as a share of your usage.'
+  );
+}
+
+export function describeUnmodelled({ setup }: Pick<ResultContext, 'setup'>): string | false {
+  return (
+    setup?.isModelled === false &&
+    `toolsim does not model how ${setup.client} loads tools, so it has no verdict or setting for it. These figures are for the same servers sent straight to the API.`
   );
 }

@@ -1,3 +1,4 @@
+import { unique } from '../../base/collections.js';
 import {
   formatCount,
   formatPercent,
@@ -8,19 +9,28 @@ import {
   plural,
   signed,
 } from '../../base/format.js';
-import type { Replay, ReplayedPolicy } from '../../studies/replay/replay.js';
-import { orBlank } from './figures.js';
-import { bullets, paragraph, sections, table } from './layout.js';
+import type { Replay, ReplayedPart, ReplayedPolicy } from '../../studies/replay/replay.js';
+import { isThere, type Style } from './answer.js';
+import { formatSeconds, orBlank } from './figures.js';
+import { bullets, paragraph, sections, type Table, table } from './layout.js';
 
-const BOUNDS: Readonly<Record<ReplayedPolicy['status'], string>> = {
-  estimate: '',
-  'lower-bound': 'at least ',
-  'upper-bound': 'at most ',
-  unknown: '',
-};
+const MOST_PARTS = 12;
 
-function costOf({ status, usd }: ReplayedPolicy): string {
-  return usd === null ? 'unknown' : BOUNDS[status] + formatUsd(usd);
+function costOf({ status, usd, usdRange }: ReplayedPolicy): string {
+  if (usd === null) return 'unknown';
+  if (status === 'upper-bound') return `at most ${formatUsd(usdRange?.high ?? usd)}`;
+  return unique([usdRange?.low ?? usd, usdRange?.high ?? usd].map((cost) => formatUsd(cost))).join(' to ');
+}
+
+function partsTable(heading: string, parts: readonly ReplayedPart[], { policies }: Replay): Table | false {
+  const rows = parts.map(({ name, sessions, billedUsd, usd }) => [
+    name.length > 26 ? `…${name.slice(-25)}` : name,
+    formatCount(sessions),
+    ...[billedUsd, ...usd].map((cost) => orBlank(cost, formatUsd)),
+  ]);
+  return (
+    parts.length > 1 && { headings: [heading, 'Sessions', 'Billed', ...policies.map(({ policy }) => policy)], rows }
+  );
 }
 
 function describeBill({ sessions, billed }: Replay): string {
@@ -45,43 +55,42 @@ function headline(replay: Replay): string {
     .join(' ');
 }
 
-export function formatReplay(replay: Replay): string {
-  const { billed, policies, servers } = replay;
+export function formatReplay(replay: Replay, style: Style = {}): string {
+  const { billed, policies, servers, projects, months } = replay;
   const used = servers.filter(({ sessionsUsed }) => sessionsUsed > 0);
   const unused = servers.filter(({ sessionsUsed }) => sessionsUsed === 0).map(({ server }) => server);
-  return sections(
-    paragraph(headline(replay)),
-    table({
+  const tokens = [billed.inputTokens, billed.cacheWriteTokens, billed.cacheReadTokens, billed.outputTokens];
+  const most = style.verbose ? undefined : MOST_PARTS;
+  const tables = [
+    {
       headings: ['', 'Uncached', 'Written', 'Read', 'Output', 'Cost'],
-      rows: [
-        [
-          'Billed',
-          ...[billed.inputTokens, billed.cacheWriteTokens, billed.cacheReadTokens, billed.outputTokens].map(
-            formatCount,
-          ),
-          orBlank(billed.usd, formatUsd),
-        ],
-      ],
-    }),
-    table({
-      headings: ['Policy', 'Requests', 'Input tokens', 'Cost'],
+      rows: [['Billed', ...tokens.map(formatCount), orBlank(billed.usd, formatUsd)]],
+    },
+    {
+      headings: ['Policy', 'Requests', 'Input tokens', 'Cost', 'Added wait'],
       rows: policies.map((row) => [
         row.policy,
         orBlank(row.requests, formatCount),
         orBlank(row.sessionInputTokens, formatShort),
         costOf(row),
+        orBlank(row.addedSeconds, (seconds) => signed(seconds, formatSeconds)),
       ]),
-    }),
+    },
+    partsTable('Project', projects.slice(0, most), replay),
+    partsTable('Month', months, replay),
+  ];
+  const uses = used.map(({ server, sessionsUsed, tools }) => {
+    const calls = tools.map(({ name, requests }) => `${name} ×${formatCount(requests)}`);
+    return `${server} was used in ${plural(sessionsUsed, 'session')}: ${listSome(calls, 6)}.`;
+  });
+  return sections(
+    paragraph(headline(replay)),
+    ...tables.filter(isThere).map(table),
     bullets([
-      ...used.map(
-        ({ server, sessionsUsed, tools }) =>
-          `${server} was used in ${plural(sessionsUsed, 'session')}: ${listSome(
-            tools.map(({ name, requests }) => `${name} ×${formatCount(requests)}`),
-            6,
-          )}.`,
-      ),
-      unused.length > 0 && `Listed and never used: ${listSome(unused, 12)}.`,
+      projects.length > (most ?? projects.length) && `--verbose lists all ${projects.length} projects.`,
       ...replay.notes,
+      ...uses,
+      unused.length > 0 && `Listed and never used: ${listSome(unused, 12)}.`,
     ]),
   );
 }

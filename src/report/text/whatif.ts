@@ -1,37 +1,70 @@
-import { formatCount, formatPercent, formatUsd, listAll, listSome, signed } from '../../base/format.js';
+import { at, unique } from '../../base/collections.js';
+import { formatCount, formatPercent, formatShort, listAll, listSome, plural, signed } from '../../base/format.js';
 import { AUTO } from '../../policies/auto.js';
 import type { Findability } from '../../studies/whatif/findability.js';
 import type { PolicyChange, WhatIf } from '../../studies/whatif/whatif.js';
-import { safeText } from '../safe-text.js';
-import { formatMonthly, orBlank } from './figures.js';
-import { describeScenario, describeServers } from './heading.js';
-import { assumptionsLine, bullets, paragraph, sections, type Table, table } from './layout.js';
+import { describeScenario, describeServers, formatAnswer, isThere, type Maybe, type Style } from './answer.js';
+import { describePolicies, describeSubscriber, describeUnmodelled, formatMonthly, orBlank } from './figures.js';
+import type { Table } from './layout.js';
+import { BLANK } from './layout.js';
 
-function headline({ policy, before, after }: PolicyChange): string {
-  const tokens = `${signed(after.firstRequestTokens - before.firstRequestTokens, formatCount)} tokens in the first request`;
-  if (after.infeasible !== null) return `${policy}: ${tokens}, and infeasible: ${after.infeasible}.`;
-  if (before.infeasible !== null) return `${policy}: ${tokens}, and now feasible.`;
-  return `${policy}: ${tokens}, and ${signed(after.usdPerMonth - before.usdPerMonth, formatMonthly)} a month.`;
+function describeEffect({ before, after }: PolicyChange): string {
+  const tokens = after.firstRequestTokens - before.firstRequestTokens;
+  const size =
+    tokens === 0
+      ? 'leaves the first request as it is'
+      : `${tokens > 0 ? 'adds' : 'takes'} ${plural(Math.abs(tokens), 'token')} ${tokens > 0 ? 'to' : 'off'} the first request`;
+  if (after.infeasible !== null) return `${size}, and then ${after.infeasible}`;
+  if (before.infeasible !== null) return `${size}, and then it fits the window`;
+  const usd = after.usdPerMonth - before.usdPerMonth;
+  return `${size}, and ${usd < 0 ? 'saves' : 'costs'} ${formatMonthly(Math.abs(usd))} a month`;
 }
 
-function changeTable({ policies, windowTokens }: WhatIf): Table {
+function headline({ policies, current, added, removed, unknownChange, unknownServers, setup }: WhatIf): string {
+  if (unknownChange.length > 0) {
+    const sizes = unknownServers
+      .filter(({ name }) => unknownChange.includes(name))
+      .map(
+        ({ name, tokens }) =>
+          ` Going by the bundled servers, ${name} is ${formatShort(tokens.low)} to ${formatShort(tokens.high)} tokens of definitions.`,
+      );
+    return `The cost of this change is unknown, because ${listAll(unknownChange)} cannot be sized on one side of it.${sizes.join('')}`;
+  }
+  const parts = [
+    added.length > 0 && `adding ${listSome(added, 8)}`,
+    removed.length > 0 && `removing ${listSome(removed, 8)}`,
+  ];
+  const now = policies.find(({ policy }) => policy === current.policy);
+  const { policy } = now ?? at(policies, 0);
+  const whose = now && setup?.isModelled !== false ? `, ${setup ? 'which you have now' : 'the default'}` : '';
+  return `Under ${policy}${whose}, ${listAll(parts.filter(isThere)) || 'this change'} ${describeEffect(now ?? at(policies, 0))}.`;
+}
+
+function changeTable({ policies, incomplete }: WhatIf): Table {
   return {
-    headings: ['Policy', '', 'Defers', 'First request', 'Of window', 'Per session', 'Per month'],
-    textColumns: 3,
-    rows: policies.flatMap((change) =>
-      (['before', 'after'] as const).map((side) => {
-        const { deferred, firstRequestTokens, usdPerSession, usdPerMonth } = change[side];
-        const first = [formatCount(firstRequestTokens), formatPercent((100 * firstRequestTokens) / windowTokens)];
-        return [
-          side === 'before' ? change.policy : '',
-          side,
-          deferred ? 'yes' : 'no',
-          ...first,
-          orBlank(usdPerSession, formatUsd),
-          orBlank(usdPerMonth, formatMonthly),
-        ];
-      }),
-    ),
+    headings: [
+      'Policy',
+      'Defers',
+      'First request\nbefore',
+      '\nafter',
+      '\nchange',
+      'Per month\nbefore',
+      '\nafter',
+      '\nchange',
+    ],
+    textColumns: 2,
+    rows: policies.map(({ policy, before, after }) => {
+      const sides = (was: number | null, is: number | null, format: (value: number) => string): string[] =>
+        incomplete
+          ? [orBlank(was, format), 'unknown', 'unknown']
+          : [orBlank(was, format), orBlank(is, format), was === null || is === null ? BLANK : signed(is - was, format)];
+      return [
+        policy,
+        unique([before, after].map(({ deferred }) => (deferred ? 'yes' : 'no'))).join(' → '),
+        ...sides(before.firstRequestTokens, after.firstRequestTokens, formatCount),
+        ...sides(before.usdPerMonth, after.usdPerMonth, formatMonthly),
+      ];
+    }),
   };
 }
 
@@ -43,61 +76,45 @@ function describeFindability({ search, recallBefore, recallAfter, harderToFind }
     : `${recall}, and none becomes much harder to find.`;
 }
 
-function remarksOn({ policies, flipPercent, findability, overBudget, notes }: WhatIf): string[] {
+function remarksOn({ policies, flipPercent, findability, notes, incomplete }: WhatIf): Maybe<string>[] {
+  if (incomplete) return [...notes];
   const flips = policies.filter((change) => change.flips);
   const near = policies.flatMap(({ policy, before, after }) =>
     before.isNearThreshold || after.isNearThreshold ? policy : [],
   );
-  const counted = `It counts only deferrable tools: ${formatPercent(flipPercent.before)} of the window before, and ${formatPercent(flipPercent.after)} after.`;
+  const counted = `Deferrable tools are ${formatPercent(flipPercent.before)} of the window before, and ${formatPercent(flipPercent.after)} after.`;
+  const isHarder = findability !== null && findability.harderToFind.length > 0;
   return [
-    ...overBudget.map((problem) => `Over budget: ${problem}`),
-    ...(overBudget.length > 0 && policies.length > 1
-      ? ['A budget holds for every policy; --policies narrows it.']
-      : []),
     ...flips.map(
       ({ policy, after }) => `${policy} flips: it ${after.deferred ? 'now defers' : 'no longer defers'}. ${counted}`,
     ),
-    ...(flips.length === 0 && policies.some(({ after }) => after.kind === AUTO)
-      ? [`auto does not flip. ${counted}`]
-      : []),
-    ...(near.length > 0
-      ? [`For ${listAll(near)}, the threshold is within the token estimate's error, so it could go either way.`]
-      : []),
-    ...(findability ? [describeFindability(findability)] : []),
+    near.length > 0 &&
+      `For ${listAll(near)}, the threshold is within the error of the estimated sizes, so it could go either way.`,
+    isHarder && describeFindability(findability),
     ...notes,
+    findability && !isHarder && describeFindability(findability),
+    flips.length === 0 && policies.some(({ after }) => after.kind === AUTO) && `auto does not flip. ${counted}`,
   ];
 }
 
-function sidesOf(result: WhatIf): string[] {
-  return [`Before: ${describeServers(result.before)}`, `After: ${describeServers(result)}`, describeScenario(result)];
-}
-
-export function formatWhatIf(result: WhatIf): string {
-  return sections(
-    sidesOf(result)
-      .map((line) => paragraph(line))
-      .join('\n'),
-    result.policies.map((change) => paragraph(`Under ${headline(change)}`)).join('\n'),
-    table(changeTable(result)),
-    bullets(remarksOn(result)),
-    paragraph(assumptionsLine(result.assumptions)),
-  );
-}
-
-/** For a pull request's comment, where a name must not become a link, a mention or markup. */
-export function formatWhatIfMarkdown(result: WhatIf): string {
-  const text = (value: string): string =>
-    safeText(value)
-      .replace(/[\\`*_[\]|~#!$]/g, '\\$&')
-      .replace(/[<>&@]|:(?=\/\/)/g, (char) => `&#${char.charCodeAt(0)};${char === '@' ? '&#8203;' : ''}`);
-  const list = (items: readonly string[]): string => items.map((item) => `- ${text(item)}`).join('\n');
-  const { headings, rows, textColumns = 1 } = changeTable(result);
-  const lines = [headings.map(text), headings.map((_, column) => (column < textColumns ? '---' : '--:')), ...rows];
-  return sections(
-    '### Tool cost of this change',
-    list([...sidesOf(result), ...result.policies.map((change) => `Under ${headline(change)}`)]),
-    lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n'),
-    list(remarksOn(result)),
-    `<sub>${text(assumptionsLine(result.assumptions))}</sub>`,
+export function formatWhatIf(result: WhatIf, style: Style = {}): string {
+  const { overBudget, policies } = result;
+  const scope = policies.length > 1 ? ' A budget holds for every policy; --policies narrows it.' : '';
+  return formatAnswer(
+    {
+      title: 'Tool cost of this change',
+      subject: [`Before: ${describeServers(result.before)}`, describeScenario(result)],
+      headline: [
+        describeUnmodelled(result),
+        headline(result),
+        overBudget.length > 0 && `Over budget: ${overBudget.join(' ')}${scope}`,
+        describeSubscriber(result),
+      ],
+      tables: [changeTable(result)],
+      legend: describePolicies(policies.map(({ after }) => after)),
+      remarks: remarksOn(result),
+      result,
+    },
+    style,
   );
 }

@@ -1,71 +1,95 @@
-import { mean } from 'd3-array';
-import { at } from '../../base/collections.js';
-import { formatCount, formatUsd, listSome, plural } from '../../base/format.js';
+import { range } from 'd3-array';
+import { at, unique } from '../../base/collections.js';
+import { formatCount, formatUsd, listSome } from '../../base/format.js';
 import { mix } from '../../base/random.js';
-import { type Catalog, type Setup, toolKey } from '../../catalog/catalog.js';
-import { covers, resolveReference } from '../../catalog/references.js';
-import { pairedSaving, type Saving } from '../../engine/statistics.js';
-import { isFeasible, type Outcome, runTrials } from '../../engine/trials.js';
+import { type Catalog, toolKey } from '../../catalog/catalog.js';
+import { resolveReference } from '../../catalog/references.js';
+import type { Saving } from '../../engine/statistics.js';
+import type { Outcome } from '../../engine/trials.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
-import type { Plan } from '../../policies/plan.js';
-import { parsePolicy, planFor } from '../../policies/policies.js';
-import type { Policy } from '../../policies/policy.js';
-import { pinsOf } from '../../policies/scenario.js';
+import { parsePolicy } from '../../policies/policies.js';
+import { buildScenario } from '../../policies/scenario.js';
 import { type Options, resolveSettings } from '../../settings/settings.js';
 import type { History } from '../../vendors/history.js';
-import { serverTools } from '../../vendors/toolset.js';
 import { type Habits, habitsIn } from '../replay/habits.js';
-import { assumptionsOf, describeMargin } from '../shared/assumptions.js';
-import { contextOf, type ResultContext } from '../shared/context.js';
-import { currentSetup } from '../shared/current-setup.js';
+import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
+import { type Bounds, boundsOf, contextOf, type ResultContext } from '../shared/context.js';
 import { type PolicyResult, policyResult } from '../shared/policy-result.js';
-import { prepareTestbed, type Testbed } from '../shared/testbed.js';
-import { pinSettingFor, settingFor } from '../shared/verdict.js';
-import { cheapestPins } from './pin-search.js';
+import { type CurrentPolicy, currentPolicy, editorFor, isNearCliff } from '../shared/verdict.js';
+import { type Arrangement, Trier } from './arrangement.js';
+import { type Change, changesBetween } from './changes.js';
+import { hottestTools, MOST_TOOLS_ON_CURVE, withBestCache, withBestPolicy } from './search.js';
+import { FEWEST_SESSIONS, unusedIn } from './unused.js';
 
-const FRESH_SEED_STREAM = 0xf4e5;
+const TUNING_SEED_STREAM = 0xf4e5;
 
 export interface AdviseOptions extends Options {
-  /** The policy in use now. Without it, a captured catalog's, or else the client's default. */
+  /** The policy in use now. Without it, the setup's, or else the client's default. */
   readonly current?: string;
-  /** Past sessions, from which the usage is taken. */
+  /** Past sessions, from which the workload is taken. Other options override it. */
   readonly history?: History;
   /** What one more round trip is worth to the user, on top of its tokens. */
   readonly roundTripUsd?: number;
   readonly maxOpeningTokens?: number;
 }
 
-export interface Advice extends ResultContext, Pick<Habits, 'absentServers' | 'singleProjectServers'> {
+export interface Advice extends ResultContext, Assumed, Pick<Habits, 'absentServers' | 'singleProjectServers'> {
   /** What to do: change to the best setup found, or keep the current one, which is the same, ties with it or beats it. */
   readonly decision: 'change' | 'same' | 'tie' | 'beaten' | null;
   /** With `alwaysLoad`, the best setup found. Null where nothing fits the window and the cap. */
   readonly policy: string | null;
   readonly alwaysLoad: readonly string[];
-  /** The lines to paste to get it. */
+  /** The way to it, the most gainful change first. */
+  readonly changes: readonly Change[];
+  /** Every change's lines. */
   readonly settings: readonly string[];
-  readonly current: Setup & {
+  readonly current: CurrentPolicy & {
     readonly alwaysLoad: readonly string[];
     readonly result: PolicyResult;
     readonly fits: boolean;
+    readonly isNearCliff: boolean;
   };
-  /** The figures below come from sessions that the search did not see. */
+  /** With every change made. All figures come from the sessions that `compare` uses, which the search did not see. */
   readonly advised: PolicyResult | null;
   /** Over the current setup, with round trips at their price. */
   readonly saving: Saving | null;
   /** The same in the bill alone. */
   readonly billSaving: Saving | null;
+  /** A month's saving if the unknown servers are as small, or as large, as bundled ones are. */
+  readonly savingRange: Bounds | null;
   readonly roundTripUsd: number;
   /** What each pin gains over the same setup without it. */
   readonly pins: readonly { readonly server: string; readonly gain: Saving | null }[];
+  /** Lazy with none, one, two and so on of the most used tools pinned, where the client can pin one tool. */
+  readonly pinCurve: readonly {
+    readonly pinned: number;
+    readonly tool: string | null;
+    readonly result: PolicyResult;
+  }[];
   readonly unusedServers: readonly string[];
   /** Known only where usage is given tool by tool. */
   readonly unusedTools: readonly string[];
+  /** How many past sessions the workload comes from. */
+  readonly historySessions: number | null;
+  readonly isUsageAssumed: boolean;
   readonly sessionsPerMonth: number;
-  readonly assumptions: readonly string[];
 }
 
-/** The best policy and pins. `auto` is never a candidate: it is either lazy, or eager with a list of names to pay for. */
+/** A catalog without the pins that its user can change, and those pins. */
+function separatePins(catalog: Catalog, ownsToolPins: boolean): { unpinned: Catalog; pins: string[] } {
+  const pins: string[] = [];
+  const servers = catalog.servers.map((server) => {
+    const isOwn = server.alwaysLoad && !server.isFromPlugin;
+    const pinned = ownsToolPins ? server.tools.filter(({ alwaysLoad }) => alwaysLoad) : [];
+    pins.push(...(isOwn ? [server.name] : []), ...pinned.map(({ name }) => toolKey({ server: server.name, name })));
+    const tools = pinned.length > 0 ? server.tools.map((tool) => ({ ...tool, alwaysLoad: undefined })) : server.tools;
+    return { ...server, alwaysLoad: isOwn ? undefined : server.alwaysLoad, tools };
+  });
+  return { unpinned: pins.length > 0 ? { ...catalog, servers } : catalog, pins };
+}
+
+/** The changes that would make a setup cheaper, each priced, and all simulated together. */
 export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
   const {
     current: currentName,
@@ -75,70 +99,62 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
     ...rest
   } = options;
   const habits = history && habitsIn(history, catalog);
-  const settings = resolveSettings(habits ? { ...rest, usage: habits.usage, toolsNeeded: undefined } : rest, catalog);
-  const pinnedNow = [
-    ...catalog.servers.flatMap(({ name, alwaysLoad }) => (alwaysLoad ? name : [])),
-    ...settings.alwaysLoad.map((pin) => resolveReference(catalog, pin, '--always-load')),
-  ];
-  const unpinned = {
-    ...catalog,
-    servers: catalog.servers.map((server) => (server.alwaysLoad ? { ...server, alwaysLoad: undefined } : server)),
+  const settings = resolveSettings(habits ? optionsFrom(habits, catalog, rest) : rest, catalog);
+  const scenario = buildScenario(catalog, settings);
+  const editor = editorFor(scenario);
+  const shown = habits && !catalog.setup && currentName === undefined;
+  const current = shown
+    ? { policy: (habits.wasDeferring ? LAZY : EAGER).name, reason: 'as the latest of these sessions shows' }
+    : currentPolicy(scenario, currentName);
+  const { unpinned, pins } = separatePins(catalog, editor?.pinTools !== undefined);
+  const now: Arrangement = {
+    policy: parsePolicy(current.policy),
+    pins: unique([...pins, ...settings.alwaysLoad.map((pin) => resolveReference(catalog, pin, '--always-load'))]),
+    cache: settings.cache,
+    removedServers: [],
+    deniedTools: [],
   };
-  const tuning = prepareTestbed(unpinned, { ...settings, alwaysLoad: [] });
-  const holdout = prepareTestbed(unpinned, { ...tuning.settings, seed: mix(settings.seed, FRESH_SEED_STREAM) >>> 0 });
+  const trierWith = (change: Options): Trier =>
+    new Trier(unpinned, { ...settings, ...change }, { roundTripUsd, maxOpeningTokens });
+  const [trier, tuner] = [trierWith({}), trierWith({ seed: mix(settings.seed, TUNING_SEED_STREAM) >>> 0 })];
+  const testbed = trier.testbedOf(now);
 
-  const planOf = ({ scenario }: Testbed, policy: Policy, pins: readonly string[]): Plan =>
-    planFor({ ...scenario, pinned: pinsOf(scenario.toolset, pins) }, policy);
-  const fits = (plan: Plan): boolean => !plan.infeasible && plan.openingTokens <= maxOpeningTokens;
-  const costsOf = (outcome: Outcome, tripUsd = roundTripUsd): Float64Array | undefined =>
-    isFeasible(outcome)
-      ? outcome.samples.usd.map((usd, trial) => usd + tripUsd * at(outcome.samples.searches, trial))
-      : undefined;
-  const meanCosts = (plans: readonly Plan[]): number[] => {
-    const outcomeOf = runTrials(plans.filter(fits), tuning);
-    return plans.map(
-      (plan) => (fits(plan) ? mean(costsOf(outcomeOf(plan)) ?? []) : undefined) ?? Number.POSITIVE_INFINITY,
-    );
+  const unused = unusedIn(testbed, habits);
+  const isSure = editor !== undefined && (habits?.sessions ?? FEWEST_SESSIONS) >= FEWEST_SESSIONS;
+  const trimmed = {
+    ...now,
+    removedServers: isSure ? unused.servers.filter((name) => !habits?.absentServers.includes(name)) : [],
+    deniedTools:
+      isSure && editor.denyTools ? [...unused.tools.map(({ sentName }) => sentName), ...unused.builtins] : [],
   };
+  const chosen = withBestPolicy(tuner, trimmed, editor);
+  const recached = editor?.cache && rest.cache === undefined ? withBestCache(tuner, chosen) : chosen;
+  const best = recached === chosen ? chosen : withBestPolicy(tuner, recached, editor);
+  const isPossible = Number.isFinite(tuner.costsOf([best])[0]);
 
-  const used = tuning.needs?.servers ?? catalog.servers.map(({ name }) => name);
-  const lazyPins = cheapestPins(used, (sets) => meanCosts(sets.map((pins) => planOf(tuning, LAZY, pins))));
-  const lazyPlan = planOf(tuning, LAZY, lazyPins);
-  const [lazyCost, eagerCost] = meanCosts([lazyPlan, planOf(tuning, EAGER, [])]) as [number, number];
-  const [policy, pins] = eagerCost < lazyCost || !lazyPlan.deferred ? [EAGER, [] as string[]] : [LAZY, lazyPins];
-  const isPossible = Number.isFinite(Math.min(lazyCost, eagerCost));
-
-  const setup = currentSetup(tuning.scenario, currentName) ?? {
-    policy: habits ? (habits.wasDeferring ? LAZY : EAGER).name : tuning.scenario.toolset.client.defaultPolicy,
-    reason: habits ? 'as the latest of these sessions shows' : "assumed: the client's default",
+  const resultOf = (arrangement: Arrangement): PolicyResult => {
+    const [outcome, eager] = trier.outcomesOf([arrangement, { ...now, policy: EAGER }]) as [Outcome, Outcome];
+    return policyResult(testbed, arrangement.policy, trier.planOf(arrangement), outcome, eager);
   };
-  const currentPolicy = parsePolicy(setup.policy);
-  const [advised, now, eager] = [
-    planOf(holdout, policy, pins),
-    planOf(holdout, currentPolicy, pinnedNow),
-    planOf(holdout, EAGER, []),
-  ];
-  const withouts = pins.map((server) => ({
-    server,
-    plan: planOf(
-      holdout,
-      LAZY,
-      pins.filter((other) => other !== server),
-    ),
+  const bestPins = best.policy === EAGER ? [] : best.pins;
+  const withouts = bestPins.map((pin) => ({ ...best, pins: bestPins.filter((other) => other !== pin) }));
+  const hottest = hottestTools(testbed, editor).slice(0, MOST_TOOLS_ON_CURVE);
+  const curve = range(hottest.length && hottest.length + 1).map((count) => ({
+    ...best,
+    policy: LAZY,
+    pins: hottest.slice(0, count),
   }));
-  const outcomeOf = runTrials([advised, now, eager, ...withouts.map(({ plan }) => plan)], holdout);
-  const savingOver = (plan: Plan, tripUsd?: number): Saving | null => {
-    const [reference, candidate] = [plan, advised].map((side) => costsOf(outcomeOf(side), tripUsd));
-    return isPossible && reference && candidate ? pairedSaving(reference, candidate) : null;
-  };
+  trier.outcomesOf([now, best, { ...now, policy: EAGER }, ...withouts, ...curve]);
 
-  const resultOf = (own: Policy, plan: Plan): PolicyResult =>
-    policyResult(holdout, own, plan, outcomeOf(plan), outcomeOf(eager));
-  const current = { ...setup, alwaysLoad: pinnedNow, result: resultOf(currentPolicy, now), fits: fits(now) };
-  const saving = savingOver(now);
-  const isSame = policy.name === setup.policy && advised.upFront.every((value, id) => value === now.upFront[id]);
-  const unpins = policy === EAGER ? [] : pinnedNow.filter((pin) => !pins.includes(pin));
-  const context = contextOf(tuning.scenario);
+  const changes = isPossible && editor ? changesBetween(trier, now, best, editor, current) : [];
+  const saving = isPossible ? trier.saving(now, best) : null;
+  const status = { fits: trier.fits(now), isNearCliff: isNearCliff(now.policy, scenario) };
+  const monthlySavingAt = (standIns: Options['standIns']): number | null => {
+    const found = (standIns ? trierWith({ standIns }) : trier).saving(now, best, 0);
+    return found && found.amount.mean * settings.sessionsPerMonth;
+  };
+  const context = contextOf(scenario);
+  const result = resultOf(now);
   return {
     ...context,
     warnings: [
@@ -147,60 +163,52 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
         ? [`These sessions used ${listSome(habits.unknownServers)}, which the catalog lacks.`]
         : []),
     ],
-    decision: !isPossible ? null : isSame ? 'same' : decide(current.fits ? saving : null),
-    policy: isPossible ? policy.name : null,
-    alwaysLoad: pins,
-    settings: isPossible
-      ? [
-          settingFor(policy, advised) ?? [],
-          pins.map((pin) => pinSettingFor(pin, advised)),
-          unpins.map((pin) => `no pin on ${pin}`),
-        ].flat()
-      : [],
-    current,
-    advised: isPossible ? resultOf(policy, advised) : null,
+    decision: isPossible ? decide(changes, status.fits ? saving : null, status.isNearCliff) : null,
+    policy: isPossible ? best.policy.name : null,
+    alwaysLoad: bestPins,
+    changes,
+    settings: changes.flatMap(({ lines }) => lines),
+    current: { ...current, alwaysLoad: now.pins, result, ...status },
+    advised: isPossible ? resultOf(best) : null,
     saving,
-    billSaving: savingOver(now, 0),
+    billSaving: isPossible ? trier.saving(now, best, 0) : null,
+    savingRange:
+      context.incomplete && isPossible ? boundsOf((['low', undefined, 'high'] as const).map(monthlySavingAt)) : null,
     roundTripUsd,
-    pins: withouts.map(({ server, plan }) => ({ server, gain: savingOver(plan) })),
-    ...unusedOf(tuning, used),
+    pins: withouts.map((without, index) => ({ server: at(bestPins, index), gain: trier.saving(without, best) })),
+    pinCurve: curve.map((arrangement, pinned) => ({
+      pinned,
+      tool: hottest[pinned - 1] ?? null,
+      result: resultOf(arrangement),
+    })),
+    unusedServers: unused.servers,
+    unusedTools: unused.tools.map(toolKey),
     absentServers: habits?.absentServers ?? [],
     singleProjectServers: habits?.singleProjectServers ?? [],
+    historySessions: habits?.sessions ?? null,
+    isUsageAssumed: !settings.usage && !settings.script,
     sessionsPerMonth: settings.sessionsPerMonth,
-    assumptions: [
-      ...(settings.usage ? [] : ['every server is used equally often (assumed; give --usage or --transcripts)']),
-      ...assumptionsOf(tuning),
-      ...describeMargin([current.result]),
+    ...assumedIn(testbed, [
+      ...describeMargin([result]),
       ...(roundTripUsd > 0 ? [`${formatUsd(roundTripUsd)} a round trip`] : []),
       ...(Number.isFinite(maxOpeningTokens)
         ? [`an opening context of at most ${formatCount(maxOpeningTokens)} tokens`]
         : []),
-      `${plural(settings.sessionsPerMonth, 'session')} a month`,
-    ],
+    ]),
   };
+}
+
+/** A history's workload, under what the user gives. Their setup already has its own model, cache and overhead. */
+function optionsFrom({ workload, usage }: Habits, { setup }: Catalog, given: Options): Options {
+  const { model: _, cache: __, overhead: ___, ...sessions } = workload;
+  const defined = Object.entries(given).filter(([, value]) => value !== undefined);
+  return { ...(setup ? sessions : workload), ...Object.fromEntries(defined), usage, toolsNeeded: undefined };
 }
 
 /** @param saving Null where the current setup does not fit. */
-function decide(saving: Saving | null): Advice['decision'] {
+function decide(changes: readonly Change[], saving: Saving | null, isNearCliff: boolean): Advice['decision'] {
+  if (changes.length === 0) return 'same';
   if (!saving) return 'change';
-  return saving.isTie ? 'tie' : saving.amount.mean > 0 ? 'change' : 'beaten';
-}
-
-function unusedOf(
-  { settings, scenario }: Testbed,
-  used: readonly string[],
-): Pick<Advice, 'unusedServers' | 'unusedTools'> {
-  const { catalog } = scenario.toolset;
-  if (!settings.usage) return { unusedServers: [], unusedTools: [] };
-  const references = new Set(
-    Object.entries(settings.usage).flatMap(([reference, rate]) =>
-      rate > 0 ? resolveReference(catalog, reference, '--usage') : [],
-    ),
-  );
-  return {
-    unusedServers: catalog.servers.map(({ name }) => name).filter((name) => !used.includes(name)),
-    unusedTools: serverTools(scenario.toolset)
-      .filter((tool) => used.includes(tool.server) && !covers(references, tool))
-      .map(toolKey),
-  };
+  if (saving.isTie) return isNearCliff ? 'change' : 'tie';
+  return saving.amount.mean > 0 ? 'change' : 'beaten';
 }

@@ -1,6 +1,8 @@
 import { sum } from 'd3-array';
+import { tally } from '../../base/collections.js';
 import { priceRequest, ratesOf } from '../../engine/price.js';
-import type { BilledTokens, Response } from '../../vendors/history.js';
+import { multiplierOf, WEB_SEARCH_USD } from '../../vendors/anthropic/usage.js';
+import type { BilledTokens, Pass, Response } from '../../vendors/history.js';
 import type { Model } from '../../vendors/records.js';
 
 export interface Bill extends BilledTokens {
@@ -10,39 +12,56 @@ export interface Bill extends BilledTokens {
   /** The part of `usd` that is for input, cached or not. */
   readonly inputUsd: number | null;
   readonly unpriced: readonly { readonly model: string; readonly requests: number }[];
+  /** Modifiers whose price is not known, and so is not in `usd`. */
+  readonly unknownModifiers: readonly string[];
+  /** Requests whose count of output is a placeholder, so that `usd` is too low. */
+  readonly placeholders: number;
 }
 
-/** A request's cost, with each cache write at the rate of its own lifetime. */
-function priceResponse({ usage }: Response, model: Model): { usd: number; inputUsd: number } {
+export type ModelFinder = (id: string) => Model | undefined;
+
+/** With each cache write at the rate of its own lifetime. */
+export function pricePass(pass: Pass, model: Model): { usd: number; inputUsd: number } {
   const [short, long] = [ratesOf(model, '5m'), ratesOf(model, '1h')];
-  const longShare = usage.cacheWriteTokens > 0 ? Math.min(1, usage.hourWriteTokens / usage.cacheWriteTokens) : 0;
+  const longShare = pass.cacheWriteTokens > 0 ? Math.min(1, pass.hourWriteTokens / pass.cacheWriteTokens) : 0;
   const rates = { ...short, write: short.write + longShare * (long.write - short.write) };
-  return { usd: priceRequest(rates, usage), inputUsd: priceRequest({ ...rates, output: 0 }, usage) };
+  return { usd: priceRequest(rates, pass), inputUsd: priceRequest({ ...rates, output: 0 }, pass) };
 }
 
-export function billOf(responses: Iterable<Response>, modelOf: (id: string) => Model | undefined): Bill {
-  const bill = {
-    requests: 0,
-    inputTokens: 0,
-    cacheWriteTokens: 0,
-    cacheReadTokens: 0,
-    outputTokens: 0,
-    usd: null as number | null,
-    inputUsd: null as number | null,
-  };
-  const unpriced = new Map<string, number>();
+export function multiplierFor({ modifiers }: Response, model: Model): number {
+  return modifiers.reduce((product, modifier) => product * (multiplierOf(modifier, model) ?? 1), 1);
+}
+
+export function billOf(responses: readonly Response[], modelOf: ModelFinder): Bill {
+  const tokens = { inputTokens: 0, cacheWriteTokens: 0, cacheReadTokens: 0, outputTokens: 0 };
+  let [usd, inputUsd]: (number | null)[] = [null, null];
+  const unpriced: string[] = [];
+  const unknownModifiers = new Set<string>();
   for (const response of responses) {
-    bill.requests++;
-    for (const key of ['inputTokens', 'cacheWriteTokens', 'cacheReadTokens', 'outputTokens'] as const)
-      bill[key] += response.usage[key];
-    const model = modelOf(response.model);
-    if (model) {
-      const { usd, inputUsd } = priceResponse(response, model);
-      bill.usd = (bill.usd ?? 0) + usd;
-      bill.inputUsd = (bill.inputUsd ?? 0) + inputUsd;
-    } else unpriced.set(response.model, (unpriced.get(response.model) ?? 0) + 1);
+    for (const pass of [response.usage, ...response.otherPasses]) {
+      for (const key of Object.keys(tokens) as (keyof BilledTokens)[]) tokens[key] += pass[key];
+      const model = modelOf(pass.model);
+      if (!model) {
+        unpriced.push(pass.model);
+        continue;
+      }
+      const isOwn = pass.model === response.model;
+      const [price, multiplier] = [pricePass(pass, model), isOwn ? multiplierFor(response, model) : 1];
+      usd = (usd ?? 0) + price.usd * multiplier + (pass === response.usage ? response.webSearches * WEB_SEARCH_USD : 0);
+      inputUsd = (inputUsd ?? 0) + price.inputUsd * multiplier;
+      for (const modifier of isOwn ? response.modifiers : [])
+        if (multiplierOf(modifier, model) === undefined) unknownModifiers.add(`${modifier} on ${model.id}`);
+    }
   }
-  return { ...bill, unpriced: [...unpriced].map(([model, requests]) => ({ model, requests })) };
+  return {
+    requests: responses.length,
+    ...tokens,
+    usd: usd ?? null,
+    inputUsd: inputUsd ?? null,
+    unpriced: [...tally(unpriced)].map(([model, requests]) => ({ model, requests })),
+    unknownModifiers: [...unknownModifiers],
+    placeholders: sum(responses, ({ hasPlaceholder }) => Number(hasPlaceholder)),
+  };
 }
 
 /** The cache lifetime under which most of these requests' tokens were written. */

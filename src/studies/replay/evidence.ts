@@ -9,7 +9,7 @@ export interface Evidence {
   /** The names that were listed as deferred, or loaded. With none, it was eager. */
   readonly deferredNames: readonly string[];
   readonly calledServerTools: readonly string[];
-  /** It called a listed tool and never searched, as under an `auto` that is below its threshold. */
+  /** It called a listed tool with success and never searched, as under an `auto` that is below its threshold. */
   readonly skipsSearch: boolean;
   /** Its smallest request, which bounds what every request can have held. */
   readonly roomTokens: number;
@@ -27,11 +27,12 @@ export function evidenceIn({ conversations }: History): Evidence[] {
     const listed = own.size > 0 || sessionId === undefined ? [...own] : (listedBySession.get(sessionId) ?? []);
     const loads = responses.flatMap((response) => response.loads);
     const calledServerTools = unique(responses.flatMap(({ calls }) => calls)).filter(splitSentName);
+    const answered = responses.flatMap(({ calls, failedCalls }) => calls.filter((name) => !failedCalls.includes(name)));
     return {
       conversation,
       deferredNames: unique([...listed, ...loads]),
       calledServerTools,
-      skipsSearch: loads.length === 0 && calledServerTools.some((name) => listed.includes(name)),
+      skipsSearch: loads.length === 0 && answered.some((name) => splitSentName(name) && listed.includes(name)),
       roomTokens: min(responses, contextTokensOf) as number,
     };
   });

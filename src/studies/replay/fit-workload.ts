@@ -1,10 +1,21 @@
-import { mean, median, pairs } from 'd3-array';
+import { greatest, max, mean, median, pairs, rollups, sum } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
+import { catalogOf } from '../../catalog/catalog.js';
+import { buildScenario } from '../../policies/scenario.js';
 import type { Options } from '../../settings/settings.js';
+import { withDefaults } from '../../settings/settings.js';
+import { API } from '../../vendors/anthropic/clients.js';
 import { type Conversation, contextTokensOf, type History, type Response } from '../../vendors/history.js';
+import { cacheLifetime, lookUpModel } from '../../vendors/models.js';
 import { fitDistribution } from '../../workload/distribution.js';
-import { lifetimeOf } from './bill.js';
-import { serverOf, sessionsOf } from './habits.js';
+import { billOf, lifetimeOf } from './bill.js';
+import { SetupFinder } from './past-setup.js';
+import { modelFinder, type ReplayOptions } from './replay.js';
+import { replaySegment, segmentsOf } from './segment.js';
+import { serverOf, sessionsOf } from './uses.js';
+
+const rounded = (value: number | undefined, decimals = 0): number | undefined =>
+  value === undefined || !Number.isFinite(value) ? undefined : Number(value.toFixed(decimals));
 
 function requestsPerTurn({ responses }: Conversation): number[] {
   const turns: number[] = [];
@@ -13,41 +24,97 @@ function requestsPerTurn({ responses }: Conversation): number[] {
   return turns;
 }
 
+function varianceOf(values: readonly number[]): number {
+  const middle = mean(values) as number;
+  return mean(values, (value) => (value - middle) ** 2) ?? 0;
+}
+
+/** Turns and their lengths, such that a session's number of requests has the observed mean and variance. */
+function fitLengths(main: readonly Conversation[]): Options {
+  const lengths = main.map(({ responses }) => responses.length);
+  const observed = main.flatMap(requestsPerTurn);
+  const turns = Math.max(1, Math.round(observed.length / main.length));
+  const perTurn = observed.map((requests) => (requests * observed.length) / main.length / turns);
+  const unexplained = Math.max(0, varianceOf(lengths) - turns * varianceOf(perTurn));
+  return {
+    turns,
+    turnSpread: rounded(Math.sqrt(unexplained) / (mean(lengths) as number), 2),
+    requestsPerTurn: fitDistribution(perTurn),
+  };
+}
+
+/** The share of the cached tokens that a request lost although it came inside the lifetime. */
+function fitMissRate(steps: readonly (readonly [Response, Response])[], ttlSeconds: number): number | undefined {
+  const inside = steps.filter(
+    ([before, after]) =>
+      !after.followsCompaction && (!after.startsTurn || after.seconds - before.seconds <= ttlSeconds),
+  );
+  const held = ([before, after]: readonly [Response, Response]): number =>
+    Math.min(...[before, after].map(({ usage }) => usage.cacheReadTokens + usage.cacheWriteTokens));
+  return rounded(sum(inside, (step) => Math.max(0, held(step) - step[1].usage.cacheReadTokens)) / sum(inside, held), 4);
+}
+
 /** The workload settings that a history gives. */
-export function fitWorkload(history: History): Options {
-  const main = history.conversations.filter(({ isSubagent }) => !isSubagent);
-  const steps = main.flatMap(({ responses }) => pairs(responses));
+export function fitWorkload(history: History, { catalog, bundled = [], models }: ReplayOptions = {}): Options {
+  const modelOf = modelFinder(models);
+  const [subagents, own] = [true, false].map((wanted) =>
+    history.conversations.filter(({ isSubagent }) => isSubagent === wanted),
+  ) as [Conversation[], Conversation[]];
+  const main = own.length > 0 ? own : subagents;
+  const responses = main.flatMap((conversation) => conversation.responses);
+  const steps = main.flatMap((conversation) => pairs(conversation.responses));
   const between = (select: (before: Response, after: Response) => number | undefined): number[] =>
     steps.flatMap(([before, after]) => select(before, after) ?? []).filter((value) => value >= 0);
   const pauses = (startsTurn: boolean): number[] =>
     between((before, after) => (after.startsTurn === startsTurn ? after.seconds - before.seconds : undefined));
-  const perSession = (amounts: readonly number[], decimals: number): number | undefined =>
-    amounts.length > 0 ? Number(mean(amounts)?.toFixed(decimals)) : undefined;
-  const requestSeconds = median(pauses(false));
+  const costs = rollups(
+    responses,
+    (part) => billOf(part, modelOf).usd ?? 0,
+    ({ model }) => modelOf(model),
+  );
+  const model = greatest(costs, ([, usd]) => usd)?.[0];
+  const cache = lifetimeOf(responses);
+  const finder = new SetupFinder(catalog?.servers ?? [], bundled);
+  const openings = segmentsOf({ ...history, conversations: main }, modelOf)
+    .filter((segment) => segment.responses[0] === segment.evidence.conversation.responses[0])
+    .map((segment) => replaySegment(segment, finder, []).spareTokens);
+  const largest = max(responses, contextTokensOf) as number;
+  const isFromApi = main.every((conversation) => conversation.isFromApi);
   return {
-    turns: perSession(
-      main.map((conversation) => requestsPerTurn(conversation).length),
-      0,
-    ),
-    toolsNeeded: perSession(
-      sessionsOf(history).map(({ calls }) => unique(calls).length),
+    client: isFromApi ? API : undefined,
+    model: model && (lookUpModel(model.id) === model ? model.id : model),
+    preset: isFromApi ? 'chat' : 'coding',
+    // Sessions that grew past today's line were not compacted there.
+    compactAt:
+      model && largest > buildScenario(catalogOf([]), withDefaults({ model })).compactAtTokens ? largest : undefined,
+    overhead: rounded(Math.max(0, mean(openings) ?? 0)),
+    ...fitLengths(main),
+    toolsNeeded: rounded(
+      isFromApi
+        ? mean(main, (conversation) => unique(conversation.responses.flatMap(({ calls }) => calls)).length)
+        : mean(sessionsOf(history), ({ calls }) => unique(calls).length),
       2,
     ),
-    builtinSearches: perSession(
-      main.map(({ responses }) => responses.filter(({ loads }) => loads.some((name) => !serverOf(name))).length),
+    builtinSearches: rounded(
+      responses.filter(({ loads }) => loads.some((name) => !serverOf(name))).length / main.length,
       2,
     ),
-    subagents: perSession(
-      main.map(() => history.conversations.length / main.length - 1),
-      2,
+    subagents: rounded(own.length && subagents.length / own.length, 2),
+    subagentRequests: fitDistribution(subagents.map((conversation) => conversation.responses.length)),
+    growthTokens: fitDistribution(
+      between((before, after) =>
+        after.followsCompaction ? undefined : Math.max(0, contextTokensOf(after) - contextTokensOf(before)),
+      ),
     ),
-    requestsPerTurn: fitDistribution(main.flatMap(requestsPerTurn)),
-    growthTokens: fitDistribution(between((before, after) => contextTokensOf(after) - contextTokensOf(before))),
-    outputTokens: fitDistribution(main.flatMap(({ responses }) => responses.map(({ usage }) => usage.outputTokens))),
+    outputTokens: fitDistribution(
+      responses.flatMap(({ usage, hasPlaceholder }) => (hasPlaceholder ? [] : usage.outputTokens)),
+    ),
     // What matters of a wait is whether it outlasts the cache, and one long one would decide a mean.
     pauseSeconds: fitDistribution(pauses(true), 'quantiles'),
-    requestSeconds: requestSeconds === undefined ? undefined : Math.round(requestSeconds),
-    cache: lifetimeOf(main.flatMap(({ responses }) => responses)),
-    warmPrefix: (mean(main, ({ responses }) => Number(at(responses, 0).usage.cacheReadTokens > 0)) ?? 0) > 0.5,
+    requestSeconds: rounded(median(pauses(false))),
+    cache,
+    missRate: model && fitMissRate(steps, cacheLifetime(model, cache).ttlSeconds),
+    warmPrefix:
+      (mean(main, (conversation) => Number(at(conversation.responses, 0).usage.cacheReadTokens > 0)) ?? 0) > 0.5,
   };
 }

@@ -1,67 +1,20 @@
-import { greatest, group, groups, sort } from 'd3-array';
-import { at, tally, unique } from '../../base/collections.js';
+import { greatest, group } from 'd3-array';
+import { tally, unique } from '../../base/collections.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
-import { splitSentName } from '../../catalog/parse.js';
+import type { Options } from '../../settings/settings.js';
 import { mcpName, safeName } from '../../vendors/anthropic/renderings.js';
 import type { History } from '../../vendors/history.js';
 import type { ToolUsage } from '../../workload/needs.js';
 import { evidenceIn } from './evidence.js';
-
-/** One server's place in a history. */
-export interface ServerUse {
-  readonly server: string;
-  readonly sessionsListed: number;
-  readonly sessionsUsed: number;
-  readonly toolsListed: number;
-  readonly tools: readonly { readonly name: string; readonly requests: number }[];
-}
-
-/** A session with its subagents. */
-interface SessionUse {
-  readonly project: string | undefined;
-  readonly listed: readonly string[];
-  /** One entry for each request that called the tool. */
-  readonly calls: readonly string[];
-}
-
-export const serverOf = (sentName: string): string | undefined => splitSentName(sentName)?.server;
-
-export function sessionsOf({ conversations }: History): SessionUse[] {
-  return groups(conversations, (conversation) => conversation.sessionId ?? conversation).map(([, parts]) => ({
-    project: at(parts, 0).project,
-    listed: unique(parts.flatMap(({ listed }) => [...listed])).filter(serverOf),
-    calls: parts.flatMap(({ responses }) => responses.flatMap(({ calls }) => calls.filter(serverOf))),
-  }));
-}
-
-export function serverUses(sessions: readonly SessionUse[]): ServerUse[] {
-  const sessionsWith = (key: 'listed' | 'calls'): Map<string, number> =>
-    tally(sessions.flatMap((session) => unique(session[key].map(serverOf)) as string[]));
-  const [listedIn, usedIn] = [sessionsWith('listed'), sessionsWith('calls')];
-  const requests = tally(sessions.flatMap(({ calls }) => calls));
-  const names = unique([...sessions.flatMap(({ listed }) => listed), ...requests.keys()]);
-  const uses = groups(names, (name) => serverOf(name) as string).map(([server, own]) => ({
-    server,
-    sessionsListed: listedIn.get(server) ?? 0,
-    sessionsUsed: usedIn.get(server) ?? 0,
-    toolsListed: own.length,
-    tools: sort(
-      own.flatMap((name) =>
-        requests.has(name) ? { name: splitSentName(name)?.name as string, requests: requests.get(name) as number } : [],
-      ),
-      (tool) => -tool.requests,
-    ),
-  }));
-  return sort(
-    uses,
-    ({ sessionsUsed }) => -sessionsUsed,
-    ({ server }) => server,
-  );
-}
+import { fitWorkload } from './fit-workload.js';
+import { type SessionUse, serverOf, serverUses, sessionsOf } from './uses.js';
 
 /** What a history shows of a catalog's servers. */
 export interface Habits {
+  readonly sessions: number;
+  readonly workload: Options;
   readonly usage: ToolUsage;
+  readonly calledBuiltins: ReadonlySet<string>;
   /** Whether the latest session deferred its tools. */
   readonly wasDeferring: boolean;
   /** In the catalog, and neither listed nor called in any session. */
@@ -79,7 +32,10 @@ export function habitsIn(history: History, catalog: Catalog): Habits {
   const latest = greatest(evidenceIn(history), ({ conversation }) => conversation.responses.at(-1)?.seconds);
   return {
     wasDeferring: latest !== undefined && latest.deferredNames.length > 0 && !latest.skipsSearch,
+    sessions: sessions.length,
+    workload: fitWorkload(history, { catalog }),
     usage: usageIn(sessions, catalog),
+    calledBuiltins: new Set(history.conversations.flatMap(({ responses }) => responses.flatMap(({ calls }) => calls))),
     absentServers: catalog.servers.flatMap(({ name }) => (seen.includes(safeName(name)) ? [] : name)),
     unknownServers: uses.flatMap(({ server, sessionsUsed }) =>
       sessionsUsed > 0 && !known.includes(server) ? server : [],

@@ -1,35 +1,45 @@
-import { group } from 'd3-array';
+import { greatest, group } from 'd3-array';
 import { type Catalog, catalogOf, type ProfiledTool, type Server } from '../../catalog/catalog.js';
 import { splitSentName } from '../../catalog/parse.js';
+import { isStandIn, type StandInSize, standInTool, standInToolSize } from '../../catalog/stand-ins.js';
 import { NO_SIZE } from '../../tokens/size.js';
 import { RESOURCE_TOOL } from '../../vendors/anthropic/clients.js';
-import { MCP, safeName } from '../../vendors/anthropic/renderings.js';
+import { safeName } from '../../vendors/anthropic/renderings.js';
 
 /** Holds the built-ins that a transcript names and the client's record does not. */
 export const UNRECORDED_BUILTINS = 'unrecorded-builtins';
 
-/** A tool known by name alone. It weighs nothing, which is what makes eager a lower bound. */
-function unsizedTool(name: string): ProfiledTool {
-  return {
-    name,
-    description: {},
-    arguments: [],
-    parts: { name: NO_SIZE, description: NO_SIZE, schema: NO_SIZE },
-    sizes: { [MCP.name]: { name: NO_SIZE, whole: NO_SIZE, textChars: 0 } },
-  };
-}
-
 export interface NamedServers {
   readonly catalog: Catalog;
-  /** Servers with a tool whose definition is unknown. */
+  /** Servers of which no tool is known. */
   readonly unsized: readonly string[];
+  /** `SERVER/TOOL`s that a known server lacks. */
+  readonly unsizedTools: readonly string[];
   /** The known servers that were used to size the rest. */
   readonly sizedFrom: readonly Server[];
 }
 
+/** The name that a plugin's server or a connector has of its own. */
+export function ownName(sentName: string): string {
+  return sentName.replace(/^(plugin_[^_]+|claude_ai)_/, '').toLowerCase();
+}
+
+/** The known server of that name. For a plugin's or a connector, the namesake that has the most of these tools. */
+export function knownAs(
+  name: string,
+  toolNames: readonly string[],
+  known: ReadonlyMap<string, Server>,
+): Server | undefined {
+  const own = ownName(name).replaceAll('_', '-');
+  const namesakes = [...known].flatMap(([other, server]) => (`${other}-`.startsWith(`${own}-`) ? server : []));
+  const shared = ({ tools }: Server): number => tools.filter((tool) => toolNames.includes(safeName(tool.name))).length;
+  return (
+    known.get(name) ?? (ownName(name) === name.toLowerCase() ? undefined : greatest(namesakes.filter(shared), shared))
+  );
+}
+
 /**
- * The catalog for the tool names in a transcript. A server is sized only by a known one of exactly its name, and a
- * tool only by one of exactly its name.
+ * The catalog for the tool names in a transcript. A tool that no known server has is played by a stand-in.
  * @param known Servers by the name that a client sends.
  * @param wereDeferred The transcript shows that they were, whatever the known servers pin.
  */
@@ -38,23 +48,30 @@ export function serversNamed(
   known: ReadonlyMap<string, Server>,
   builtins: ReadonlySet<string>,
   wereDeferred: boolean,
+  standIns: StandInSize,
 ): NamedServers {
   const tools = names.flatMap((name) =>
     builtins.has(name) ? [] : (splitSentName(name) ?? { server: UNRECORDED_BUILTINS, name }),
   );
-  const unsized: string[] = [];
+  const [unsized, unsizedTools]: [string[], string[]] = [[], []];
   const sizedFrom: Server[] = [];
   const servers = [...group(tools, ({ server }) => server)].map(([name, own]): Server => {
-    const source = known.get(name);
-    const defined = new Map(source?.tools.map((tool) => [safeName(tool.name), tool]));
-    const sized = own.filter((tool) => defined.has(tool.name)).length;
-    if (sized < own.length && name !== UNRECORDED_BUILTINS) unsized.push(name);
-    if (source && sized > 0) sizedFrom.push(source);
-    const found = own.map((tool) => defined.get(tool.name) ?? unsizedTool(tool.name));
+    const toolNames = own.map((tool) => tool.name);
+    const source = knownAs(name, toolNames, known);
+    const defined = new Map(source?.tools.flatMap((tool) => (isStandIn(tool) ? [] : [[safeName(tool.name), tool]])));
+    const lacking = toolNames.filter((tool) => !defined.has(tool));
+    if (source && lacking.length < own.length) {
+      sizedFrom.push(source);
+      unsizedTools.push(...lacking.map((tool) => `${name}/${tool}`));
+    } else if (name !== UNRECORDED_BUILTINS) unsized.push(name);
+    const standIn = (tool: string): ProfiledTool =>
+      name === UNRECORDED_BUILTINS ? standInTool(tool, NO_SIZE, NO_SIZE) : standInTool(tool, standInToolSize(standIns));
+    const found = toolNames.map((tool) => defined.get(tool) ?? standIn(tool));
     return wereDeferred
       ? { name, hasResources: false, tools: found.map((tool) => ({ ...tool, alwaysLoad: false })) }
       : { name, hasResources: false, alwaysLoad: source?.alwaysLoad, tools: found };
   });
   const hasResources = names.some((name) => RESOURCE_TOOL.test(name));
-  return { catalog: catalogOf(servers.map((server) => ({ ...server, hasResources }))), unsized, sizedFrom };
+  const catalog = catalogOf(servers.map((server) => ({ ...server, hasResources })));
+  return { catalog, unsized, unsizedTools, sizedFrom };
 }

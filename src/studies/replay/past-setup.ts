@@ -1,5 +1,7 @@
 import { at, cached, RecentCache, unique } from '../../base/collections.js';
 import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
+import { splitSentName } from '../../catalog/parse.js';
+import type { StandInSize } from '../../catalog/stand-ins.js';
 import { planUnderThreshold } from '../../policies/auto.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
@@ -10,8 +12,8 @@ import { mcpName, safeName } from '../../vendors/anthropic/renderings.js';
 import { baselineFor } from '../../vendors/clients.js';
 import type { Client, Model } from '../../vendors/records.js';
 import type { Evidence } from './evidence.js';
-import { serverOf } from './habits.js';
-import { type NamedServers, serversNamed } from './named-servers.js';
+import { knownAs, type NamedServers, serversNamed } from './named-servers.js';
+import { serverOf } from './uses.js';
 
 /** How far a simulated opening may pass the billed one and still be taken for it. Assumed. */
 const ROOM_TOLERANCE = 0.05;
@@ -41,23 +43,37 @@ type Settings = ScenarioSettings & { readonly client: Client; readonly model: Mo
 /** Works out past setups, remembering the catalogs that they have in common. */
 export class SetupFinder {
   private readonly known: ReadonlyMap<string, Server>;
+  /** An app's log names bare tools, so its setup is the user's catalog. */
+  private readonly own: Omit<PastSetup, 'policy'>;
   private readonly catalogs = new RecentCache<string, Candidates>(CATALOGS_REMEMBERED);
 
   /**
    * @param given The user's own servers: each is part of every session's what-if, named in it or not.
-   * @param bundled Used only for a server of exactly the same name.
+   * @param bundled Used only for a server of the same name.
    */
   constructor(
     private readonly given: readonly Server[],
     bundled: readonly Server[],
+    private readonly standIns: StandInSize = 'typical',
   ) {
     this.known = new Map([...bundled, ...given].map((server) => [safeName(server.name), server]));
+    const catalog = catalogOf(given);
+    this.own = {
+      catalog,
+      present: catalog,
+      withPinned: catalog,
+      whole: catalog,
+      unsized: [],
+      unsizedTools: [],
+      sizedFrom: [],
+    };
   }
 
   /** No list names what is up front, so the user's servers count as having been there if there was room for them. */
   find(evidence: Evidence, settings: Settings): PastSetup {
     const { deferredNames, skipsSearch, roomTokens } = evidence;
     const isEager = deferredNames.length === 0;
+    if (evidence.conversation.isFromApi) return { ...this.own, policy: isEager ? 'eager' : 'lazy' };
     const candidates = isEager
       ? this.eagerCandidates(evidence, settings)
       : this.candidatesOf(deferredNames, evidence, settings);
@@ -75,8 +91,9 @@ export class SetupFinder {
   /** Each known server that was called is there whole, unless it is larger than a request, and so another version. */
   private eagerCandidates(evidence: Evidence, settings: Settings): Candidates {
     const called = evidence.calledServerTools;
+    const toolNames = called.flatMap((name) => splitSentName(name)?.name ?? []);
     const rest = unique(called.map(serverOf) as string[]).flatMap(
-      (server) => this.known.get(server)?.tools.map(({ name }) => mcpName(server, name)) ?? [],
+      (server) => knownAs(server, toolNames, this.known)?.tools.map(({ name }) => mcpName(server, name)) ?? [],
     );
     const sized = this.candidatesOf([...called, ...rest], evidence, settings);
     const { upFront } = PAST_PLANS.eager(buildScenario(sized.catalog, settings)).opening;
@@ -98,8 +115,10 @@ export class SetupFinder {
       [client.id, model.id, known.size, wereDeferred, ...counted, ...names].join('\n'),
       () => {
         const builtins = new Set(baselineFor(client, model)?.builtinTools.map(({ name }) => name));
-        const named = serversNamed(names, known, builtins, wereDeferred);
-        const others = this.given.filter(({ name }) => !counted.includes(safeName(name)));
+        const named = serversNamed(names, known, builtins, wereDeferred, this.standIns);
+        const others = this.given.filter(
+          ({ name }) => !counted.includes(safeName(name)) && !named.sizedFrom.some((source) => source.name === name),
+        );
         const withPinned = extend(named.catalog, others.filter(isAllPinned));
         const unpinned = others.filter((server) => !isAllPinned(server));
         return { ...named, withPinned, whole: extend(withPinned, unpinned) };

@@ -1,37 +1,54 @@
-import { sum } from 'd3-array';
+import { groups, permute, range, sort, sum } from 'd3-array';
 import { at, cached, unique } from '../../base/collections.js';
 import { formatCount, listSome, plural } from '../../base/format.js';
 import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
+import { type StandInSize, withStandIns } from '../../catalog/stand-ins.js';
 import { EAGER } from '../../policies/eager.js';
-import { LAZY } from '../../policies/lazy.js';
-import { DEFAULT_POLICIES, type PolicyChoice, parsePolicies } from '../../policies/policies.js';
-import type { Policy } from '../../policies/policy.js';
-import type { History, LineCounts, Response } from '../../vendors/history.js';
+import { defaultPolicies, type PolicyChoice, parsePolicies } from '../../policies/policies.js';
+import { API } from '../../vendors/anthropic/clients.js';
+import { findClient } from '../../vendors/clients.js';
+import type { History, LineCounts } from '../../vendors/history.js';
 import { lookUpModel } from '../../vendors/models.js';
 import type { Model } from '../../vendors/records.js';
+import { type Bounds, boundsOf } from '../shared/context.js';
 import { identityOfPolicy, type PolicyIdentity } from '../shared/policy-result.js';
-import { type Bill, billOf } from './bill.js';
-import { evidenceIn } from './evidence.js';
-import { type ServerUse, serverUses, sessionsOf } from './habits.js';
+import { type Bill, billOf, type ModelFinder } from './bill.js';
 import { SetupFinder } from './past-setup.js';
-import { type Replayed, replaySegment, type Segment, type SegmentResult } from './segment.js';
+import { type Replayed, replaySegment, type Segment, type SegmentResult, segmentsOf } from './segment.js';
+import { type ServerUse, serverUses, sessionsOf } from './uses.js';
 
 export interface ReplayOptions {
   /** The user's own servers. */
   readonly catalog?: Catalog;
-  /** Servers to fall back on where a transcript has one of exactly the same name. */
+  /** Servers to fall back on where a transcript has one of the same name. */
   readonly bundled?: readonly Server[];
   readonly policies?: readonly PolicyChoice[];
   /** Records for models that toolsim does not know, or knows at other prices. */
   readonly models?: readonly Model[];
+  /** Leaves the cache to the clock, as a forecast must, and ignores the hits and misses that really happened. */
+  readonly isBlind?: boolean;
 }
 
 export interface ReplayedPolicy extends PolicyIdentity {
-  /** With a server unsized, what it adds up front or to the threshold's count is not known. */
-  readonly status: 'estimate' | 'lower-bound' | 'upper-bound' | 'unknown';
+  /** An eager session does not list its servers, so deferring may save more than it shows. */
+  readonly status: 'estimate' | 'upper-bound' | 'unknown';
   readonly requests: number | null;
   readonly sessionInputTokens: number | null;
+  /** The bill, and what this policy would have changed. */
   readonly usd: number | null;
+  /** If the unsized tools are as small, or as large, as bundled ones. Null where all are sized. */
+  readonly usdRange: Bounds | null;
+  /** Against the sessions as they ran. */
+  readonly addedSeconds: number | null;
+}
+
+/** The part of a history that is in one project, or began in one month. */
+export interface ReplayedPart {
+  readonly name: string;
+  readonly sessions: number;
+  readonly billedUsd: number;
+  /** In the order of `policies`. */
+  readonly usd: readonly (number | null)[];
 }
 
 export interface Replay {
@@ -44,8 +61,11 @@ export interface Replay {
     readonly usd: number;
     readonly inputUsd: number;
     readonly inputErrorPercent: number;
+    readonly errorPercent: number;
   } | null;
   readonly policies: readonly ReplayedPolicy[];
+  readonly projects: readonly ReplayedPart[];
+  readonly months: readonly ReplayedPart[];
   readonly servers: readonly ServerUse[];
   readonly unsizedServers: readonly string[];
   /** The catalog's servers that some session did not have. `policies` counts them in every session, and `actual` does not. */
@@ -55,113 +75,151 @@ export interface Replay {
   readonly warnings: readonly string[];
 }
 
+/** The user's own records come before the bundled ones. */
+export function modelFinder(own: readonly Model[] = []): ModelFinder {
+  const models = new Map<string, Model | null>();
+  return (id) => cached(models, id, () => lookUpModel(id, own) ?? lookUpModel(id) ?? null) ?? undefined;
+}
+
+/** A catalog whose tools are this much larger than a request cannot have been in it. */
+const MOST_OVERSIZE = 0.1;
+
 /** What past sessions were billed, and what they would have cost under each policy. */
 export function replay(history: History, options: ReplayOptions = {}): Replay {
-  const { catalog = catalogOf([]), bundled = [], policies: names = DEFAULT_POLICIES } = options;
-  const policies = parsePolicies(names);
-  const models = new Map<string, Model | null>();
-  const modelOf = (id: string): Model | undefined =>
-    cached(models, id, () => lookUpModel(id, options.models ?? []) ?? lookUpModel(id) ?? null) ?? undefined;
-  const billed = billOf(
-    history.conversations.flatMap(({ responses }) => responses),
-    modelOf,
-  );
+  const { catalog = catalogOf([]), bundled = [], isBlind } = options;
+  const isFromApi = history.conversations.every((conversation) => conversation.isFromApi);
+  const policies = parsePolicies(options.policies ?? defaultPolicies(isFromApi ? findClient(API) : undefined));
+  const modelOf = modelFinder(options.models);
+  const responses = history.conversations.flatMap((conversation) => conversation.responses);
+  const billed = billOf(responses, modelOf);
+  const segments = segmentsOf(history, modelOf);
+  const replayAt = (size: StandInSize): SegmentResult[] => {
+    const finder = new SetupFinder(withStandIns(catalog, size).servers, bundled, size);
+    return segments.map((segment) => replaySegment(segment, finder, policies, isBlind));
+  };
+  const results = replayAt('typical');
+  const named = (key: 'unsized' | 'unsizedTools' | 'added'): string[] =>
+    unique(results.flatMap((result) => result[key])).sort();
+  const unsizedServers = unique([...named('unsized'), ...catalog.missing.map(({ name }) => name)]).sort();
+  const ends = unsizedServers.length + named('unsizedTools').length > 0 ? [replayAt('low'), replayAt('high')] : [];
 
-  const finder = new SetupFinder(catalog.servers, bundled);
-  const results = segmentsOf(history, modelOf).map((segment) => replaySegment(segment, finder, policies));
+  const eager = results.filter(({ policy }) => policy === 'eager');
   // An eager session names only the servers that it calls.
-  const mayHideServers =
-    catalog.servers.length === 0 && results.some(({ policy, hasSpareRoom }) => policy === 'eager' && hasSpareRoom);
-  const unsizedServers = unique([
-    ...results.flatMap(({ unsized }) => unsized),
-    ...catalog.missing.map(({ name }) => name),
-  ]).sort();
-  const total = (pick: (result: SegmentResult) => Replayed, key: keyof Replayed): number =>
-    sum(results, (result) => pick(result)[key]);
-  const inputUsd = total(({ actual }) => actual, 'inputUsd');
-  const sizedFromBundled = unique(results.flatMap(({ sizedFrom }) => sizedFrom)).filter((server) =>
-    bundled.includes(server),
+  const mayHideServers = eager.some(
+    ({ spareTokens, unsized }) => unsized.length > 0 || (catalog.servers.length === 0 && spareTokens > 0),
   );
-  const addedServers = unique(results.flatMap(({ added }) => added)).sort();
+  const isMisfit =
+    isFromApi &&
+    (catalog.servers.length === 0 ||
+      eager.some(({ spareTokens, recordedTokens }) => -spareTokens > MOST_OVERSIZE * recordedTokens));
+  const statuses = policies.map(({ kind }): ReplayedPolicy['status'] => {
+    if (results.length === 0 || (isMisfit && results.some(({ policy }) => policy !== kind))) return 'unknown';
+    return mayHideServers && kind !== EAGER.kind ? 'upper-bound' : 'estimate';
+  });
+  const change = (of: readonly SegmentResult[], index: number, key: keyof Replayed): number =>
+    sum(of, (result) => at(result.policies, index)[key] - result.actual[key]);
+  const actual = (key: keyof Replayed): number => sum(results, (result) => result.actual[key]);
+  // Further passes and web searches are not simulated, and are the same under every policy.
+  const beside = (key: 'usd' | 'inputUsd'): number =>
+    sum(responses, (response) =>
+      response.otherPasses.length + response.webSearches > 0
+        ? (billOf([response], modelOf)[key] ?? 0) -
+          (billOf([{ ...response, otherPasses: [], webSearches: 0 }], modelOf)[key] ?? 0)
+        : 0,
+    );
+  const partsBy = (nameOf: (segment: Segment) => string): ReplayedPart[] =>
+    groups(range(segments.length), (index) => nameOf(at(segments, index))).map(([name, indexes]) => {
+      const own = permute(segments, indexes);
+      const billedUsd = sum(own, (segment) => billOf(segment.responses, modelOf).usd);
+      return {
+        name,
+        sessions: unique(own.map(({ evidence: { conversation } }) => conversation.sessionId ?? conversation)).length,
+        billedUsd,
+        usd: statuses.map((status, index) =>
+          status === 'unknown' ? null : billedUsd + change(permute(results, indexes), index, 'usd'),
+        ),
+      };
+    });
+  const sizedFrom = unique(results.flatMap((result) => result.sizedFrom)).filter((server) => bundled.includes(server));
   const sessions = sessionsOf(history);
 
   return {
     sessions: sessions.length,
     lines: history.counts,
     billed,
-    actual: billed.inputUsd
-      ? {
-          policies: unique(results.map(({ policy }) => policy)),
-          usd: total(({ actual }) => actual, 'usd'),
-          inputUsd,
-          inputErrorPercent: 100 * (inputUsd / billed.inputUsd - 1),
-        }
-      : null,
+    actual:
+      billed.usd && billed.inputUsd
+        ? {
+            policies: unique(results.map(({ policy }) => policy)),
+            usd: actual('usd') + beside('usd'),
+            inputUsd: actual('inputUsd') + beside('inputUsd'),
+            inputErrorPercent: 100 * ((actual('inputUsd') + beside('inputUsd')) / billed.inputUsd - 1),
+            errorPercent: 100 * ((actual('usd') + beside('usd')) / billed.usd - 1),
+          }
+        : null,
     policies: policies.map((policy, index) => {
-      const status = statusOf(policy, results, catalog.missing.length > 0, mayHideServers);
-      const figure = (key: keyof Replayed): number | null =>
-        status === 'unknown' ? null : total((result) => at(result.policies, index), key);
+      const status = at(statuses, index);
+      const known = (figure: number): number | null => (status === 'unknown' ? null : figure);
+      const costIn = (of: readonly SegmentResult[]): number | null =>
+        known((billed.usd ?? 0) + change(of, index, 'usd'));
       return {
         ...identityOfPolicy(policy),
         status,
-        requests: figure('requests'),
-        sessionInputTokens: figure('contextTokens'),
-        usd: figure('usd'),
+        requests: known(sum(results, (result) => at(result.policies, index).requests)),
+        sessionInputTokens: known(sum(results, (result) => at(result.policies, index).contextTokens)),
+        usd: costIn(results),
+        usdRange: ends.length > 0 ? boundsOf([results, ...ends].map(costIn)) : null,
+        addedSeconds: known(change(results, index, 'waitSeconds')),
       };
     }),
+    projects: sort(
+      partsBy(({ evidence }) => evidence.conversation.project ?? 'unknown'),
+      ({ billedUsd }) => -billedUsd,
+    ),
+    months: sort(partsBy(monthOf), ({ name }) => name),
     servers: serverUses(sessions),
     unsizedServers,
-    addedServers,
-    incomplete: unsizedServers.length > 0 || billed.unpriced.length > 0,
+    addedServers: named('added'),
+    incomplete: unsizedServers.length + billed.unpriced.length + billed.unknownModifiers.length > 0 || isMisfit,
     notes: [
+      ...notesOnBill(billed),
+      isMisfit && 'Incomplete: to price another policy, give the tools that these requests sent as --catalog.',
       unsizedServers.length > 0 &&
-        `Incomplete: there are no definitions for ${listSome(unsizedServers, 5)}. Run toolsim capture, and pass its file as --catalog.`,
-      ...billed.unpriced.map(
-        ({ model, requests }) =>
-          `Incomplete: ${model} is unpriced, so its ${plural(requests, 'request')} add tokens but no dollars. Give its record with --model-file.`,
-      ),
+        `Incomplete: there are no definitions for ${listSome(unsizedServers, 5)}, so their tools get a range from the bundled servers. Run toolsim capture, and pass its file as --catalog.`,
+      named('unsizedTools').length > 0 &&
+        `Not in their server's profile, and so given a range: ${listSome(named('unsizedTools'), 5)}.`,
       mayHideServers &&
+        !isFromApi &&
         'An eager session names only the servers that it calls, so lazy may save more. Give all of yours as --catalog.',
-      sizedFromBundled.length > 0 &&
-        `Sized from the bundled profile of the same name: ${sizedFromBundled.map(({ name, source }) => `${name} ${source?.version ?? ''}`.trim()).join(', ')}.`,
-      'Built-ins take the sizes of the nearest recorded client, and any that it lacks count as nothing. Compactions stay where they happened; transcripts do not hold their cost.',
+      sizedFrom.length > 0 &&
+        `Sized from the bundled profile of the same name: ${sizedFrom.map(({ name, source }) => `${name} ${source?.version ?? ''}`.trim()).join(', ')}.`,
+      !isFromApi &&
+        'Built-ins take the sizes of the nearest recorded client, and any that it lacks count as nothing. Compactions stay where they happened; transcripts do not hold their cost.',
     ].filter((note) => note !== false),
     warnings: [...catalog.warnings, ...skippedLines(history.counts)],
   };
+}
+
+function monthOf({ responses }: Segment): string {
+  const { seconds } = at(responses, 0);
+  return (seconds > 0 && new Date(1000 * seconds).toJSON()?.slice(0, 7)) || 'unknown';
+}
+
+function notesOnBill({ unpriced, unknownModifiers, placeholders }: Bill): (string | false)[] {
+  return [
+    ...unpriced.map(
+      ({ model, requests }) =>
+        `Incomplete: ${model} is unpriced, so its ${plural(requests, 'request')} add tokens but no dollars. Give its record with --model-file.`,
+    ),
+    unknownModifiers.length > 0 &&
+      `Incomplete: the price of ${listSome(unknownModifiers, 5)} is not known, so the standard one is used.`,
+    placeholders > 0 &&
+      `${plural(placeholders, 'request')} logged a placeholder for the output, so the real bill was higher. A saved workload leaves those counts out.`,
+  ];
 }
 
 function skippedLines({ unknownType, unreadable }: LineCounts): string[] {
   return unknownType + unreadable > 0
     ? [`Skipped ${plural(unknownType, 'line')} of unknown type and ${formatCount(unreadable)} cut short or unreadable.`]
     : [];
-}
-
-/** An unsized server is in the bill of the policy that ran, and missing from the other. */
-function statusOf(
-  { kind }: Policy,
-  results: readonly SegmentResult[],
-  hasMissing: boolean,
-  mayHideServers: boolean,
-): ReplayedPolicy['status'] {
-  const open = results.filter(({ unsized }) => hasMissing || unsized.length > 0);
-  if (results.length === 0) return 'unknown';
-  if (kind === EAGER.kind) return open.length > 0 ? 'lower-bound' : 'estimate';
-  if (open.length === 0 && !mayHideServers) return 'estimate';
-  if (kind !== LAZY.kind) return 'unknown';
-  return mayHideServers || open.some(({ policy }) => policy !== 'lazy') ? 'upper-bound' : 'estimate';
-}
-
-function segmentsOf(history: History, modelOf: (id: string) => Model | undefined): Segment[] {
-  return evidenceIn(history).flatMap((evidence) => {
-    const runs: Response[][] = [];
-    for (const response of evidence.conversation.responses) {
-      const run = runs.at(-1);
-      if (run && at(run, 0).model === response.model) run.push(response);
-      else runs.push([response]);
-    }
-    return runs.flatMap((responses) => {
-      const model = modelOf(at(responses, 0).model);
-      return model ? { responses, model, evidence } : [];
-    });
-  });
 }

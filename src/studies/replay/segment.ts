@@ -1,4 +1,5 @@
-import { at } from '../../base/collections.js';
+import { mean } from 'd3-array';
+import { at, cached } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import type { LedgerRow } from '../../engine/ledger.js';
 import { priceRequest, ratesOf } from '../../engine/price.js';
@@ -8,14 +9,17 @@ import { planFor } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
 import { buildScenario, type Scenario } from '../../policies/scenario.js';
 import { withDefaults } from '../../settings/settings.js';
-import { clientForVersion, loadEffectOfVersion } from '../../vendors/anthropic/clients.js';
+import { API, clientForVersion, loadEffectOfVersion } from '../../vendors/anthropic/clients.js';
 import { DEFAULT_CLIENT, findClient } from '../../vendors/clients.js';
-import type { Response } from '../../vendors/history.js';
-import type { Model } from '../../vendors/records.js';
-import { lifetimeOf } from './bill.js';
+import type { Conversation, History, Response } from '../../vendors/history.js';
+import type { Client, Model } from '../../vendors/records.js';
+
+import { lifetimeOf, type ModelFinder, multiplierFor } from './bill.js';
+
 import type { Evidence } from './evidence.js';
+import { evidenceIn } from './evidence.js';
 import { PAST_PLANS, type PastSetup, type SetupFinder } from './past-setup.js';
-import { timelineOf } from './timeline.js';
+import { timelineOf, withPastCache } from './timeline.js';
 
 /** Consecutive requests of one conversation on one model. A change of model starts a new cache, and so a new segment. */
 export interface Segment {
@@ -29,31 +33,55 @@ export interface Replayed {
   readonly contextTokens: number;
   readonly usd: number;
   readonly inputUsd: number;
+  readonly waitSeconds: number;
 }
 
-export interface SegmentResult extends Pick<PastSetup, 'policy' | 'unsized' | 'sizedFrom'> {
+export interface SegmentResult extends Pick<PastSetup, 'policy' | 'unsized' | 'unsizedTools' | 'sizedFrom'> {
   /** The policy that really ran, on the servers that were really there. */
   readonly actual: Replayed;
   /** On those servers and the rest of the user's own, which `added` names. */
   readonly policies: readonly Replayed[];
   readonly added: readonly string[];
-  /** The first request holds more than the client's record and the known servers explain. */
-  readonly hasSpareRoom: boolean;
+  /** What the smallest request holds beyond the client's record and the known servers. */
+  readonly spareTokens: number;
+  /** The opening context that those account for. */
+  readonly recordedTokens: number;
 }
 
+export function segmentsOf(history: History, modelOf: ModelFinder): Segment[] {
+  return evidenceIn(history).flatMap((evidence) => {
+    const runs: Response[][] = [];
+    for (const response of evidence.conversation.responses) {
+      const run = runs.at(-1);
+      if (run && at(run, 0).model === response.model) run.push(response);
+      else runs.push([response]);
+    }
+    return runs.flatMap((responses) => {
+      const model = modelOf(at(responses, 0).model);
+      return model ? { responses, model, evidence } : [];
+    });
+  });
+}
+
+function clientOfConversation({ version, isFromApi }: Conversation): Client {
+  return version === undefined ? findClient(isFromApi ? API : DEFAULT_CLIENT) : clientForVersion(version);
+}
+
+/** @param isBlind Leaves the cache to the clock, and ignores the hits and misses that really happened. */
 export function replaySegment(
   { responses, model, evidence }: Segment,
   finder: SetupFinder,
   policies: readonly Policy[],
+  isBlind = false,
 ): SegmentResult {
   const { version } = evidence.conversation;
-  const client = version === undefined ? findClient(DEFAULT_CLIENT) : clientForVersion(version);
+  const client = clientOfConversation(evidence.conversation);
   const settings = {
     ...withDefaults({ cache: lifetimeOf(responses), load: loadEffectOfVersion(version) }),
     client,
     model,
   };
-  const { policy, present, whole, unsized, sizedFrom } = finder.find(evidence, settings);
+  const { policy, present, whole, unsized, unsizedTools, sizedFrom } = finder.find(evidence, settings);
 
   // What the record does not explain is the user's own. Where the client sent less than its record, as to a subagent
   // with few tools, the deferrable built-ins go first: deferring cannot save what was never there.
@@ -73,7 +101,10 @@ export function replaySegment(
   const timeline = timelineOf(responses, actual);
   const startTokens = at(responses, 0).usage.cacheReadTokens;
   const inputRates = { ...ratesOf(model, settings.cache), output: 0 };
-  const run = (plan: Plan): Replayed => {
+  const multiplier = mean(responses, (response) => multiplierFor(response, model)) as number;
+  const runs = new Map<string, Replayed>();
+  const run = (plan: Plan): Replayed => cached(runs, `${plan.key} ${plan.upFront.length}`, () => play(plan));
+  const play = (plan: Plan): Replayed => {
     let inputUsd = 0;
     const observer = {
       onRequest(row: LedgerRow): void {
@@ -81,8 +112,11 @@ export function replaySegment(
       },
     };
     const warmTokens = startTokens > 0 ? Math.max(0, startTokens + plan.prefixTokens - actual.prefixTokens) : 0;
-    const { requests, contextTokens, usd } = new Session(unbounded(plan)).run(timeline, { warmTokens, observer });
-    return { requests, contextTokens, usd, inputUsd };
+    const { requests, contextTokens, usd, waitSeconds } = new Session(unbounded(plan)).run(
+      isBlind ? timeline : withPastCache(timeline, plan, actual),
+      { warmTokens, observer },
+    );
+    return { requests, contextTokens, usd: usd * multiplier, inputUsd: inputUsd * multiplier, waitSeconds };
   };
   const withAll = scenarioOf(whole);
   return {
@@ -90,8 +124,10 @@ export function replaySegment(
     actual: run(actual),
     policies: policies.map((other) => run(planFor(withAll, other))),
     added: whole.servers.slice(present.servers.length).map(({ name }) => name),
-    hasSpareRoom: spareTokens > 0,
+    spareTokens,
+    recordedTokens: recorded.openingTokens,
     unsized,
+    unsizedTools,
     sizedFrom,
   };
 }

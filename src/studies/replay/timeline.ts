@@ -2,19 +2,54 @@ import { sum } from 'd3-array';
 import { at } from '../../base/collections.js';
 import { Finder } from '../../engine/finder.js';
 import type { Plan } from '../../policies/plan.js';
+import { takesExactNames } from '../../search/search.js';
 import { SEARCH_TOOL } from '../../vendors/anthropic/clients.js';
 import { mcpName } from '../../vendors/anthropic/renderings.js';
 import { contextTokensOf, type Response } from '../../vendors/history.js';
 import { CORE_CALL, REPLY, type Step, type Timeline } from '../../workload/timeline.js';
 import { UNRECORDED_BUILTINS } from './named-servers.js';
 
+/** What the first request of a step found in the cache. Undefined where a load may have decided that. */
+type Read = number | undefined;
+/** A request that reads this share of what the one before it left counts as a full hit. */
+const FULL_HIT = 0.98;
+
+export interface PastTimeline extends Timeline {
+  /** By step, the tokens read from the cache. Infinity is a full hit. */
+  readonly reads: readonly Read[];
+}
+
+/** Keeps the hits and misses that really happened, each moved by what this plan adds to the front of the context. */
+export function withPastCache({ steps, reads }: PastTimeline, plan: Plan, actual: Plan): Timeline {
+  const moved = (tokens: number): number => {
+    const key = tokens < actual.openingTokens ? 'prefixTokens' : 'openingTokens';
+    return tokens > 0 ? Math.max(0, tokens + plan[key] - actual[key]) : 0;
+  };
+  const kept = steps.map((step, index) => {
+    const read = reads[index];
+    return read === undefined ? step : { ...step, events: { ...step.events, cachedTokens: moved(read) } };
+  });
+  return { steps: kept, isObserved: true };
+}
+
+function readBy({ usage }: Response, before: Response | undefined, loadRewrites: boolean): Read {
+  if (!before) return undefined;
+  const left = before.usage.cacheReadTokens + before.usage.cacheWriteTokens;
+  if (usage.cacheReadTokens >= FULL_HIT * left && usage.cacheReadTokens <= left && left > 0)
+    return Number.POSITIVE_INFINITY;
+  return loadRewrites && before.loads.length > 0 ? undefined : usage.cacheReadTokens;
+}
+
 /**
  * Turns billed requests into a timeline that knows no policy. A request that only searched is left out, and what it
  * loaded becomes a need of the next. Each step adds whatever brings the context under the `actual` plan to its
  * billed size, so another plan differs only by its definitions, names and searches.
  */
-export function timelineOf(responses: readonly Response[], actual: Plan): Timeline {
-  const { tools } = actual.scenario.toolset;
+export function timelineOf(responses: readonly Response[], actual: Plan): PastTimeline {
+  const { toolset, settings, search } = actual.scenario;
+  const { tools } = toolset;
+  const loadRewrites = (settings.load ?? toolset.client.load) !== 'append';
+  const reads: Read[] = [];
   const ids = new Map(tools.map(({ sentName, id }) => [sentName, id]));
   const idsOf = (names: readonly string[]): number[] =>
     names.flatMap((name) => ids.get(name) ?? ids.get(mcpName(UNRECORDED_BUILTINS, name)) ?? []);
@@ -34,6 +69,7 @@ export function timelineOf(responses: readonly Response[], actual: Plan): Timeli
   let pending = { needs: [] as number[], outputTokens: 0, isCompacted: false };
   for (const [index, response] of responses.entries()) {
     if (response.startsTurn || index === 0) turn++;
+    if (reads.length === steps.length) reads.push(readBy(response, responses[index - 1], loadRewrites));
     pending.isCompacted ||= response.followsCompaction;
     pending.outputTokens += response.usage.outputTokens;
     const isOnlySearch = response.calls.length === 1 && response.calls[0] === SEARCH_TOOL;
@@ -54,12 +90,14 @@ export function timelineOf(responses: readonly Response[], actual: Plan): Timeli
 
     const alsoLoads = idsOf(response.loads);
     const outputTokens = Math.max(0, pending.outputTokens - searchOutput);
+    // A model that must search by words finds its tool among other matches, or misses it.
+    const sought = actual.deferred || takesExactNames(search) ? undefined : needs.shift();
     const hasEvents = needs.length > 0 || alsoLoads.length > 0 || pending.isCompacted;
     steps.push({
       turn,
       pauseSeconds: Math.max(0, response.seconds - seconds),
       promptTokens: contextTokensOf(response) - contextTokens,
-      tool: response.calls.length > 0 ? CORE_CALL : REPLY,
+      tool: sought ?? (response.calls.length > 0 ? CORE_CALL : REPLY),
       outputTokens,
       resultTokens: 0,
       events: hasEvents
@@ -70,5 +108,5 @@ export function timelineOf(responses: readonly Response[], actual: Plan): Timeli
     seconds = response.seconds;
     pending = { needs: [], outputTokens: 0, isCompacted: false };
   }
-  return { steps, isObserved: true };
+  return { steps, reads, isObserved: true };
 }

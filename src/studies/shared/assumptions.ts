@@ -3,7 +3,7 @@
 import { max } from 'd3-array';
 import { formatCount, formatPercent, formatShort, listAll, plural, wordsOf } from '../../base/format.js';
 import { takesExactNames } from '../../search/search.js';
-import { isDefault, SETTING_NAMES } from '../../settings/settings.js';
+import { formatSetting, isDefault, SETTING_NAMES } from '../../settings/settings.js';
 import { CHARS_PER_TOKEN, ESTIMATE_ERROR, isEstimated } from '../../tokens/size.js';
 import type { Grade, Model } from '../../vendors/records.js';
 import type { Toolset } from '../../vendors/toolset.js';
@@ -61,16 +61,23 @@ export function assumptionsOf(testbed: Testbed, varied: readonly string[] = []):
   const unstated = [...varied, ...idleSettings(scenario).keys()];
   const unless = (name: string, phrase: string | false): string[] =>
     phrase === false || unstated.includes(name) ? [] : [phrase];
-  const isMeasured = DISTRIBUTIONS.every((name) => isDefault(settings, name));
+  const given = DISTRIBUTIONS.filter((name) => !isDefault(settings, name));
+  const origin = settings.preset === 'chat' ? 'as the chat preset assumes' : 'as measured in public sessions';
   const workload = needs
     ? [
-        ...unless('trials', plural(testbed.trials, 'simulated session')),
+        ...unless('trials', plural(settings.trials, 'simulated session')),
         ...unless('turns', plural(testbed.turns, 'turn')),
         ...unless(
           'toolsNeeded',
           `${plural(needs.mean, 'server tool')} used${settings.toolsNeeded === undefined && !settings.usage ? ' (assumed)' : ''}`,
         ),
-        isMeasured ? 'sizes and pauses as measured in public sessions' : 'sizes and pauses as given',
+        ...(given.length > 0 ? [`${listAll(given.map((name) => wordsOf(name)))} as given`] : []),
+        ...(given.length < DISTRIBUTIONS.length
+          ? [`${given.length > 0 ? 'other ' : ''}sizes and pauses ${origin}`]
+          : []),
+        ...(settings.preset === 'chat' && settings.sharedPrefix && isDefault(settings, 'sharedPrefix')
+          ? ['shared prefix']
+          : []),
       ]
     : ['a written script'];
   const changed = SETTING_NAMES.filter(
@@ -94,11 +101,36 @@ export function assumptionsOf(testbed: Testbed, varied: readonly string[] = []):
 }
 
 function formatValue(value: unknown): string {
-  return value === true ? '' : Number.isInteger(value) ? formatCount(value as number) : String(value);
+  return value === true ? '' : Number.isInteger(value) ? formatCount(value as number) : formatSetting(value);
 }
 
 /** The widest 95% margin on these costs, as a phrase for the assumptions. */
 export function describeMargin(results: readonly PolicyResult[]): string[] {
   const share = max(results, (result) => (result.usdPerSessionMargin ?? 0) / (result.usdPerSession || 1)) ?? 0;
   return share >= 0.005 ? [`costs sampled to within ±${formatPercent(100 * share, 0)}`] : [];
+}
+
+export interface Assumed {
+  readonly assumptions: readonly string[];
+  /** The few that matter most, as one phrase. */
+  readonly mainAssumptions: string;
+}
+
+/** @param more Assumptions of the study's own. */
+export function assumedIn(testbed: Testbed, more: readonly string[] = [], hasMonths = true): Assumed {
+  const { settings, needs, turns } = testbed;
+  const month = hasMonths ? [`${plural(settings.sessionsPerMonth, 'session')} a month`] : [];
+  const session = needs ? [plural(turns, 'turn'), `${plural(needs.mean, 'server tool')} used`] : ['a written script'];
+  const isDoubtful = Object.values(testbed.scenario.toolset.model.grades).some(
+    (grade) => grade === 'S' || grade === 'A',
+  );
+  return {
+    assumptions: [...assumptionsOf(testbed), ...more, ...month],
+    mainAssumptions: listAll([
+      ...(needs && settings.preset === 'chat' ? ['the chat preset'] : []),
+      ...month,
+      ...session,
+      ...(isDoubtful ? ['some unconfirmed model figures'] : []),
+    ]),
+  };
 }

@@ -1,66 +1,178 @@
-import { formatCount, formatShort, listAll } from '../../base/format.js';
-import { hasText } from '../../catalog/catalog.js';
+import { groups, sum } from 'd3-array';
+import { formatCount, formatShort, listAll, listSome, plural } from '../../base/format.js';
+import { hasText, type MissingServer, type ProfiledTool } from '../../catalog/catalog.js';
+import { CLIENT_TITLES, type ConfigClient } from '../../catalog/config.js';
+import { ANY_RENDERING, knownServers, standInFor } from '../../catalog/stand-ins.js';
 import { type Scenario, shipsSearch } from '../../policies/scenario.js';
 import { takesExactNames } from '../../search/search.js';
-import type { Tokenizer } from '../../tokens/size.js';
-import { serverTools } from '../../vendors/toolset.js';
+import type { Encoding, Tokenizer } from '../../tokens/size.js';
+import { tokensIn } from '../../tokens/size.js';
+import { clientForSetup, DEFAULT_CLIENT } from '../../vendors/clients.js';
+import { isWhollyDenied } from '../../vendors/sent-tools.js';
+import { knownTools, type Toolset } from '../../vendors/toolset.js';
+import { describeCutResults } from './cut-results.js';
 import { idleWarnings } from './idle-settings.js';
+
+export interface Bounds {
+  readonly low: number;
+  readonly high: number;
+}
+
+/** Null where any of the figures is unknown. */
+export function boundsOf(figures: readonly (number | null)[]): Bounds | null {
+  const known = figures.filter((figure) => figure !== null);
+  return known.length < figures.length ? null : { low: Math.min(...known), high: Math.max(...known) };
+}
+
+export interface UnknownServer {
+  readonly name: string;
+  readonly reason: string;
+  /** Its definitions, if it is like the bundled servers from the 10th to the 90th percentile. */
+  readonly tokens: Bounds;
+}
 
 /** What every result says about itself. */
 export interface ResultContext {
   readonly client: string;
   readonly model: string;
+  readonly cache: string;
   readonly tokenizer: Tokenizer;
   readonly search: string;
   readonly windowTokens: number;
+  /** These and `toolCount` leave out the unknown servers. */
   readonly servers: readonly string[];
   readonly toolCount: number;
-  /** Some servers could not be sized, so the figures are too low. */
+  /** Each is played by a stand-in of typical size. */
+  readonly unknownServers: readonly UnknownServer[];
+  /** Some servers could not be sized. */
   readonly incomplete: boolean;
-  /** What a reader must know to read the figures rightly. */
+  /** Where the servers came from a user's own setup: whose it is, what was read, and what could not be seen. */
+  readonly setup: {
+    readonly client: string;
+    /** False where toolsim does not know how that client loads tools. */
+    readonly isModelled: boolean;
+    readonly isSubscription: boolean;
+    readonly read: readonly string[];
+    readonly unseen: readonly string[];
+    /** Memory files and skills. */
+    readonly ownTokens: number;
+  } | null;
+  /** What a reader must know to read the figures rightly, the most pressing first. */
   readonly notes: readonly string[];
   /** Problems with the input. */
   readonly warnings: readonly string[];
 }
 
+export function unknownServer(server: MissingServer, encoding: Encoding): UnknownServer {
+  const [low, high] = (['low', 'high'] as const).map((size) =>
+    sum(standInFor(server, size).tools as ProfiledTool[], ({ sizes }) =>
+      tokensIn(sizes[ANY_RENDERING]?.whole, encoding),
+    ),
+  ) as [number, number];
+  return { name: server.name, reason: server.reason, tokens: { low, high } };
+}
+
+/** Whether the catalog is the setup of a client that this one only stands in for. */
+export function standsInForClient({ catalog, setup, client }: Toolset): boolean {
+  return catalog.setup !== undefined && !setup && clientForSetup(catalog.setup) === client.product;
+}
+
 /** @param idle The warnings on settings that have no effect, where a study has more scenarios than this one. */
 export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): ResultContext {
-  const { toolset, search, windowTokens, settings } = scenario;
-  const { catalog, client, model, baseline } = toolset;
-  const tools = serverTools(toolset);
-  const capturedCap = client.caps && catalog.setup?.descriptionCap;
-  const notes = [
-    ...catalog.missing.map(({ name, reason }) => `Incomplete: ${name} is left out (${reason}).`),
-    ...(catalog.notes ?? []),
-    ...catalog.servers.flatMap(({ name, source }) => (source?.note ? `${name}: ${source.note}` : [])),
-    baseline.model !== model.id &&
-      `${client.id} has no recorded baseline for ${model.id}; the nearest, ${baseline.model}, stands in.`,
-    pairingNote(scenario),
-    settings.window === undefined && describeWindow(scenario),
-    settings.descriptionCap === undefined &&
-      capturedCap !== undefined &&
-      `Descriptions are cut at ${formatCount(capturedCap)} characters, as the captured settings say.`,
-    !model.supportsToolSearch && `${model.id} has no tool search, so every policy is eager.`,
-    tools.some(({ source }) => !hasText(source)) && (search.profileNote ?? false),
-  ];
+  const { toolset, search, windowTokens, settings, fixed } = scenario;
+  const { catalog, client, model, encoding } = toolset;
+  const { client: owner = DEFAULT_CLIENT, read = [], unseen = [] } = catalog.setup ?? {};
   return {
     client: client.id,
     model: model.id,
+    cache: settings.cache,
     tokenizer: toolset.tokenizer,
     search: search.name,
     windowTokens,
-    servers: catalog.servers.map(({ name }) => name),
-    toolCount: tools.length,
+    servers: knownServers(catalog).flatMap(({ name }) => (isWhollyDenied(name, toolset.setup) ? [] : name)),
+    toolCount: knownTools(toolset).length,
+    unknownServers: catalog.missing.map((server) => unknownServer(server, encoding)),
     incomplete: catalog.missing.length > 0,
-    notes: notes.filter((note) => note !== false),
+    setup: catalog.setup
+      ? {
+          client: CLIENT_TITLES[owner as ConfigClient] ?? owner,
+          isModelled: !standsInForClient(toolset),
+          isSubscription: toolset.setup?.isSubscription ?? false,
+          read,
+          unseen,
+          ownTokens: fixed.ownTokens,
+        }
+      : null,
+    notes: [
+      ...describeCutResults(scenario),
+      ...notesOnServers(toolset),
+      ...notesOnScenario(scenario),
+      ...(catalog.notes ?? []),
+    ],
     warnings: [
       ...catalog.warnings,
       ...toolset.warnings,
       ...unusedQueries(scenario),
       ...idle,
-      ...(catalog.servers.some(({ tools }) => tools.length > 0) ? [] : ['There are no server tools in this study.']),
+      ...(catalog.setup || catalog.servers.some(({ tools }) => tools.length > 0)
+        ? []
+        : ['There are no server tools in this study.']),
     ],
   };
+}
+
+const DOUBTS = {
+  'upper-bound': 'Counted as an upper bound',
+  'lower-bound': 'Counted as a lower bound',
+  guess: 'A guess, which --as can correct',
+};
+
+function notesOnServers(toolset: Toolset): string[] {
+  const { missing, servers } = toolset.catalog;
+  const withReasons = (items: readonly { name: string; reason: string | undefined }[]): string =>
+    listSome(
+      items.map(({ name, reason }) => `${name} (${reason})`),
+      5,
+    );
+  const doubted = groups(
+    servers.filter(({ doubt }) => doubt),
+    ({ doubt }) => doubt?.kind as keyof typeof DOUBTS,
+  );
+  const selfPinned = groups(
+    knownTools(toolset).filter(({ isPinned, source }) => isPinned && source.alwaysLoad),
+    ({ server }) => server,
+  ).map(
+    ([server, tools]) =>
+      `${server} pins ${plural(tools.length, 'tool')} of its own (${formatCount(sum(tools, ({ tokens }) => tokens))} tokens)`,
+  );
+  return [
+    missing.length > 0 &&
+      `Incomplete: ${withReasons(missing)}. Say what it is with --as NAME=github or --as NAME=40 (tools), or measure it with toolsim capture.`,
+    ...doubted.map(
+      ([kind, own]) =>
+        `${DOUBTS[kind]}: ${withReasons(own.map(({ name, doubt }) => ({ name, reason: doubt?.reason })))}.`,
+    ),
+    selfPinned.length > 0 && `${listSome(selfPinned)}. A pinned tool is sent with every request, under every policy.`,
+    ...servers.flatMap(({ name, source }) => (source?.note ? `The profile of ${name}: ${source.note}` : [])),
+  ].filter((note) => note !== false);
+}
+
+function notesOnScenario(scenario: Scenario): string[] {
+  const { toolset, search, settings } = scenario;
+  const { client, model, baseline, setup } = toolset;
+  return [
+    baseline.model !== model.id &&
+      `${client.id} has no recorded baseline for ${model.id}; the nearest, ${baseline.model}, stands in.`,
+    pairingNote(scenario),
+    settings.window === undefined && describeWindow(scenario),
+    settings.descriptionCap === undefined &&
+      setup?.descriptionCap !== undefined &&
+      `Descriptions are cut at ${formatCount(setup.descriptionCap)} characters, as your settings say.`,
+    !model.supportsToolSearch && `${model.id} has no tool search, so every policy that needs it is eager.`,
+    search.profileNote !== undefined &&
+      knownTools(toolset).some(({ source }) => !hasText(source)) &&
+      search.profileNote,
+  ].filter((note) => note !== false);
 }
 
 /** Says so where the client does not ship the search. */
@@ -72,11 +184,16 @@ export function pairingNote(scenario: Scenario): string | false {
   );
 }
 
-function describeWindow({ toolset: { client, model }, windowTokens }: Scenario): string | false {
+function describeWindow({ toolset: { client, model, baseline, setup }, windowTokens }: Scenario): string | false {
   const [used, listed] = [windowTokens, model.windowTokens].map(formatShort);
-  return windowTokens < model.windowTokens
-    ? `${client.id} holds ${model.id} to a ${used} window; add [1m] to the model for its ${listed}.`
-    : windowTokens > model.windowTokens && `[1m] gives a ${used} window, but ${model.id} is listed with ${listed}.`;
+  if (windowTokens > model.windowTokens)
+    return `[1m] gives a ${used} window, but ${model.id} is listed with ${listed}.`;
+  if (windowTokens === model.windowTokens) return false;
+  if (windowTokens === setup?.window) return `Your settings hold ${model.id} to a ${used} window.`;
+  return (
+    windowTokens === baseline.windowTokens &&
+    `${client.id} holds ${model.id} to a ${used} window; add [1m] to the model for its ${listed}.`
+  );
 }
 
 function unusedQueries({ settings, search, queries }: Scenario): string[] {

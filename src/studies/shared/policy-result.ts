@@ -1,7 +1,9 @@
+import { mean } from 'd3-array';
+import { at } from '../../base/collections.js';
 import type { Observer } from '../../engine/ledger.js';
 import { type MetricName, mapMetrics } from '../../engine/metrics.js';
 import { marginOf, pairedSaving, type Saving } from '../../engine/statistics.js';
-import { isFeasible, type Outcome, runTrials } from '../../engine/trials.js';
+import { costsOfSuccess, isFeasible, joinOutcomes, type Outcome, runTrials } from '../../engine/trials.js';
 import { EAGER } from '../../policies/eager.js';
 import type { Plan } from '../../policies/plan.js';
 import { planFor } from '../../policies/policies.js';
@@ -31,6 +33,12 @@ interface PolicyFacts extends PolicyIdentity {
   /** In dollars, against eager. Null where either is infeasible. */
   readonly saving: Saving | null;
   readonly tokenSaving: Saving | null;
+  /** Waiting per session, against eager. */
+  readonly addedSeconds: number | null;
+  /** The cost of a session that succeeds, which pays for those that fail too. Null where none succeeds. */
+  readonly usdPerSuccess: number | null;
+  /** The share of searches that return the tool that they are for. Null where there are none. */
+  readonly recall: number | null;
 }
 
 export type FeasibleResult = PolicyFacts & SessionFigures & { readonly infeasible: null };
@@ -63,7 +71,14 @@ export function policyResult(
     isNearThreshold: policy.planIfMiscounted?.(plan.scenario) !== undefined,
     firstRequestTokens: plan.openingTokens + (settings.script?.turns[0]?.promptTokens ?? settings.promptTokens),
   };
-  const savings = { saving: against('usd'), tokenSaving: against('contextTokens') };
+  const savings = {
+    saving: against('usd'),
+    tokenSaving: against('contextTokens'),
+    addedSeconds: isFeasible(outcome) && isFeasible(eager) ? outcome.means.waitSeconds - eager.means.waitSeconds : null,
+    usdPerSuccess: mean(costsOfSuccess(outcome) ?? []) ?? null,
+    recall:
+      isFeasible(outcome) && outcome.means.searches > 0 ? 1 - outcome.means.misses / outcome.means.searches : null,
+  };
   if (!isFeasible(outcome))
     return {
       ...facts,
@@ -82,17 +97,24 @@ export function policyResult(
   };
 }
 
-/** Runs a study's sessions under each policy, and under eager to compare them with. */
+/** Runs a study's sessions, in one batch or more, under each policy and under eager to compare them with. */
 export function runPolicies<O extends Observer | undefined = undefined>(
-  testbed: Testbed,
+  batches: readonly Testbed[],
   policies: readonly Policy[],
   observe?: () => O,
 ): { plan: Plan; outcome: Outcome<O>; result: PolicyResult }[] {
-  const eager = planFor(testbed.scenario, EAGER);
-  const entries = policies.map((policy) => ({ policy, plan: planFor(testbed.scenario, policy) }));
-  const outcomeOf = runTrials([eager, ...entries.map(({ plan }) => plan)], testbed, observe);
-  return entries.map(({ policy, plan }) => {
-    const outcome = outcomeOf(plan);
-    return { plan, outcome, result: policyResult(testbed, policy, plan, outcome, outcomeOf(eager)) };
+  const runs = batches.map((testbed) => {
+    const plans = [EAGER, ...policies].map((policy) => planFor(testbed.scenario, policy));
+    return { plans, outcomes: plans.map(runTrials(plans, testbed, observe)) };
+  });
+  const outcomeAt = (index: number): Outcome<O> => joinOutcomes(runs.map(({ outcomes }) => at(outcomes, index)));
+  const eager = outcomeAt(0);
+  return policies.map((policy, index) => {
+    const [plans, outcome] = [runs.map((run) => at(run.plans, index + 1)), outcomeAt(index + 1)];
+    const plan = at(plans, 0);
+    const openingTokens = Math.round(mean(plans, (own) => own.openingTokens) as number);
+    const result = policyResult(at(batches, 0), policy, { ...plan, openingTokens }, outcome, eager);
+    const isMixed = plans.some(({ deferred }) => deferred !== plan.deferred);
+    return { plan, outcome, result: isMixed ? { ...result, isNearThreshold: true } : result };
   });
 }

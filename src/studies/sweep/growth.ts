@@ -1,4 +1,3 @@
-import { at } from '../../base/collections.js';
 import type { Observer, Totals } from '../../engine/ledger.js';
 import type { Components, Plan } from '../../policies/plan.js';
 
@@ -13,6 +12,7 @@ export interface GrowthRow extends Components {
 /** Sums the parts of the context that change, turn by turn over all trials. */
 export class GrowthObserver implements Observer {
   private readonly sums: {
+    sessions: number;
     names: number;
     loaded: number;
     conversation: number;
@@ -22,6 +22,7 @@ export class GrowthObserver implements Observer {
 
   constructor(turns: number) {
     this.sums = Array.from({ length: turns }, () => ({
+      sessions: 0,
       names: 0,
       loaded: 0,
       conversation: 0,
@@ -31,7 +32,9 @@ export class GrowthObserver implements Observer {
   }
 
   onTurnEnd(turn: number, components: Components, totals: Totals): void {
-    const sum = at(this.sums, turn);
+    const sum = this.sums[turn];
+    if (!sum) return;
+    sum.sessions++;
     sum.names += components.names;
     sum.loaded += components.loaded;
     sum.conversation += components.conversation;
@@ -39,9 +42,11 @@ export class GrowthObserver implements Observer {
     sum.compactions += totals.compactions;
   }
 
-  rows({ opening }: Plan, trials: number): GrowthRow[] {
+  rows({ opening }: Plan): GrowthRow[] {
     const { system, builtins, upFront } = opening;
-    return this.sums.map((sum, index) => {
+    return this.sums.flatMap((sum, index) => {
+      const trials = sum.sessions;
+      if (trials === 0) return [];
       const [names, loaded, conversation] = [sum.names / trials, sum.loaded / trials, sum.conversation / trials];
       const contextTokens = system + builtins + names + upFront + loaded + conversation;
       return {

@@ -1,27 +1,44 @@
-import { group } from 'd3-array';
+import { group, range, shuffler, sort } from 'd3-array';
+import { at, compareText, remembered } from '../../base/collections.js';
 import { InputError } from '../../base/error.js';
-import { Random } from '../../base/random.js';
-import type { Catalog, Server } from '../../catalog/catalog.js';
-import { renameServer } from '../../catalog/catalog.js';
+import { mix, Random } from '../../base/random.js';
+import { type Catalog, hasText, renameServer, type Server, type Tool } from '../../catalog/catalog.js';
 
-/** Fixed, so that a size means the same catalog under every seed. */
-const SAMPLE_SEED = 7;
+/** Over all its batches, a cell samples about this many tools. */
+const TOOLS_SAMPLED = 2000;
+const MOST_BATCHES = 20;
+
+/** How many catalogs share a cell's trials. A small one needs more of them to be typical of the pool. */
+export function batchesFor(size: number, trials: number): number {
+  return Math.min(Math.ceil(TOOLS_SAMPLED / Math.max(size, 1)), MOST_BATCHES, trials);
+}
+
+function lengthOf(tool: Tool): number {
+  if (hasText(tool)) return tool.description.length + JSON.stringify(tool.inputSchema).length;
+  return (tool.parts.description.chars ?? 0) + (tool.parts.schema.chars ?? 0);
+}
+
+const poolOf = remembered(({ servers }: Catalog) => {
+  const all = servers.flatMap((server) => server.tools.map((tool) => ({ server, tool, length: lengthOf(tool) })));
+  return sort(all, (a, b) => a.length - b.length || compareText(a.tool.name, b.tool.name));
+});
 
 /**
- * A catalog of exactly `size` tools drawn from real servers. A larger sample holds every smaller one. Past the tools
- * that there are, the servers repeat under numbered names. Pins and instructions are left out, so that size is the
- * only thing that changes.
+ * One batch's catalog of exactly `size` tools. It takes tools at even steps through the pool in order of length, and
+ * each batch starts a little further on, so that together they have the pool's mean. Past the tools that there are,
+ * the servers repeat under numbered names. Pins and instructions are left out, so that only the size changes.
  */
-export function sampleCatalog(catalog: Catalog, size: number): Catalog {
-  const all = catalog.servers.flatMap((server) => server.tools.map((tool) => ({ server, tool })));
-  if (all.length === 0 && size > 0)
+export function sampleCatalog(catalog: Catalog, size: number, seed: number, batch = 0, batches = 1): Catalog {
+  const pool = poolOf(catalog);
+  if (pool.length === 0 && size > 0)
     throw new InputError('catalogSize', 'there are no tools to sample', 'Name some servers.');
-  const random = new Random(SAMPLE_SEED);
+  const random = new Random(mix(seed, batch));
+  const start = (batch + random.fraction()) / batches;
   const servers: Server[] = [];
-  for (let round = 1, left = size; left > 0; round++, left -= all.length) {
-    const unused = all.slice();
-    const drawn = Array.from({ length: Math.min(left, all.length) }, () => random.take(unused));
-    for (const [server, own] of group(drawn, (entry) => entry.server)) {
+  for (let round = 1, left = size; left > 0; round++, left -= pool.length) {
+    const count = Math.min(left, pool.length);
+    const drawn = range(count).map((index) => at(pool, Math.floor(((index + start) * pool.length) / count)));
+    for (const [server, own] of group(shuffler(() => random.fraction())(drawn), (entry) => entry.server)) {
       const tools = own.map(({ tool }) => (tool.alwaysLoad ? { ...tool, alwaysLoad: false } : tool));
       const { name, profiledAs } = server;
       servers.push(

@@ -1,4 +1,4 @@
-import { sort } from 'd3-array';
+import { mean, range, sort, sum } from 'd3-array';
 import { at, cached, RecentCache, unique } from '../../base/collections.js';
 import { unknownName } from '../../base/error.js';
 import { listSome } from '../../base/format.js';
@@ -9,10 +9,12 @@ import type { Totals } from '../../engine/ledger.js';
 import { METRIC_ENTRIES } from '../../engine/metrics.js';
 import { type Summary, summarize } from '../../engine/statistics.js';
 import { isFeasible, type Trials } from '../../engine/trials.js';
+import { flipPercent } from '../../policies/auto.js';
 import { parsePolicy } from '../../policies/policies.js';
 import type { CellChange, Experiment } from '../../settings/experiment.js';
 import { type Options, withDefaults } from '../../settings/settings.js';
 import { settingsWithin } from '../../settings/within.js';
+import { serverTools } from '../../vendors/toolset.js';
 import { expectedRequests } from '../../workload/generate.js';
 import { describeUnits } from '../shared/assumptions.js';
 import { contextOf, type ResultContext } from '../shared/context.js';
@@ -20,7 +22,7 @@ import { idleWarnings } from '../shared/idle-settings.js';
 import { type PolicyResult, runPolicies } from '../shared/policy-result.js';
 import { checkSessionLength, checkWork, prepareTestbed, type Testbed } from '../shared/testbed.js';
 import { GrowthObserver, type GrowthRow } from './growth.js';
-import { sampleCatalog } from './sample.js';
+import { batchesFor, sampleCatalog } from './sample.js';
 
 export type Labels = Readonly<Record<string, string | number>>;
 
@@ -36,6 +38,9 @@ export interface Cell {
   /** Each axis's value, and the main settings whether they vary or not. */
   readonly labels: Labels;
   readonly rows: readonly SweepRow[];
+  /** The servers' definitions, and the share of the window that `auto` counts. */
+  readonly definitionTokens: number;
+  readonly flipPercent: number;
   readonly notes: readonly string[];
   /** The assumptions that come with its model and tokenizer. */
   readonly units: readonly string[];
@@ -68,7 +73,8 @@ const SLOW_AXES = [
 export class Sweep {
   readonly size: number;
   private readonly axes: Experiment['axes'];
-  private readonly cellCatalogs = new RecentCache<string, Catalog>(CATALOGS_REMEMBERED);
+  private readonly pools = new RecentCache<string, Catalog>(CATALOGS_REMEMBERED);
+  private readonly samples = new RecentCache<string, Catalog[]>(1);
 
   /** @param catalogs The catalog for each name under `servers`. */
   constructor(
@@ -95,24 +101,42 @@ export class Sweep {
     for (let index = 0; index < this.size; index++) yield this.run(index);
   }
 
+  /** With `catalogSize`, that of the first batch. */
   testbed(index: number): Testbed {
+    return at(this.batches(index), 0);
+  }
+
+  /** A cell's trials. With `catalogSize` they come in batches, each on a sample of its own. */
+  private batches(index: number): Testbed[] {
     const { servers = [], serverCount, catalogSize, ...options } = this.changeAt(index).change;
-    const catalog = cached(this.cellCatalogs, JSON.stringify([servers, serverCount, catalogSize]), () => {
-      const whole = this.merged(servers);
-      checkLimit('serverCount', serverCount ?? 0, whole.servers.length, 'servers', 'Name more servers, or lower it.');
-      const first = { ...whole, servers: whole.servers.slice(0, serverCount) };
-      return catalogSize === undefined ? first : sampleCatalog(first, catalogSize);
-    });
-    const whole = cached(this.cellCatalogs, 'whole', () => this.merged([...this.catalogs.keys()]));
+    const whole = cached(this.pools, 'whole', () => this.merged([...this.catalogs.keys()]));
     const settings = withDefaults({ ...this.base, script: this.experiment.script, ...options }, whole);
-    return prepareTestbed(catalog, settingsWithin(settings, catalog, whole));
+    const pool = cached(this.pools, JSON.stringify([servers, serverCount]), () => {
+      const all = this.merged(servers);
+      checkLimit('serverCount', serverCount ?? 0, all.servers.length, 'servers', 'Name more servers, or lower it.');
+      return { ...all, servers: all.servers.slice(0, serverCount) };
+    });
+    const { seed, trials } = settings;
+    const count = catalogSize === undefined ? 1 : batchesFor(catalogSize, trials);
+    const catalogs =
+      catalogSize === undefined
+        ? [pool]
+        : cached(this.samples, JSON.stringify([servers, serverCount, catalogSize, seed, count]), () =>
+            range(count).map((batch) => sampleCatalog(pool, catalogSize, seed, batch, count)),
+          );
+    return catalogs.map((catalog, batch) => {
+      const testbed = prepareTestbed(catalog, settingsWithin(settings, catalog, whole));
+      const [first, end] = [batch, batch + 1].map((edge) => Math.floor((edge * trials) / count)) as [number, number];
+      return { ...testbed, trials: end - first, firstTrial: first };
+    });
   }
 
   run(index: number): CellResult {
-    const testbed = this.testbed(index);
+    const batches = this.batches(index);
+    const testbed = at(batches, 0);
     const series = this.experiment.policies;
     const policies = series.map((name) => parsePolicy(name, 'policies', testbed.settings.threshold));
-    const runs = runPolicies(testbed, policies, () => new GrowthObserver(testbed.turns));
+    const runs = runPolicies(batches, policies, () => new GrowthObserver(testbed.turns));
     const rows = runs.map(({ result, outcome }, row) => ({
       series: at(series, row),
       result,
@@ -121,13 +145,17 @@ export class Sweep {
     const context = contextOf(testbed.scenario, []);
     return {
       index,
+      definitionTokens: mean(batches, ({ scenario }) =>
+        sum(serverTools(scenario.toolset), ({ tokens }) => tokens),
+      ) as number,
+      flipPercent: mean(batches, ({ scenario }) => flipPercent(scenario)) as number,
       context,
       idleWarnings: idleWarnings(testbed.scenario),
       notes: context.notes,
       units: describeUnits(testbed.scenario.toolset),
       labels: { ...mainLabels(testbed, context), ...this.changeAt(index).labels },
       rows,
-      growth: runs.map(({ plan, outcome }) => (isFeasible(outcome) ? outcome.observer.rows(plan, testbed.trials) : [])),
+      growth: runs.map(({ plan, outcome }) => (isFeasible(outcome) ? outcome.observer.rows(plan) : [])),
     };
   }
 
@@ -154,7 +182,7 @@ export class Sweep {
   }
 }
 
-function mainLabels({ settings, turns, needs, trials }: Testbed, context: ResultContext): Labels {
+function mainLabels({ settings, turns, needs }: Testbed, context: ResultContext): Labels {
   return {
     tools: context.toolCount,
     client: context.client,
@@ -165,7 +193,7 @@ function mainLabels({ settings, turns, needs, trials }: Testbed, context: Result
     cache: settings.cache,
     turns,
     toolsNeeded: needs?.mean ?? '',
-    trials,
+    trials: settings.trials,
   };
 }
 

@@ -23,6 +23,8 @@ export function changeCatalog(
 
 /** Two dumps of one server are often named after their files. The older then takes the newer's name. */
 export function alignVersions(older: Catalog, newer: Catalog): Catalog {
-  if (older.servers.length !== 1 || newer.servers.length !== 1) return older;
+  const isLone = ({ servers, missing }: Catalog): boolean =>
+    servers.length === 1 && missing.length === 0 && !servers[0]?.place;
+  if (!isLone(older) || !isLone(newer)) return older;
   return { ...older, servers: [renameServer(at(older.servers, 0), at(newer.servers, 0).name)] };
 }

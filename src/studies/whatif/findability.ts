@@ -1,7 +1,7 @@
 import { mean, sort } from 'd3-array';
 import { toolKey } from '../../catalog/catalog.js';
 import { buildScenario, type Scenario } from '../../policies/scenario.js';
-import { serverTools } from '../../vendors/toolset.js';
+import { knownTools, serverTools } from '../../vendors/toolset.js';
 
 const MOST_TOOLS_TRIED = 300;
 /** A tool is harder to find once this share of its queries has stopped finding it. */
@@ -20,7 +20,10 @@ export interface Findability {
 export function compareFindability(before: Scenario, after: Scenario, shared: ReadonlySet<string>): Findability | null {
   const search = after.search.inWords ?? after.search;
   const stride = Math.ceil(shared.size / MOST_TOOLS_TRIED);
-  const tried = new Set(sort(shared).filter((_, index) => index % stride === 0));
+  const known = knownTools(after.toolset)
+    .map(toolKey)
+    .filter((key) => shared.has(key));
+  const tried = new Set(sort(known).filter((_, index) => index % stride === 0));
   const recallsIn = ({ toolset, settings }: Scenario): Map<string, number> => {
     const scenario = buildScenario(toolset.catalog, { ...settings, search });
     const tools = serverTools(scenario.toolset).filter((tool) => tried.has(toolKey(tool)));

@@ -1,5 +1,5 @@
 import { at, unique } from '../../base/collections.js';
-import { formatCount, formatPercent, formatUsd, listSome, plural } from '../../base/format.js';
+import { formatCount, formatPercent, formatUsd, listSome } from '../../base/format.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { mergeCatalogs } from '../../catalog/merge.js';
 import { resolveReference } from '../../catalog/references.js';
@@ -9,10 +9,11 @@ import { buildScenario } from '../../policies/scenario.js';
 import { type Options, resolveSettings } from '../../settings/settings.js';
 import { settingsWithin } from '../../settings/within.js';
 import { serverTools } from '../../vendors/toolset.js';
-import { assumptionsOf, describeMargin } from '../shared/assumptions.js';
+import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
 import { contextOf, type ResultContext } from '../shared/context.js';
 import { type PolicyResult, runPolicies } from '../shared/policy-result.js';
 import { prepareTestbed, type Testbed } from '../shared/testbed.js';
+import { type CurrentPolicy, currentPolicy } from '../shared/verdict.js';
 import { compareFindability, type Findability } from './findability.js';
 
 export interface WhatIfOptions extends Options {
@@ -31,14 +32,18 @@ export interface PolicyChange {
   readonly flips: boolean;
 }
 
-export interface WhatIf extends ResultContext {
-  readonly before: Pick<ResultContext, 'servers' | 'toolCount'>;
+export interface WhatIf extends ResultContext, Assumed {
+  readonly added: readonly string[];
+  readonly removed: readonly string[];
+  /** The servers whose change cannot be sized. Only these make the result incomplete. */
+  readonly unknownChange: readonly string[];
+  readonly current: CurrentPolicy;
+  readonly before: Pick<ResultContext, 'servers' | 'toolCount' | 'unknownServers'>;
   readonly policies: readonly PolicyChange[];
   /** What `auto` counts, as a percentage of the window: it defers at any N up to there. */
   readonly flipPercent: { readonly before: number; readonly after: number };
   readonly findability: Findability | null;
   readonly overBudget: readonly string[];
-  readonly assumptions: readonly string[];
 }
 
 export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = {}): WhatIf {
@@ -50,7 +55,10 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
     { ...newer, setup },
   ];
   const settings = resolveSettings(rest, after);
-  const policies = parsePolicies(policyChoices(given, rest.threshold !== undefined), settings.threshold);
+  const scenario = buildScenario(after, { ...settings, alwaysLoad: [] });
+  const current = currentPolicy(scenario, undefined);
+  const choices = policyChoices(given, rest.threshold !== undefined, scenario.toolset.client);
+  const policies = parsePolicies(given ? choices : [...choices, current.policy], settings.threshold);
   const keysOf = (catalog: Catalog): string[] =>
     serverTools(buildScenario(catalog, { ...settings, alwaysLoad: [] }).toolset).map(toolKey);
   const afterKeys = new Set(keysOf(after));
@@ -67,7 +75,7 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
     return prepareTestbed(catalog, { ...own, toolsNeeded, needsFrom: useAdded ? undefined : shared });
   };
   const [earlier, later] = [prepare(before), prepare(after)];
-  const [earlierResults, laterResults] = [runPolicies(earlier, policies), runPolicies(later, policies)];
+  const [earlierResults, laterResults] = [runPolicies([earlier], policies), runPolicies([later], policies)];
   const changes = policies.map((policy, index): PolicyChange => {
     const [was, is] = [at(earlierResults, index).result, at(laterResults, index).result];
     return {
@@ -79,32 +87,63 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
   });
 
   const [first, second] = [contextOf(earlier.scenario), contextOf(later.scenario)];
+  const unknownChange = unsizedChanges(before, after);
   const unshared = useAdded ? [] : unsharedUsage(settings, both, shared);
   return {
     ...second,
-    incomplete: first.incomplete || second.incomplete,
+    added: namesIn(after).filter((name) => !namesIn(before).includes(name)),
+    removed: namesIn(before).filter((name) => !namesIn(after).includes(name)),
+    unknownChange,
+    unknownServers: [
+      ...new Map([...first.unknownServers, ...second.unknownServers].map((server) => [server.name, server])).values(),
+    ],
+    incomplete: unknownChange.length > 0,
+    current,
     notes: unique([
       ...(unshared.length > 0
         ? [
             `The usage of ${listSome(unshared)} is left out, so that both sides do the same work. --use-added counts it.`,
           ]
         : []),
-      ...first.notes,
       ...second.notes,
+      ...first.notes.filter((note) => !before.notes?.includes(note)),
     ]),
     warnings: unique([...before.warnings, ...earlier.scenario.toolset.warnings, ...second.warnings]),
-    before: { servers: first.servers, toolCount: first.toolCount },
+    before: { servers: first.servers, toolCount: first.toolCount, unknownServers: first.unknownServers },
     policies: changes,
     flipPercent: { before: flipPercent(earlier.scenario), after: flipPercent(later.scenario) },
     findability: compareFindability(earlier.scenario, later.scenario, shared),
-    overBudget: changes.flatMap((change) => overspend(change, budget)),
-    assumptions: [
+    overBudget: unknownChange.length > 0 ? [] : changes.flatMap((change) => overspend(change, budget)),
+    ...assumedIn(later, [
       useAdded ? 'sessions use all the tools of their side' : 'both sides do the same work',
-      ...assumptionsOf(later),
       ...describeMargin(changes.map((change) => change.after)),
-      `${plural(settings.sessionsPerMonth, 'session')} a month`,
-    ],
+    ]),
   };
+}
+
+function namesIn({ servers, missing }: Catalog): string[] {
+  return [...servers, ...missing].map(({ name }) => name);
+}
+
+/** A server that is unknown, or only bounded, in the same way on both sides is no part of the change. */
+function unsizedChanges(before: Catalog, after: Catalog): string[] {
+  const [was, is] = [before, after].map(
+    ({ servers, missing }) =>
+      new Map([
+        ...missing.map(
+          ({ name, launchHash, toolCount, alwaysLoad }) => [name, [launchHash, toolCount, alwaysLoad].join()] as const,
+        ),
+        ...servers.flatMap(({ name, doubt }) =>
+          doubt && doubt.kind !== 'guess' ? [[name, doubt.reason] as const] : [],
+        ),
+      ]),
+  ) as [Map<string, string>, Map<string, string>];
+  const isOnBothSides = (name: string): boolean => [before, after].every((side) => namesIn(side).includes(name));
+  const isMissing = (name: string): boolean =>
+    [...before.missing, ...after.missing].some((server) => server.name === name);
+  return unique([...was.keys(), ...is.keys()]).filter(
+    (name) => was.get(name) !== is.get(name) && (isMissing(name) || isOnBothSides(name)),
+  );
 }
 
 /** The references in the usage that name nothing which both sides have. */

@@ -5,34 +5,35 @@ import claudeCode285 from './records/claude-code-2.1.285.json' with { type: 'jso
 import claudeCode358 from './records/claude-code-2.1.358.json' with { type: 'json' };
 
 export const CLAUDE_CODE = 'claude-code';
+export const API = 'api';
 export const SEARCH_TOOL = 'ToolSearch';
 /** The names of the built-ins whose role is `resources`. */
 export const RESOURCE_TOOL = /McpResource/;
 
 const API_RULES: ClientRules = {
-  product: 'api',
+  product: API,
   defaultPolicy: 'eager',
   policySettings: {
     eager: '"defer_loading": false on every tool',
     lazy: '"defer_loading": true on each unpinned tool, with a tool search tool',
   },
-  pinSetting: '"defer_loading": false on the tools of {server}',
+  essentialTools: [],
   compactionMarginTokens: 33_000,
   mostDeferredTools: 10_000,
   subagentCache: '5m',
-  subscriptionCache: '1h',
 };
 
 const CLAUDE_CODE_RULES: ClientRules = {
   ...API_RULES,
   product: CLAUDE_CODE,
   defaultPolicy: 'lazy',
+  subscriptionCache: '1h',
+  essentialTools: ['Agent', 'Bash', 'Edit', 'Read', 'Skill', 'Write'],
   policySettings: {
     eager: 'ENABLE_TOOL_SEARCH=false',
     lazy: 'ENABLE_TOOL_SEARCH=true',
     auto: 'ENABLE_TOOL_SEARCH={policy}',
   },
-  pinSetting: '"alwaysLoad": true in the config entry of {server}',
 };
 
 /** A record that names no product is Claude Code's if it has a rule for `auto`, and otherwise an app's on the API. */

@@ -8,14 +8,15 @@ const LONG_WINDOW_TOKENS = 1_000_000;
 export const CLAUDE_RULES: ModelRules = {
   cacheLifetimes: { '5m': { ttlSeconds: 300, writeMultiplier: 1.25 }, '1h': { ttlSeconds: 3600, writeMultiplier: 2 } },
   batchMultiplier: 0.5,
+  speed: { startSeconds: 2, outputTokensPerSecond: 75, uncachedTokensPerSecond: 40_000 },
 };
 
 /** The tests check these against the schema, so that no run has to. */
 export const ANTHROPIC_MODELS = records.models.map((model) => ({
   asOf: records.asOf,
   source: records.source,
-  ...model,
   ...CLAUDE_RULES,
+  ...model,
 })) as Model[];
 
 /** A name can lack `claude-`, and can have a cloud's prefix, a date, dots for dashes and `[1m]`. */

@@ -1,0 +1,93 @@
+import { at, unique } from '../../base/collections.js';
+import { formatCount, formatUsd, listAll, plural } from '../../base/format.js';
+import { AUTO } from '../../policies/auto.js';
+import { LAZY } from '../../policies/lazy.js';
+import type { CompareRow, Comparison, Verdict } from '../../studies/compare/compare.js';
+import { rowsOf } from '../../studies/compare/compare.js';
+import type { PolicyResult } from '../../studies/shared/policy-result.js';
+import { isThere } from './answer.js';
+import { describeHypothetical } from './figures.js';
+
+/** Everything else that a reader should know, most pressing first. */
+export function remarksOn(comparison: Comparison): string[] {
+  const { policies, otherSearches, verdict, savingBySource, notes, setup } = comparison;
+  const rows = labelledRows(comparison);
+  const labelsOf = (holds: (row: CompareRow) => boolean): string[] =>
+    rows.filter(({ result }) => holds(result)).map(({ label }) => label);
+  const reasons = unique(rows.map(({ result }) => result.infeasible)).filter((reason) => reason !== null);
+  const subscription = !setup?.isSubscription && verdict && describeSubscription(verdict);
+  const changesVerdict = verdict?.onSubscription?.tied.includes(verdict.best) === false;
+  return [
+    ...reasons.map(
+      (reason) => `Infeasible under ${listAll(labelsOf(({ infeasible }) => infeasible === reason))}: ${reason}.`,
+    ),
+    ...policies.flatMap(({ policy, otherOutcome }) => (otherOutcome ? describeOtherOutcome(policy, otherOutcome) : [])),
+    describeHypothetical(
+      labelsOf(({ hypothetical }) => hypothetical),
+      comparison.client,
+    ),
+    changesVerdict && subscription,
+    ...notes,
+    ...otherSearches.flatMap((row) => row.notes),
+    policies.some(({ kind }) => kind === AUTO) && describeFlip(comparison),
+    ...describeAlike(comparison),
+    !changesVerdict && subscription,
+    savingBySource &&
+      `Of lazy's saving over eager in a session, ${formatUsd(savingBySource.serversUsd)} is on servers and ${formatUsd(savingBySource.builtinsUsd)} on built-ins.`,
+  ].filter(isThere);
+}
+
+/** Each row's name and figures. Where there are several searches, a row that uses one is named with it. */
+export function labelledRows(comparison: Comparison): { label: string; result: CompareRow }[] {
+  const namesSearch = comparison.otherSearches.length > 0;
+  return rowsOf(comparison).map((result) => ({
+    label: namesSearch && result.deferred ? `${result.policy} ${result.search}` : result.policy,
+    result,
+  }));
+}
+
+function describeOtherOutcome(policy: string, other: PolicyResult): string {
+  const cost = other.infeasible === null ? `cost ${formatUsd(other.usdPerSession)} a session` : 'be infeasible';
+  return `${policy} is too close to call: its threshold is within the error of the estimated sizes. It may ${other.deferred ? 'defer' : 'not defer'} after all, and then ${cost}.`;
+}
+
+function describeFlip({ auto, windowTokens }: Comparison): string {
+  if (auto.flipPercent < 0.1) return 'auto:N does not defer at any N from 0.1 up: there is too little to count.';
+  const percent = (tokens: number): string => (Math.floor((1000 * tokens) / windowTokens) / 10).toFixed(1);
+  const band = percent(auto.high) === percent(auto.low) ? '' : ` (${percent(auto.low)} to ${percent(auto.high)})`;
+  const counted = `it counts ${formatCount(auto.tokens)} deferrable tokens`;
+  return auto.flipPercent >= 100
+    ? `auto:N defers for every N under 100: ${counted}.`
+    : `auto:N flips at N = ${percent(auto.tokens)}${band}: ${counted}, and defers at any N up to there.`;
+}
+
+function describeAlike({ alike, policies }: Comparison): string[] {
+  const groups = alike.map((names) => {
+    const rows = policies.filter(({ policy }) => names.includes(policy));
+    const { deferred } = at(rows, 0);
+    const hasThreshold = rows.some(({ thresholdPercent }) => thresholdPercent !== null);
+    const reason = deferred
+      ? rows.some(({ kind }) => kind !== AUTO && kind !== LAZY.kind)
+        ? 'they defer the same tools'
+        : 'over its threshold, auto defers everything'
+      : names.includes('lazy') || !hasThreshold
+        ? 'there is nothing to defer'
+        : 'the tools are under the threshold, so nothing is deferred';
+    return `${listAll(names)} behave alike: ${reason}.`;
+  });
+  const eager = policies.find(({ policy }) => policy === 'eager');
+  const listing = policies.filter((row) => eager && !row.deferred && row.firstRequestTokens > eager.firstRequestTokens);
+  if (!eager || listing.length === 0) return groups;
+  const extra = plural(at(listing, 0).firstRequestTokens - eager.firstRequestTokens, 'token');
+  return [
+    ...groups,
+    `Under the threshold, ${listAll(listing.map(({ policy }) => policy))} ${listing.length > 1 ? 'are' : 'is'} eager plus a list of names (${extra}).`,
+  ];
+}
+
+function describeSubscription({ best, onSubscription }: Verdict): string | undefined {
+  if (!onSubscription) return undefined;
+  const where = 'With a 1-hour cache and a warm prefix, as subscribers run,';
+  if (!onSubscription.tied.includes(best)) return `${where} the verdict changes: ${onSubscription.best} is cheapest.`;
+  return `${where} ${best !== 'eager' && onSubscription.tied.includes('eager') ? `${best} ties with eager` : 'the verdict holds'}.`;
+}

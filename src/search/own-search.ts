@@ -1,0 +1,35 @@
+import { InputError, quote } from '../base/error.js';
+import type { SizedTool } from '../vendors/toolset.js';
+import { createLabelResolver } from './labelled-queries.js';
+import type { Search } from './search.js';
+
+/** Gives tools by name, best first: each a bare name, a sent name or `SERVER/TOOL`. */
+export type SearchFunction = (query: string, limit: number) => readonly string[];
+
+/** Makes a search from a function. Names that the catalog lacks are passed over, so one function serves any part of it. */
+export function searchBy(name: string, find: SearchFunction): Search {
+  return {
+    name,
+    index(tools) {
+      const resolve = createLabelResolver(tools as readonly SizedTool[]);
+      const indexes = new Map(tools.map((tool, index) => [tool, index]));
+      return (query, limit) => {
+        const found = find(query, limit).flatMap((label) => resolve(label).map((tool) => indexes.get(tool) as number));
+        return [...new Set(found)].slice(0, limit);
+      };
+    },
+  };
+}
+
+/** A search whose answers were worked out beforehand. */
+export function searchFromRankings(rankings: ReadonlyMap<string, readonly string[]>, place: string): Search {
+  return searchBy('rankings', (query) => {
+    const ranking = rankings.get(query.trim());
+    if (ranking) return ranking;
+    throw new InputError(
+      place,
+      `has no ranking for the query ${quote(query)}`,
+      'Rank every query from search --export-queries, made with the same catalog, --seed, --noise and --queries.',
+    );
+  });
+}

@@ -1,0 +1,23 @@
+import type { Options } from './settings.js';
+
+export const PRESET_NAMES = ['coding', 'chat'] as const;
+export type PresetName = (typeof PRESET_NAMES)[number];
+
+/** What each kind of session changes in the defaults. The defaults are measured on coding; all of chat is assumed. */
+export const PRESETS: Readonly<Record<PresetName, Options>> = {
+  coding: {},
+  chat: {
+    turns: 4,
+    requestsPerTurn: { median: 2, mean: 2.4, p90: 4 },
+    growthTokens: { median: 250, mean: 320, p90: 600 },
+    outputTokens: { median: 80, mean: 105, p90: 200 },
+    pauseSeconds: { median: 40, mean: 90, p90: 200 },
+    requestSeconds: 3,
+    promptTokens: 40,
+    missRate: 0,
+    popularity: 1,
+    serverCallsOnly: true,
+    sharedPrefix: true,
+    sessionsPerMonth: 100_000,
+  },
+};

@@ -1,0 +1,119 @@
+// How far lazy's saving over eager moves with each assumption.
+
+import { mean, sort } from 'd3-array';
+import type { Catalog } from '../../catalog/catalog.js';
+import { costsOfSuccess, runTrials } from '../../engine/trials.js';
+import { EAGER } from '../../policies/eager.js';
+import { LAZY } from '../../policies/lazy.js';
+import { planFor } from '../../policies/policies.js';
+import { takesExactNames } from '../../search/search.js';
+import { type Options, resolveSettings, type SettingName, type Settings } from '../../settings/settings.js';
+import { NO_CACHE } from '../../vendors/models.js';
+import { serverTools } from '../../vendors/toolset.js';
+import { meanOfDistribution } from '../../workload/distribution.js';
+import { prepareTestbed, type Testbed } from '../shared/testbed.js';
+
+/** The swings run on fewer sessions, and each is reported as its change to the full result. */
+const SWING_TRIALS = 100;
+const BISECTIONS = 4;
+const SIZES = ['requestsPerTurn', 'growthTokens', 'outputTokens', 'pauseSeconds'] as const;
+const WHOLE: readonly SettingName[] = ['turns', 'attempts', 'overhead'];
+
+export interface SwingEnd {
+  /** For a distribution, its mean. */
+  readonly value: number | boolean;
+  /** Null where lazy or eager does not fit, or lazy never succeeds. */
+  readonly savingPercent: number | null;
+}
+
+export interface Swing {
+  readonly setting: SettingName;
+  readonly low: SwingEnd;
+  readonly high: SwingEnd;
+  /** About where the other policy becomes the cheaper. Null where it does not, between these ends. */
+  readonly flipsAt: number | boolean | null;
+}
+
+export interface Sensitivity {
+  /** What lazy saves against eager on a session that succeeds. */
+  readonly savingPercent: number | null;
+  /** The widest first. */
+  readonly swings: readonly Swing[];
+}
+
+type Ends = readonly [SettingName, low: number | boolean, high: number | boolean];
+
+function endsIn({ settings, scenario, needs }: Testbed): Ends[] {
+  const { turns, overhead, cache, usage } = settings;
+  const around = (value: number, times: number): [number, number] => [value / times, value * times];
+  const when = (holds: unknown, ...ends: Ends[]): Ends[] => (holds ? ends : []);
+  const mostNeeds = Math.min(3 * (needs?.mean ?? 0), serverTools(scenario.toolset).length);
+  return [
+    ...when(
+      needs,
+      ['turns', Math.ceil(turns / 3), turns * 3],
+      ...SIZES.map((name): Ends => [name, ...around(meanOfDistribution(settings[name]), 2)]),
+    ),
+    ...when(needs?.mean && !usage, ['toolsNeeded', (needs?.mean ?? 0) / 3, mostNeeds]),
+    ...when(needs && cache !== NO_CACHE, ['missRate', 0, Math.max(0.05, settings.missRate)]),
+    ...when(cache !== NO_CACHE, ['sharedPrefix', false, true]),
+    ...when(!takesExactNames(scenario.search), ['noise', 0.3, 0.7], ['attempts', 2, 5]),
+    ['overhead', 0, Math.max(10_000, 2 * overhead)],
+  ];
+}
+
+function withValue(settings: Settings, name: SettingName, value: number | boolean): Settings {
+  const size = SIZES.find((candidate) => candidate === name);
+  if (!size) return { ...settings, [name]: value };
+  const old = settings[size];
+  const scale = Number(value) / meanOfDistribution(old) || 0;
+  const least = size === 'requestsPerTurn' ? 1 : 0;
+  const scaled =
+    typeof old === 'number' || old.median * scale < 1
+      ? Math.max(least, Math.round(Number(value)))
+      : { median: old.median * scale, mean: old.mean * scale, p90: old.p90 * scale };
+  return { ...settings, [name]: scaled };
+}
+
+function savingIn(testbed: Testbed): number | null {
+  const plans = [EAGER, LAZY].map((policy) => planFor(testbed.scenario, policy));
+  const outcomeOf = runTrials(plans, testbed);
+  const [eager, lazy] = plans.map((plan) => mean(costsOfSuccess(outcomeOf(plan)) ?? []));
+  return eager && lazy !== undefined ? 100 * (1 - lazy / eager) : null;
+}
+
+export function sensitivityOf(catalog: Catalog, options: Options): Sensitivity {
+  const whole = prepareTestbed(catalog, resolveSettings(options, catalog));
+  const settings = { ...whole.settings, trials: Math.min(whole.trials, SWING_TRIALS), capsNeeds: true };
+  const [savingPercent, sampled] = [savingIn(whole), savingIn(prepareTestbed(catalog, settings))];
+  const swings = endsIn(whole).map(([setting, ...values]): Swing => {
+    const endAt = (value: number | boolean): SwingEnd => {
+      const saving = savingIn(prepareTestbed(catalog, withValue(settings, setting, value)));
+      return { value, savingPercent: saving === null ? null : saving + (savingPercent ?? 0) - (sampled ?? 0) };
+    };
+    const [low, high] = values.map(endAt) as [SwingEnd, SwingEnd];
+    return { setting, low, high, flipsAt: flipBetween(low, high, savingPercent, endAt, WHOLE.includes(setting)) };
+  });
+  const widthOf = ({ low, high }: Swing): number =>
+    Math.abs((high.savingPercent ?? savingPercent ?? 0) - (low.savingPercent ?? savingPercent ?? 0));
+  return { savingPercent, swings: sort(swings, (swing) => -widthOf(swing)) };
+}
+
+function flipBetween(
+  low: SwingEnd,
+  high: SwingEnd,
+  savingPercent: number | null,
+  endAt: (value: number) => SwingEnd,
+  isWhole: boolean,
+): Swing['flipsAt'] {
+  const isFlipped = (end: SwingEnd): boolean => (end.savingPercent ?? 0) * (savingPercent ?? 0) < 0;
+  let [kept, flipped] = isFlipped(low) ? [high, low] : [low, high];
+  if (!isFlipped(flipped)) return null;
+  for (let step = 0; step < BISECTIONS && typeof flipped.value === 'number'; step++) {
+    const middle = (Number(kept.value) + flipped.value) / 2;
+    const end = endAt(isWhole ? Math.round(middle) : middle);
+    if (isFlipped(end)) flipped = end;
+    else kept = end;
+  }
+  return flipped.value;
+}
