@@ -31,6 +31,14 @@ await Promise.all([
     define: { 'import.meta.url': '__filename' },
   }),
   build({
+    ...forNode,
+    entryPoints: ['src/base/plot-node.ts'],
+    outfile: 'dist/plot.cjs',
+    format: 'cjs',
+    minify: true,
+    external: ['canvas'],
+  }),
+  build({
     entryPoints: { page: 'src/page/main.ts' },
     outdir: 'dist',
     bundle: true,

@@ -2,7 +2,6 @@
 # With few tools to defer and many to find, the searches cost more than they save. The api client has no built-ins
 # to defer, so the servers' tools alone decide it.
 version: 1
-title: Where always-lazy saves money, and where it loses
 client: api
 preset: coding
 servers:
@@ -30,9 +29,9 @@ servers:
     supabase,
     terraform,
   ]
-catalogSize: [20, 30, 50, 75, 100, 200, 500, 1000, 3000, 10000]
+catalogSize: [20, 30, 50, 75, 100, 200, 500, 1000]
 toolsNeeded: [0, 1, 2, 3, 5, 8, 12, 16, 20]
 policies: [eager, lazy]
-trials: 200
+trials: 400
 charts:
   - { type: map, x: catalogSize, y: toolsNeeded }

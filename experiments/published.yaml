@@ -1,8 +1,6 @@
 # yaml-language-server: $schema=./schema.json
 # "The Context Tax, measured", part 2 (Decoding AI, 2026-09-30). Its no-server row is the only input here.
-# It measured first requests of 27,184 (eager) and 9,722 (lazy), a task of 54,422 and 29,543, and 140 for the load.
 version: 1
-title: A published measurement, predicted from its no-server row
 client: claude-code-2.1.285
 model: claude-opus-5-5
 tokenizer: o200k
@@ -19,4 +17,10 @@ script:
         - { tool: memory/create_entities, argumentTokens: 5, resultTokens: 1 }
       replyTokens: 1
 charts:
-  - { type: bars, metrics: [firstRequest, inputTokens] }
+  - type: bars
+    subtitle: A task on five servers, predicted from the published size of a request with no servers.
+    notes: 'Published in "The Context Tax, measured", part 2 (Decoding AI, 2026-09-30).'
+    metrics: [firstRequest, inputTokens]
+    published:
+      eager: { firstRequest: 27184, inputTokens: 54422 }
+      lazy: { firstRequest: 9722, inputTokens: 29543 }

@@ -1,6 +1,5 @@
 # yaml-language-server: $schema=./schema.json
 # Each tool that a session uses costs a search, and then stays in context.
 version: 1
-title: What deferring tools saves as sessions use more of them
 servers: [github, slack, sentry, grafana]
 toolsNeeded: [0, 1, 3, 5, 10, 20, 30, 45, 60]

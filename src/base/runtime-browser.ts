@@ -1,6 +1,24 @@
-// The page holds profiles and generates its own queries, so it has no text to count and no user's pattern to stop.
-function unavailable(): never {
-  throw new Error('The page runs profiles and generated queries only.');
+// What the engine needs of a browser. The page hands over its vocabularies before anything is counted.
+
+import type { TiktokenBPE } from 'js-tiktoken/lite';
+import * as Plot from './plot-library.js';
+
+export interface Vocabularies {
+  readonly claude: Readonly<Record<string, string>>;
+  o200k(): TiktokenBPE;
 }
 
-export { unavailable as readO200k, unavailable as readVocabulary, unavailable as runWithin };
+let vocabularies: Vocabularies;
+
+export function useVocabularies(given: Vocabularies): void {
+  vocabularies = given;
+}
+
+export const readVocabulary = (generation: string): string => vocabularies.claude[generation] as string;
+export const readO200k = (): TiktokenBPE => vocabularies.o200k();
+export const loadPlot = (): { Plot: typeof Plot; document: Document } => ({ Plot, document });
+
+/** The page runs generated queries only, so it has no user's pattern to stop. */
+export function runWithin<T>(_milliseconds: number, run: () => T): T {
+  return run();
+}

@@ -37,3 +37,7 @@ export function runWithin<T>(milliseconds: number, run: () => T): T {
   context.run = run;
   return script.runInContext(context, { timeout: milliseconds });
 }
+
+export function loadPlot(): typeof import('./plot-node.js') {
+  return createRequire(import.meta.url)(packagePath('dist', 'plot.cjs'));
+}

@@ -36,12 +36,15 @@ export function fetchFor(
   budget: ByteBudget,
 ): Fetch {
   const variable = (name: string): string => env[name] ?? env[name.toUpperCase()] ?? '';
-  const dispatcher = new EnvHttpProxyAgent({
+  const proxies = {
     httpProxy: variable('http_proxy'),
     httpsProxy: variable('https_proxy'),
     noProxy: variable('no_proxy'),
-  });
+  };
   const send = async (url: URL, init: RequestInit | undefined, redirect: RequestRedirect): Promise<Response> => {
+    const dispatcher = new EnvHttpProxyAgent(proxies);
+    // A proxy that hangs up is tried again without end, even after the request is given up.
+    init?.signal?.addEventListener('abort', () => void dispatcher.destroy());
     const all = new Headers(url.origin === home.origin ? headers : {});
     new Headers(init?.headers).forEach((value, name) => void all.set(name, value));
     const options = { ...init, headers: [...all], redirect, dispatcher };

@@ -32,6 +32,9 @@ export interface RenderedSize extends CappedSize {
   readonly name: Size;
 }
 
+/** By the name of a layout, the o200k tokens of each of its texts. */
+export type LaidOut = Readonly<Record<string, readonly number[]>>;
+
 interface ToolBase {
   readonly name: string;
   readonly alwaysLoad?: boolean;
@@ -42,6 +45,8 @@ interface ToolBase {
 export interface TextTool extends ToolBase {
   readonly description: string;
   readonly searchHint?: string;
+  readonly title?: string;
+  readonly outputSchema?: JsonObject;
   readonly inputSchema: JsonObject;
   /** The dump gives none, so `inputSchema` is an empty stand-in. */
   readonly hasNoSchema?: boolean;
@@ -53,6 +58,9 @@ export interface ProfiledTool extends ToolBase {
   readonly searchHint?: WordCounts;
   readonly arguments: readonly { readonly name: string; readonly description: WordCounts }[];
   readonly faults?: readonly Fault[];
+  /** The words of its title and of its top-level arguments' names. */
+  readonly headings?: WordCounts;
+  readonly laidOut?: LaidOut;
   /** It stands for a tool of a server whose definitions are not known. */
   readonly isStandIn?: boolean;
   /** The tool's own name, description and schema, from which a rendering that was not measured is estimated. */
@@ -105,6 +113,9 @@ export interface Server {
   /** Holds the tools of a client's request that belong to no server, and so may be its built-ins. */
   readonly isRestOfRequest?: boolean;
   readonly instructions?: string | CappedSize;
+  /** In a profile, the words of its instructions, and the size of its own text. */
+  readonly words?: WordCounts;
+  readonly laidOut?: LaidOut;
   readonly tools: readonly Tool[];
 }
 

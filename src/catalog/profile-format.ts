@@ -28,6 +28,7 @@ export function serversSchemaWith<Sizes extends z.core.$ZodLooseShape, Instructi
       ),
     'expected a map of words to their frequencies',
   );
+  const laidOut = z.optional(z.record(z.string(), z.array(wholeNumber)));
   const tool = z.object({
     name: z.string(),
     alwaysLoad: z.optional(z.boolean()),
@@ -36,6 +37,8 @@ export function serversSchemaWith<Sizes extends z.core.$ZodLooseShape, Instructi
     ...sizes,
     description: words,
     searchHint: z.optional(words),
+    headings: z.optional(words),
+    laidOut,
     arguments: z.array(z.object({ name: z.string(), description: words })),
   });
   const server = z.object({
@@ -54,6 +57,8 @@ export function serversSchemaWith<Sizes extends z.core.$ZodLooseShape, Instructi
     scope: z.optional(z.enum(['user', 'project'])),
     isRestOfRequest: z.optional(z.boolean()),
     instructions: z.optional(instructions),
+    words: z.optional(words),
+    laidOut,
     tools: z.array(tool),
   });
   return z.object({ servers: z.array(server) });

@@ -1,5 +1,5 @@
 import { asArray, asObject, asText, isObject, type JsonObject } from '../base/values.js';
-import { type Argument, type Fault, hasText, type Tool } from './catalog.js';
+import { type Argument, type Fault, type Field, hasText, type Tool } from './catalog.js';
 
 const UNION_KEYWORDS = ['anyOf', 'oneOf', 'allOf'] as const;
 export const DEFINITION_KEYWORDS = ['$defs', 'definitions'] as const;
@@ -66,3 +66,9 @@ export const FAULT_DESCRIPTIONS: Readonly<Record<Fault, string>> = {
   'unknown-type': 'its schema has a type that JSON Schema does not know',
   'typeless-schema': 'its schema lacks "type": "object"',
 };
+
+/** A tool's title and the names of its top-level arguments. An older profile has only the names, at every depth. */
+export function headingsOf(tool: Tool): Field {
+  if (!hasText(tool)) return tool.headings ?? tool.arguments.map(({ name }) => name).join(' ');
+  return [tool.title ?? '', ...Object.keys(asObject(tool.inputSchema.properties))].join(' ');
+}

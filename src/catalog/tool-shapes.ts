@@ -98,6 +98,8 @@ export function readTool(entry: JsonObject, place: string): { tool: TextTool; un
       inputSchema: given ? plainSchema(given) : { type: 'object' },
       hasNoSchema: given === undefined || undefined,
       meta,
+      title: asText(tool.title),
+      outputSchema: isObject(tool.outputSchema) ? tool.outputSchema : undefined,
       alwaysLoad: meta[ALWAYS_LOAD_KEY] === true || undefined,
       searchHint: asText(meta['anthropic/searchHint']),
       maxResultChars: typeof maxResultChars === 'number' && maxResultChars > 0 ? maxResultChars : undefined,

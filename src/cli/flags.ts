@@ -11,6 +11,7 @@ import { loadQueries, loadRankings } from '../files/queries.js';
 import { readWorkload } from '../files/workloads.js';
 import { DEFAULT_POLICIES } from '../policies/policies.js';
 import { decimal, integer, names } from '../settings/kinds.js';
+import { PRESETS } from '../settings/presets.js';
 import { expandList } from '../settings/ranges.js';
 import {
   flagOf,
@@ -112,6 +113,10 @@ export function settingFlags(command: Command, relevant: readonly SettingName[],
         .helpGroup(`${group}:`)
         .hideHelp(!relevant.includes(name)),
     );
+    if (PRESETS.chat[name] === true && relevant.includes(name))
+      command.addOption(
+        new Option(flagOf(name).replace('--', '--no-'), 'turn that off in the chat preset').helpGroup(`${group}:`),
+      );
   }
   return command.hook('preAction', () => {
     const idle = accepted.filter((name) => !relevant.includes(name) && command.getOptionValue(name) !== undefined);

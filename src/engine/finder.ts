@@ -52,7 +52,8 @@ export class Finder {
   /** The output tokens of a search call for a tool. */
   callTokens(tool: number): number {
     const { settings, toolset } = this.plan.scenario;
-    if (settings.searchTokens !== undefined) return settings.searchTokens;
+    const given = settings.searchTokens ?? (this.plan.frames && toolset.baseline.searchTokens);
+    if (given !== undefined) return given;
     return isClaudes(toolset.encoding) ? CLAUDE_SEARCH_TOKENS : at(this.tools, tool).nameTokens + SEARCH_CALL_TOKENS;
   }
 

@@ -10,6 +10,7 @@ export interface Rates {
   readonly output: number;
   readonly longPromptTokens: number;
   readonly longPromptMultiplier: number;
+  readonly longPromptOutputMultiplier: number;
 }
 
 export function ratesOf(model: Model, lifetime: string, batch = false): Rates {
@@ -22,6 +23,7 @@ export function ratesOf(model: Model, lifetime: string, batch = false): Rates {
     output: output * scale,
     longPromptTokens: model.longPrompt?.overTokens ?? Number.POSITIVE_INFINITY,
     longPromptMultiplier: model.longPrompt?.multiplier ?? 1,
+    longPromptOutputMultiplier: model.longPrompt?.outputMultiplier ?? model.longPrompt?.multiplier ?? 1,
   };
 }
 
@@ -29,10 +31,9 @@ export function ratesOf(model: Model, lifetime: string, batch = false): Rates {
 export function priceRequest(rates: Rates, usage: BilledTokens): number {
   const { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens } = usage;
   const isLong = inputTokens + cacheWriteTokens + cacheReadTokens > rates.longPromptTokens;
-  const microUsd =
-    inputTokens * rates.input +
-    cacheWriteTokens * rates.write +
-    cacheReadTokens * rates.read +
-    outputTokens * rates.output;
-  return (isLong ? microUsd * rates.longPromptMultiplier : microUsd) / 1e6;
+  const input = inputTokens * rates.input + cacheWriteTokens * rates.write + cacheReadTokens * rates.read;
+  const output = outputTokens * rates.output;
+  return (
+    (isLong ? input * rates.longPromptMultiplier + output * rates.longPromptOutputMultiplier : input + output) / 1e6
+  );
 }

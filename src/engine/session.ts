@@ -76,7 +76,7 @@ export class Session {
     this.idle = idleCompactionIn(plan.scenario);
     this.loadedInEra = new Int32Array(toolset.tools.length);
     this.reminders = {
-      afterCall: tokensIn(baseline.reminderTokens, encoding),
+      afterCall: tokensIn(baseline.reminderTokens, encoding) + tokensIn(baseline.callNoteTokens, encoding),
       afterSearch: tokensIn(baseline.reminderTokens, encoding) + tokensIn(baseline.loadNoteTokens, encoding),
       periodic: tokensIn(baseline.periodicReminder?.tokens, encoding),
     };
@@ -204,6 +204,7 @@ export class Session {
   }
 
   private loadNeeds({ tool, events }: Step): void {
+    if (tool >= 0 && !this.plan.upFront[tool]) for (const matches of events?.searches ?? []) this.search(tool, matches);
     const together = events?.alsoNeeds?.filter((id) => !this.has(id)) ?? [];
     if (together.length > 0) this.search(at(together, 0), together);
     if (tool < 0 || this.has(tool)) return;
@@ -231,15 +232,20 @@ export class Session {
 
   private load(matches: readonly number[]): void {
     const { toolset, settings } = this.plan.scenario;
-    let isChanged = false;
+    const { frames } = this.plan;
+    const before = this.loadedTokens;
+    let framed: Set<string> | undefined;
     for (const id of matches) {
       if (this.plan.resendsMatches ? this.plan.upFront[id] : this.has(id)) continue;
-      isChanged = true;
       this.loadedInEra[id] = this.era;
-      this.loadedTokens += at(toolset.tools, id).loadedTokens;
-      this.totals.loadedTokens += at(toolset.tools, id).loadedTokens;
+      const { server, loadedTokens } = at(toolset.tools, id);
+      this.loadedTokens += loadedTokens;
+      if (!frames || framed?.has(server)) continue;
+      framed = (framed ?? new Set<string>()).add(server);
+      this.loadedTokens += frames.get(server)?.found ?? 0;
     }
-    if (!isChanged) return;
+    if (this.loadedTokens === before) return;
+    this.totals.loadedTokens += this.loadedTokens - before;
     const effect = settings.load ?? toolset.client.load;
     if (effect === 'rewrite') this.cache.keepOnly(0);
     if (effect === 'rewrite-first' && this.loads === 0) this.cache.keepOnly(this.cache.startTokens);

@@ -13,10 +13,10 @@ import { NOT_A_CATALOG, parseCatalog } from '../catalog/parse.js';
 import { parseCatalogText, syntaxOf } from '../catalog/syntax.js';
 import type { Client } from '../vendors/records.js';
 import { isWhollyDenied } from '../vendors/sent-tools.js';
+import { findSetup, readConfig } from '../vendors/setups.js';
 import { hostOf, type Machine } from './host.js';
 import { Inputs, statOf } from './inputs.js';
 import { bundledServer, bundledServers, libraryIndex } from './library.js';
-import { findSetup, readConfig } from './setups.js';
 import { atPlace } from './system-error.js';
 
 export interface LoadOptions {

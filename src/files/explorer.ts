@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { packagePath } from '../base/runtime.js';
+import { gzipSync } from 'node:zlib';
+import { packagePath, readO200k, readVocabulary } from '../base/runtime.js';
+import { hasText } from '../catalog/catalog.js';
 import { mergeCatalogs } from '../catalog/merge.js';
-import { type PageSource, pageHtml } from '../page/html.js';
+import { type PageData, type PageSource, pageHtml } from '../page/html.js';
 import { buildScenario } from '../policies/scenario.js';
 import { type Options, resolveSettings } from '../settings/settings.js';
 import { profileCatalog } from '../vendors/profile.js';
@@ -28,7 +30,8 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
       const name = basename(resolve(source));
       return {
         name: bundledServer(name) ? `./${name}` : name,
-        isOwn: true,
+        origin: 'embedded',
+        isReduced: catalog.servers.some(({ tools }) => tools.some(hasText)),
         servers: servers.map((server) => ({ ...server, place: undefined })),
         missing: missing.map((server) => ({ ...server, reason: 'it could not be sized' })),
         // Paths and the names of settings stay out of a page that may be shared.
@@ -44,7 +47,7 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
   const taken = new Set(own.flatMap(({ servers }) => servers.map(({ name }) => name)));
   const bundled = bundledServers()
     .filter(({ name }) => !taken.has(name))
-    .map((server): PageSource => ({ name: server.name, isOwn: false, servers: [server], missing: [] }));
+    .map((server): PageSource => ({ name: server.name, origin: 'bundled', servers: [server], missing: [] }));
   const all = [...own, ...bundled];
   // A pin that names nothing is refused now, and not in the reader's browser.
   buildScenario(
@@ -56,9 +59,18 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
     string,
     string,
   ];
-  return pageHtml(
-    { sources: all, ticked, options: { ...settings, model: settings.model ?? whole.setup?.model } },
-    script,
-    style,
-  );
+  const { pat_str: pattern, bpe_ranks: ranks } = readO200k();
+  // As bytes, each after its length, the tokens pack a quarter smaller than in base64.
+  const tokens = ranks
+    .trim()
+    .split(' ')
+    .slice(2)
+    .map((token) => Buffer.from(token, 'base64'));
+  const pack = (content: string | Buffer): string => gzipSync(content, { level: 9 }).toString('base64');
+  const packed = {
+    data: pack(JSON.stringify({ sources: all, ticked, options: settings } satisfies PageData)),
+    claude: pack(JSON.stringify({ pattern, new: readVocabulary('new'), old: readVocabulary('old') })),
+    o200k: pack(Buffer.concat(tokens.flatMap((token) => [Buffer.of(token.length), token]))),
+  };
+  return pageHtml(packed, script, style);
 }

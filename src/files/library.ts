@@ -27,6 +27,12 @@ export const bundledServers = lazy((): readonly Server[] =>
       get instructions() {
         return profile().instructions;
       },
+      get words() {
+        return profile().words;
+      },
+      get laidOut() {
+        return profile().laidOut;
+      },
       get tools() {
         return profile().tools;
       },

@@ -6,8 +6,9 @@ import { chartNames, planCharts } from '../report/charts/chart-plan.js';
 import { sweepCharts } from '../report/charts/sweep-charts.js';
 import { breakEvenCsv, growthCsv, resultsCsv, wideCsv } from '../report/csv.js';
 import { safeJson } from '../report/safe-text.js';
+import { assumptionsLine } from '../report/text/layout.js';
 import { type BreakEven, findBreakEvens } from '../studies/sweep/break-even.js';
-import { type Cell, notesOn, type Sweep } from '../studies/sweep/sweep.js';
+import { type Cell, notesOn, type Sweep, sweepAssumptions } from '../studies/sweep/sweep.js';
 import { Inputs, statOf } from './inputs.js';
 import { MANIFEST_FORMAT, manifestOf } from './manifest.js';
 import { checkOutput, type OutputFile, Spool, writeOutputs } from './outputs.js';
@@ -15,7 +16,7 @@ import { renderPng } from './png.js';
 
 const MANIFEST = 'manifest.json';
 const CSV_FILES = ['results.csv', 'growth.csv', 'wide.csv', 'wide-saving.csv', 'break-even.csv'] as const;
-const CHART_FILE = /^(savings|break-even|growth)(-\d+)?\.(svg|png)$/;
+const CHART_FILE = /^(savings|break-even|growth)(-\d+)?(\.svg|\.png|-chart\.csv)$/;
 
 export interface SweepFolderOptions {
   readonly inputs?: Inputs;
@@ -39,7 +40,11 @@ export interface SweepFolder {
 export async function writeSweep(sweep: Sweep, folder: string, options: SweepFolderOptions = {}): Promise<SweepFolder> {
   const { inputs = new Inputs(), queriesFile, onProgress } = options;
   const { experiment } = sweep;
-  const chartFiles = chartNames(planCharts(experiment)).flatMap((name) => [`${name}.svg`, `${name}.png`]);
+  const chartFiles = chartNames(planCharts(experiment)).flatMap((name) => [
+    `${name}.svg`,
+    `${name}.png`,
+    `${name}-chart.csv`,
+  ]);
   const recipe = manifestOf(experiment, sweep.catalogs, queriesFile);
   const earlierManifest = manifestIn(folder);
   const earlierFiles = asArray(earlierManifest?.files).map(String);
@@ -50,7 +55,8 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
       throw new InputError(path, 'is not from an earlier sweep, and would be replaced', 'Write to another folder.');
   }
   // A sweep that repeats its own folder's manifest exactly has no need to replace that input.
-  const keepsManifest = JSON.stringify(earlierManifest) === JSON.stringify({ ...recipe, files: earlierFiles });
+  const keepsManifest =
+    JSON.stringify({ ...earlierManifest, notes: undefined }) === JSON.stringify({ ...recipe, files: earlierFiles });
   if (!keepsManifest) checkOutput(join(folder, MANIFEST), inputs);
 
   const [results, growth] = [new Spool(folder), new Spool(folder)];
@@ -72,10 +78,11 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
   const breakEvens = findBreakEvens(experiment, cells);
   const charts = await Promise.all(
     sweepCharts(sweep, cells).map(
-      async ({ name, svg }) =>
+      async ({ name, svg, csv }) =>
         [
           [`${name}.svg`, svg],
           [`${name}.png`, await renderPng(svg)],
+          [`${name}-chart.csv`, csv],
         ] as const,
     ),
   );
@@ -88,7 +95,7 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
   };
   const contents = [...Object.entries(tables), ...charts.flat()];
   const files = [...contents.map(([name]) => name), MANIFEST];
-  const manifest = { ...recipe, files };
+  const manifest = { ...recipe, files, notes: [...notesOn(cells), assumptionsLine(sweepAssumptions(sweep, cells))] };
   const all = keepsManifest ? contents : [...contents, [MANIFEST, safeJson(manifest)] as const];
   writeOutputs(
     all.map(([name, content]) => ({ path: join(folder, name), content })),

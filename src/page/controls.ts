@@ -1,58 +1,140 @@
-import { unique } from '../base/collections.js';
-import { plural } from '../base/format.js';
+import { sort, sum } from 'd3-array';
+import { remembered, unique } from '../base/collections.js';
+import { formatShort } from '../base/format.js';
+import { catalogOf } from '../catalog/catalog.js';
+import { AUTO } from '../policies/auto.js';
+import { buildScenario } from '../policies/scenario.js';
 import { safeText } from '../report/safe-text.js';
+import { PRESET_NAMES } from '../settings/presets.js';
+import { formatSetting, withDefaults } from '../settings/settings.js';
+import type { Comparison } from '../studies/compare/compare.js';
+import { CLIENT_IDS, clientOf, findClient } from '../vendors/clients.js';
+import { lifetimeNames, MODEL_IDS, modelOf } from '../vendors/models.js';
+import type { Client, Model } from '../vendors/records.js';
+import { serverTools } from '../vendors/toolset.js';
+import { DEFAULT_TOOLS_NEEDED } from '../workload/needs.js';
 import { byId, make } from './dom.js';
 import type { PageData } from './html.js';
-import { CONTROLS, MENUS, SLIDERS, type State } from './state.js';
+import { type Control, MENUS, SLIDERS, type State } from './state.js';
+import type { Study } from './study.js';
+
+const LABELS: Readonly<Record<Control, string>> = {
+  turns: 'Prompts per session',
+  toolsNeeded: 'Server tools used per session',
+  threshold: 'The N of auto:N',
+  sessionsPerMonth: 'Sessions a month',
+  current: 'You use now',
+  client: 'Client',
+  model: 'Model',
+  preset: 'Workload',
+  search: 'Search',
+  cache: 'Cache',
+};
+const NO_SERVERS = catalogOf([]);
+
+export function buildControls(): void {
+  const labelled = (id: Control, ...controls: Node[]): HTMLElement =>
+    make('label', { htmlFor: id }, make('span', {}, LABELS[id]), ...controls);
+  byId('settings').append(
+    ...SLIDERS.map((id) => labelled(id, make('output', { id: `${id}-value` }), make('input', { id, type: 'range' }))),
+    labelled('sessionsPerMonth', make('input', { id: 'sessionsPerMonth', type: 'number', min: '1' })),
+    ...MENUS.map((id) => labelled(id, make('select', { id }))),
+  );
+}
+
+/** The ticked servers come first. */
+export function listServers({ sources }: PageData, { servers: ticked }: State): void {
+  const all = sources.flatMap(({ servers, origin }) => servers.map(({ name }) => ({ name, origin })));
+  byId('servers').replaceChildren(
+    ...sort(all, ({ name }) => Number(!ticked.includes(name))).map(({ name, origin }) =>
+      make(
+        'label',
+        {},
+        make('input', { type: 'checkbox', value: name, checked: ticked.includes(name) }),
+        make('span', {}, safeText(name) + (origin === 'bundled' ? '' : ' (yours)')),
+        make('small'),
+      ),
+    ),
+  );
+  filterServers();
+}
 
 const serverBoxes = (): HTMLInputElement[] => [...byId('servers').querySelectorAll('input')];
 
-export function buildControls({ sources }: PageData, { values }: State): void {
-  const sliders = Object.entries(SLIDERS).map(([id, { label }]) =>
-    make(
-      'label',
-      { htmlFor: id },
-      make('span', {}, label),
-      make('output', { id: `${id}-value` }),
-      make('input', { id, type: 'range' }),
-    ),
+export function filterServers(): void {
+  const wanted = byId<HTMLInputElement>('filter').value.trim().toLowerCase();
+  for (const { value, parentElement } of serverBoxes())
+    (parentElement as HTMLElement).hidden = !value.toLowerCase().includes(wanted);
+}
+
+const tokensByServer = remembered((data: PageData, client: string | Client, model: string | Model) => {
+  const catalog = catalogOf(data.sources.flatMap(({ servers }) => servers));
+  const { toolset } = buildScenario(catalog, withDefaults({ client, model }));
+  return new Map(catalog.servers.map(({ name }) => [name, sum(serverTools(toolset, name), ({ tokens }) => tokens)]));
+});
+
+function describeModel(name: string, client: string | Client): string {
+  const { windowTokens } = buildScenario(
+    NO_SERVERS,
+    withDefaults({ model: name, ...(runs(client, name) && { client }) }),
   );
-  const menus = Object.entries(MENUS).map(([id, { label, choices }]) => {
-    const options = unique([...choices, values[id as keyof typeof MENUS]]).map((value) =>
-      make('option', { value }, value || "the client's own"),
+  return `${name}, ${formatShort(windowTokens)} window`;
+}
+
+export function runs(client: string | Client, model: string | Model): boolean {
+  return (clientOf(client).modes !== undefined) === (modelOf(model).generation === 'o200k');
+}
+
+const modelLabels = remembered((client: Client) => new Map(MODEL_IDS.map((id) => [id, describeModel(id, client)])));
+
+/** Shows the values that the figures are for, which can differ from what was asked. */
+export function showControls(data: PageData, { settings, toolCount, policies }: Study, result: Comparison): void {
+  const client = clientOf(settings.client);
+  const values: Record<Control, string | number> = {
+    turns: settings.turns,
+    toolsNeeded: Math.min(settings.toolsNeeded ?? DEFAULT_TOOLS_NEEDED, toolCount),
+    threshold: settings.threshold,
+    sessionsPerMonth: settings.sessionsPerMonth,
+    current: result.current.policy,
+    client: formatSetting(settings.client),
+    model: formatSetting(settings.model),
+    preset: settings.preset,
+    search: formatSetting(settings.search ?? ''),
+    cache: settings.cache,
+  };
+  const ranges = {
+    turns: { min: 1, max: 40, step: 1 },
+    toolsNeeded: { min: 0, max: Math.min(30, toolCount), step: 1 },
+    threshold: { min: 0, max: Math.min(100, Math.max(20, Math.ceil(result.auto.flipPercent) + 2)), step: 0.1 },
+  };
+  for (const id of SLIDERS) {
+    const [{ min, max, step }, value] = [ranges[id], Number(values[id])];
+    // A slider would round or clamp a value from a flag or the URL, so it is made to fit.
+    const isOnStep = Math.abs(value / step - Math.round(value / step)) < 1e-9;
+    Object.assign(byId(id), { min, max: Math.max(max, value), step: isOnStep ? step : 'any', value });
+    byId(`${id}-value`).textContent = String(value);
+  }
+  (byId('threshold').parentElement as HTMLElement).hidden = !(AUTO in client.policySettings);
+  const count = byId<HTMLInputElement>('sessionsPerMonth');
+  if (document.activeElement !== count) count.value = String(values.sessionsPerMonth);
+  const choices = {
+    current: policies,
+    client: unique(CLIENT_IDS.map((id) => findClient(id).product)),
+    model: MODEL_IDS,
+    preset: PRESET_NAMES,
+    search: ['', 'select', 'keyword', 'bm25', 'regex'],
+    cache: lifetimeNames(modelOf(settings.model)),
+  };
+  for (const id of MENUS) {
+    const labelOf = (value: string): string =>
+      id === 'model' ? (modelLabels(client).get(value) ?? value) : value || "the client's own";
+    const options = unique([...choices[id], String(values[id])]).map((value) =>
+      make('option', { value }, labelOf(value)),
     );
-    return make('label', {}, make('span', {}, label), make('select', { id }, ...options));
-  });
-  byId('settings').append(...sliders, ...menus);
-  for (const { servers, isOwn } of sources) {
-    for (const { name, tools } of servers) {
-      const size = make('small', {}, `${isOwn ? 'yours, ' : ''}${plural(tools.length, 'tool')}`);
-      byId('servers').append(
-        make('label', {}, make('input', { type: 'checkbox', value: name }), make('span', {}, safeText(name)), size),
-      );
-    }
+    byId(id).replaceChildren(...options);
+    byId<HTMLSelectElement>(id).value = String(values[id]);
   }
-}
-
-export function showState({ servers, values }: State): void {
-  // A slider would round or clamp a value from a flag or the URL, so it is made to fit.
-  for (const [id, { min, max, step }] of Object.entries(SLIDERS)) {
-    const value = Number(values[id as keyof typeof SLIDERS]);
-    const decimals = String(value).split('.')[1]?.length ?? 0;
-    Object.assign(byId(id), { min, max: Math.max(max, value), step: value % step === 0 ? step : `1e-${decimals}` });
-  }
-  for (const name of CONTROLS) byId<HTMLInputElement>(name).value = values[name];
-  for (const box of serverBoxes()) box.checked = servers.includes(box.value);
-}
-
-/** Servers keep the order in which they were ticked. */
-export function readState(earlier: State): State {
-  const ticked = serverBoxes()
-    .filter(({ checked }) => checked)
-    .map(({ value }) => value);
-  const values = Object.fromEntries(
-    CONTROLS.map((name) => [name, byId<HTMLInputElement>(name).value]),
-  ) as State['values'];
-  for (const name of Object.keys(SLIDERS) as (keyof typeof SLIDERS)[]) byId(`${name}-value`).textContent = values[name];
-  return { servers: unique([...earlier.servers.filter((name) => ticked.includes(name)), ...ticked]), values };
+  const tokens = tokensByServer(data, settings.client, settings.model);
+  for (const { value, parentElement } of serverBoxes())
+    (parentElement?.lastElementChild as HTMLElement).textContent = `${formatShort(tokens.get(value) as number)} tokens`;
 }

@@ -1,10 +1,12 @@
 import type { Catalog } from '../catalog/catalog.js';
 import type { Options } from '../settings/settings.js';
 
-/** What one CATALOG argument stands for. */
-export interface PageSource extends Pick<Catalog, 'servers' | 'missing' | 'setup'> {
+/** What one CATALOG argument, or one dropped file, stands for. */
+export interface PageSource extends Pick<Catalog, 'servers' | 'missing' | 'setup' | 'notes'> {
   readonly name: string;
-  readonly isOwn: boolean;
+  readonly origin: 'bundled' | 'embedded' | 'dropped';
+  /** The page has only a profile of what the command line reads in full. */
+  readonly isReduced?: boolean;
 }
 
 export interface PageData {
@@ -13,10 +15,14 @@ export interface PageData {
   readonly options: Options;
 }
 
+/** The parts that the page unpacks, each as gzip in base64. */
+export const PACKED = ['data', 'claude', 'o200k'] as const;
+export type PackedName = (typeof PACKED)[number];
+
 const POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
-/** Users' names reach the page only as JSON with every `<` escaped, and its script sets them as text. */
-export function pageHtml(data: PageData, script: string, style: string): string {
+/** Users' names reach the page only in packed form, and its script sets them as text. */
+export function pageHtml(packed: Readonly<Record<PackedName, string>>, script: string, style: string): string {
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -30,28 +36,41 @@ export function pageHtml(data: PageData, script: string, style: string): string 
 <body>
 <header>
 <h1>What do your tools cost?</h1>
-<p>toolsim simulates sessions under each way of loading tools. It all runs in this page.</p>
+<p>An agent pays for every tool's definition on every request, unless it loads them by search.</p>
 <noscript><p>This page needs JavaScript.</p></noscript>
 </header>
-<form id="controls" aria-label="Settings">
-<fieldset id="settings"><legend>Settings</legend></fieldset>
-<fieldset><legend>Servers</legend><div id="servers"></div></fieldset>
-</form>
 <main>
+<section id="answer">
+<p id="notice" role="alert"></p>
 <p id="scenario"></p>
 <p id="verdict" role="status"></p>
-<div id="results">
-<pre id="setting"></pre>
-<div class="scroll" tabindex="0" role="region" aria-label="Policies compared"><table id="table"></table></div>
+<div id="setting"></div>
+</section>
+<section id="figures">
+<table id="table" aria-label="Policies compared"></table>
+<p id="change"></p>
+</section>
+<section id="results">
+<p id="legend"></p>
 <p><button type="button" id="download-table">Download table (CSV)</button></p>
 <div id="charts"></div>
 <ul id="remarks"></ul>
 <p id="assumptions"></p>
-</div>
 <h2>The same on the command line</h2>
 <pre id="command" tabindex="0"></pre>
+<p id="caveat"></p>
+</section>
 </main>
-<script type="application/json" id="data">${JSON.stringify(data).replaceAll('<', '\\u003c')}</script>
+<form id="controls" aria-label="Settings">
+<fieldset id="settings"><legend>Your sessions</legend></fieldset>
+<fieldset><legend>Your servers</legend>
+<input id="filter" type="search" placeholder="Filter" aria-label="Filter the servers">
+<div id="servers"></div>
+<p><small>Drop or paste an MCP config, a dump or a profile anywhere on this page. It is counted here, and nothing leaves the page.</small></p>
+<input id="file" type="file" aria-label="Open a config, dump or profile">
+</fieldset>
+</form>
+${PACKED.map((name) => `<script type="text/plain" id="packed-${name}">${packed[name]}</script>`).join('\n')}
 <script>${script}</script>
 </body>
 </html>

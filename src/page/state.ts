@@ -1,114 +1,81 @@
-import { unique } from '../base/collections.js';
-import { InputError } from '../base/error.js';
-import { DEFAULT_POLICIES } from '../policies/policies.js';
-import { shellWord } from '../report/safe-text.js';
-import { SEARCH_NAMES } from '../search/searches.js';
-import {
-  defaultOf,
-  flagOf,
-  formatSetting,
-  type Options,
-  SETTING_NAMES,
-  SETTINGS,
-  withDefaults,
-} from '../settings/settings.js';
-import { CLIENT_IDS } from '../vendors/clients.js';
-import { findModel, lifetimeNames, MODEL_IDS } from '../vendors/models.js';
-import { DEFAULT_TOOLS_NEEDED } from '../workload/needs.js';
-import type { PageData, PageSource } from './html.js';
+// What the reader has chosen, and its form in the URL.
 
-export const MENUS = {
-  client: { label: 'Client', choices: CLIENT_IDS },
-  model: { label: 'Model', choices: MODEL_IDS },
-  search: { label: 'Search', choices: ['', ...SEARCH_NAMES] },
-  cache: { label: 'Cache', choices: unique(MODEL_IDS.flatMap((id) => lifetimeNames(findModel(id)))) },
-} as const;
+import { InputError, quote } from '../base/error.js';
+import { listSome } from '../base/format.js';
+import { parsePolicy } from '../policies/policies.js';
+import { formatSetting, type Options, SETTINGS } from '../settings/settings.js';
+import type { PageData } from './html.js';
 
-export const SLIDERS = {
-  turns: { label: 'Turns', min: 1, max: 40, step: 1 },
-  toolsNeeded: { label: 'Tools needed', min: 0, max: 30, step: 1 },
-  threshold: { label: 'Threshold, auto:N', min: 0, max: 20, step: 0.5 },
-} as const;
+export const SLIDERS = ['turns', 'toolsNeeded', 'threshold'] as const;
+export const MENUS = ['current', 'client', 'model', 'preset', 'search', 'cache'] as const;
+export const CONTROLS = [...SLIDERS, 'sessionsPerMonth', ...MENUS] as const;
+export type Control = (typeof CONTROLS)[number];
 
-export type Control = keyof typeof MENUS | keyof typeof SLIDERS;
-export const CONTROLS = [...Object.keys(MENUS), ...Object.keys(SLIDERS)] as Control[];
+/** A link that asked for more would freeze the page. */
+const MOST_TURNS = 200;
 
-/** What the reader has chosen. Each control's value is text, as in the form and the URL. */
 export interface State {
   readonly servers: readonly string[];
-  readonly values: Readonly<Record<Control, string>>;
+  /** Only what the reader has set, each as text. */
+  readonly values: Readonly<Partial<Record<Control, string>>>;
 }
 
-export function initialState({ ticked, options }: PageData): State {
-  const settings = withDefaults({ toolsNeeded: DEFAULT_TOOLS_NEEDED, ...options });
-  return {
-    servers: ticked,
-    values: Object.fromEntries(CONTROLS.map((name) => [name, formatSetting(settings[name] ?? '')])) as State['values'],
-  };
+/** A dropped file's servers stay out of it. It starts with its own length, which shows when it has been cut. */
+export function toFragment({ servers, values }: State, { sources }: PageData): string {
+  const shareable = sources.flatMap((source) => (source.origin === 'dropped' ? [] : source.servers));
+  const ticked = servers.filter((name) => shareable.some((server) => server.name === name));
+  const rest = String(new URLSearchParams([...Object.entries(values), ...ticked.map((name) => ['server', name])]));
+  return `#length=${rest.length}&${rest}`;
 }
 
-export function toFragment({ servers, values }: State): string {
-  return `#${new URLSearchParams([...Object.entries(values), ...servers.map((name) => ['server', name])])}`;
-}
-
-/** A value that the page cannot take gives way to the initial one. */
-export function fromFragment(fragment: string, initial: State): State {
+/** Whatever the page cannot take is left out, and named in the notices. */
+export function fromFragment(fragment: string, data: PageData): { state: State; notices: string[] } {
+  const initial = { servers: data.ticked, values: {} };
   const given = new URLSearchParams(fragment.replace(/^#/, ''));
-  const accepted = CONTROLS.flatMap((name) => {
+  const rest = fragment.replace(/^#length=\d*&?/, '');
+  const keys: readonly string[] = [...CONTROLS, 'server', 'length'];
+  if (Number(given.get('length') ?? 0) > rest.length || [...given.keys()].some((key) => !keys.includes(key)))
+    return {
+      state: initial,
+      notices: ['This link is cut short or damaged, so the page shows its own example instead.'],
+    };
+  const notices: string[] = [];
+  const values = CONTROLS.flatMap((name) => {
     const value = given.get(name);
     try {
-      return value === null ? [] : [[name, value && formatSetting(SETTINGS[name].kind.parse(value, name))]];
+      return value ? [[name, accepted(name, value)]] : [];
     } catch (error) {
-      if (error instanceof InputError) return [];
-      throw error;
+      if (!(error instanceof InputError)) throw error;
+      notices.push(`The link's ${name} is left out: ${error.problem}.`);
+      return [];
     }
   });
-  return {
-    servers: given.has('server') || given.has('turns') ? given.getAll('server') : initial.servers,
-    values: { ...initial.values, ...Object.fromEntries(accepted) },
-  };
+  const known = new Set(data.sources.flatMap(({ servers }) => servers.map(({ name }) => name)));
+  const unknown = given.getAll('server').filter((name) => !known.has(name));
+  if (unknown.length > 0)
+    notices.push(
+      `This page does not know ${listSome(unknown.map((name) => quote(name)))}, so these figures leave that out.`,
+    );
+  const servers = given.has('server') || given.has('length') ? given.getAll('server') : initial.servers;
+  return { state: { servers: servers.filter((name) => known.has(name)), values: Object.fromEntries(values) }, notices };
 }
 
-export function optionsOf({ options }: PageData, { values }: State): Options {
-  const chosen = CONTROLS.map((name) => {
+export function accepted(name: Control, value: string): string {
+  if (name === 'current') return parsePolicy(value, name).name;
+  const parsed = SETTINGS[name].kind.parse(value, name);
+  if (name === 'turns' && Number(parsed) > MOST_TURNS)
+    throw new InputError(name, `the page runs at most ${MOST_TURNS} turns`, 'Use the command line.');
+  return formatSetting(parsed);
+}
+
+export function optionsOf({ options }: PageData, { values: { current: _, ...values } }: State): Options {
+  const chosen = (Object.entries(values) as [Exclude<Control, 'current'>, string][]).map(([name, value]) => {
     const given = options[name];
     // A client or model from a file is known to the menu only by its id.
-    const isGiven = given !== undefined && formatSetting(given) === values[name];
-    return [name, isGiven ? given : values[name] === '' ? undefined : SETTINGS[name].kind.parse(values[name], name)];
+    return [
+      name,
+      given !== undefined && formatSetting(given) === value ? given : SETTINGS[name].kind.parse(value, name),
+    ];
   });
   return { ...options, ...Object.fromEntries(chosen) };
-}
-
-export function policiesOf({ values }: State): string[] {
-  return [...new Set([...DEFAULT_POLICIES.slice(0, -1), `auto:${values.threshold}`, ...DEFAULT_POLICIES.slice(-1)])];
-}
-
-/** The sources that have a ticked server, in the order of ticking. A regex returns tools in catalog order. */
-export function tickedSources({ sources }: PageData, state: State): PageSource[] {
-  return unique(
-    state.servers.flatMap((name) => sources.find(({ servers }) => servers.some((own) => own.name === name)) ?? []),
-  );
-}
-
-export function commandOf(data: PageData, state: State, options: Options): string {
-  const used = tickedSources(data, state);
-  const without = used.flatMap(({ servers }) =>
-    servers.flatMap(({ name }) => (state.servers.includes(name) ? [] : ['--without', name])),
-  );
-  const capturedModel = used.find(({ setup }) => setup)?.setup?.model;
-  const flags = SETTING_NAMES.flatMap((name) => {
-    const value = options[name];
-    const fallback = (name === 'model' && capturedModel) || defaultOf(name, options);
-    if (value === undefined || name === 'threshold' || formatSetting(value) === formatSetting(fallback)) return [];
-    const isRecord = (name === 'client' || name === 'model') && typeof value === 'object';
-    return value === true ? [flagOf(name)] : [flagOf(name), isRecord ? `${name}.json` : formatSetting(value)];
-  });
-  const policies = policiesOf(state);
-  const words = [
-    ...used.map(({ name }) => name),
-    ...without,
-    ...flags,
-    ...(policies.length > DEFAULT_POLICIES.length ? ['--policies', policies.join()] : []),
-  ];
-  return `toolsim compare ${words.map(shellWord).join(' ')}`;
 }

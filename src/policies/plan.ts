@@ -1,7 +1,8 @@
 import { sum } from 'd3-array';
 import { formatCount } from '../base/format.js';
 import { takesExactNames } from '../search/search.js';
-import type { SizedTool } from '../vendors/toolset.js';
+import type { Frame } from '../vendors/laid-out.js';
+import type { SizedTool, Toolset } from '../vendors/toolset.js';
 import type { Scenario } from './scenario.js';
 
 /** The key of every plan that sends all definitions and nothing else. */
@@ -34,6 +35,8 @@ export interface Plan {
   readonly key: string;
   /** Whether a match that is already in context is sent again. */
   readonly resendsMatches: boolean;
+  /** By server, the text that comes with its matches. */
+  readonly frames: Toolset['frames'];
   /** What each call to a deferred tool adds to the model's output. */
   readonly extraCallTokens: number;
   /** Why no session can run. */
@@ -50,6 +53,8 @@ export interface PlanChoices {
   readonly listsAll?: boolean;
   /** The size of the tools by which the model searches, in place of the client's own. */
   readonly metaToolTokens?: number;
+  /** The deferred tools are behind a proxy, so the client sends nothing of their servers. */
+  readonly isBehindProxy?: boolean;
   readonly resendsMatches?: boolean;
   readonly extraCallTokens?: number;
 }
@@ -57,23 +62,36 @@ export interface PlanChoices {
 export function buildPlan(scenario: Scenario, choices: PlanChoices): Plan {
   const { key, keeps, listsAll = false, metaToolTokens = scenario.fixed.searchToolTokens } = choices;
   const { toolset, pinned, fixed, adjustment, settings } = scenario;
-  const upFront = Uint8Array.from(toolset.tools, (tool) => Number(pinned[tool.id] === 1 || keeps(tool)));
-  const kept = toolset.tools.filter(({ id }) => upFront[id]);
-  const deferredCount = toolset.tools.length - kept.length;
-  const deferred = deferredCount > 0;
-  const listsNames = listsAll || (deferred && (toolset.client.listsNames || takesExactNames(scenario.search)));
-  const listed = toolset.tools.filter(({ id }) => listsNames && !(listsAll ? pinned : upFront)[id]);
+  const { client, tools } = toolset;
+  const staysDeferred = ({ role }: SizedTool): boolean => client.defersBuiltins === true && role !== 'mcp';
+  const upFront = Uint8Array.from(tools, (tool) =>
+    Number(pinned[tool.id] === 1 || (keeps(tool) && !staysDeferred(tool))),
+  );
+  const kept = tools.filter(({ id }) => upFront[id]);
+  const hidden = tools.filter((tool) => !upFront[tool.id] && !staysDeferred(tool));
+  const deferred = hidden.length > 0;
+  const isProxied = deferred && choices.isBehindProxy === true;
+  const needsNames = client.listsNames || (takesExactNames(scenario.search) && !scenario.search.needsNoList);
+  const listsNames = listsAll || (deferred && needsNames && !isProxied);
+  const listed = tools.filter(({ id }) => listsNames && !(listsAll ? pinned : upFront)[id]);
+  const framesOf = (some: readonly SizedTool[], part: keyof Frame): number =>
+    toolset.frames
+      ? sum(new Set(some.map(({ server }) => server)), (server) => toolset.frames?.get(server)?.[part])
+      : 0;
 
   const preamble = deferred || kept.length > 0 || fixed.coreTokens > 0 ? toolset.preambleTokens : 0;
   const systemText = preamble + fixed.systemTokens + settings.overhead + adjustment.systemTokens;
   const opening = {
-    system: systemText + fixed.firstMessageTokens + toolset.instructionTokens,
+    system: systemText + fixed.firstMessageTokens + (isProxied ? 0 : toolset.instructionTokens),
     builtins:
       fixed.coreTokens +
       sum(kept, (tool) => (tool.role === 'mcp' ? 0 : tool.tokens)) +
-      (deferred ? metaToolTokens : adjustment.deferrableTokens),
-    names: listsNames ? fixed.namesHeadingTokens + sum(listed, (tool) => tool.lineTokens) : 0,
-    upFront: sum(kept, (tool) => (tool.role === 'mcp' ? tool.tokens : 0)),
+      (deferred ? metaToolTokens : 0) +
+      (deferred && !isProxied ? 0 : adjustment.deferrableTokens),
+    names:
+      (listsNames ? fixed.namesHeadingTokens + sum(listed, (tool) => tool.lineTokens) : 0) +
+      (isProxied ? 0 : framesOf(hidden, 'listed')),
+    upFront: sum(kept, (tool) => (tool.role === 'mcp' ? tool.tokens : 0)) + framesOf(kept, 'upFront'),
     loaded: 0,
     conversation: 0,
   };
@@ -86,9 +104,10 @@ export function buildPlan(scenario: Scenario, choices: PlanChoices): Plan {
     openingTokens,
     prefixTokens: systemText + opening.builtins + opening.upFront,
     key: deferred || listsAll ? key : NOTHING_DEFERRED,
-    resendsMatches: choices.resendsMatches ?? false,
+    resendsMatches: choices.resendsMatches ?? client.resendsMatches ?? false,
+    frames: isProxied ? undefined : toolset.frames,
     extraCallTokens: choices.extraCallTokens ?? 0,
-    infeasible: whyInfeasible(scenario, openingTokens, deferredCount),
+    infeasible: whyInfeasible(scenario, openingTokens, isProxied ? 0 : hidden.length),
   };
 }
 

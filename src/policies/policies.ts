@@ -2,6 +2,7 @@ import { InputError, quote } from '../base/error.js';
 import type { Client } from '../vendors/records.js';
 import { AUTO, auto } from './auto.js';
 import { EAGER } from './eager.js';
+import { GATEWAY } from './gateway.js';
 import { LAZY } from './lazy.js';
 import { OVERFLOW, overflow } from './overflow.js';
 import type { Plan } from './plan.js';
@@ -20,6 +21,7 @@ const SPELLINGS = new Map<string, Policy | ((thresholdPercent: number) => Policy
   ['false', EAGER],
   [AUTO, auto],
   [OVERFLOW, overflow],
+  [GATEWAY.name, GATEWAY],
 ]);
 
 /** A policy's name, or a policy of the caller's own. */
@@ -32,7 +34,11 @@ export function parsePolicy(given: PolicyChoice, place = '--policy', threshold =
   const known = SPELLINGS.get(kind);
   if (typeof known === 'object' && number === undefined) return known;
   if (typeof known !== 'function')
-    throw new InputError(place, `unknown policy ${quote(given)}`, 'Use eager, lazy, auto, auto:N or overflow:N.');
+    throw new InputError(
+      place,
+      `unknown policy ${quote(given)}`,
+      'Use eager, lazy, auto, auto:N, overflow:N or gateway.',
+    );
   const percent = number === undefined ? threshold : Number(number) + 0;
   if (percent < 0 || percent > 100)
     throw new InputError(
@@ -79,5 +85,5 @@ export function plainnessOf({ kind }: Policy): number {
 }
 
 export function planFor(scenario: Scenario, policy: Policy): Plan {
-  return (scenario.toolset.model.supportsToolSearch ? policy : EAGER).plan(scenario);
+  return (scenario.toolset.model.supportsToolSearch || policy.worksAnywhere ? policy : EAGER).plan(scenario);
 }

@@ -9,6 +9,8 @@ export interface Policy {
   readonly kind: string;
   /** As a percentage of the window, for a policy that has one. */
   readonly thresholdPercent?: number;
+  /** It needs no tool search in the client or the model. */
+  readonly worksAnywhere?: boolean;
   plan(scenario: Scenario): Plan;
   /** Where the token estimate's error could put the count on the other side of the threshold, the plan there. */
   planIfMiscounted?(scenario: Scenario): Plan | undefined;

@@ -4,13 +4,15 @@ import { InputError } from '../base/error.js';
 import { type Catalog, toolKey } from '../catalog/catalog.js';
 import { resolveReference } from '../catalog/references.js';
 import { type StandInSize, withStandIns } from '../catalog/stand-ins.js';
+import { BM25 } from '../search/bm25.js';
+import { CODEX_BM25 } from '../search/codex.js';
 import type { LabelledQuery } from '../search/labelled-queries.js';
 import { QueryPool } from '../search/query-pool.js';
 import type { Search } from '../search/search.js';
 import { findSearch } from '../search/searches.js';
 import type { Tokenizer } from '../tokens/size.js';
 import { tokensIn } from '../tokens/size.js';
-import { clientOf } from '../vendors/clients.js';
+import { clientOf, inModeFor, setupFor } from '../vendors/clients.js';
 import { cacheLifetime, modelOf, windowAskedBy } from '../vendors/models.js';
 import type { Client, LoadEffect, Model } from '../vendors/records.js';
 import { buildToolset, serverTools, type Toolset } from '../vendors/toolset.js';
@@ -27,6 +29,8 @@ export interface ScenarioSettings {
   readonly limit: number;
   readonly attempts: number;
   readonly searchTokens?: number;
+  readonly gatewayTokens: number;
+  readonly wrapperTokens: number;
   readonly cache: string;
   readonly warmPrefix: boolean;
   readonly sharedPrefix: boolean;
@@ -76,7 +80,7 @@ export interface Scenario {
 export function buildScenario(catalog: Catalog, settings: ScenarioSettings): Scenario {
   const toolset = toolsetFor(catalog, settings);
   const { client, model, baseline, setup } = toolset;
-  const search = findSearch(settings.search ?? at(client.searches, 0));
+  const search = searchOn(client, settings.search ?? at(client.searches, 0));
   const askedTokens = typeof settings.model === 'string' ? windowAskedBy(settings.model) : undefined;
   const windowTokens = settings.window ?? askedTokens ?? setup?.window ?? baseline.windowTokens ?? model.windowTokens;
   cacheLifetime(model, settings.cache);
@@ -94,8 +98,19 @@ export function buildScenario(catalog: Catalog, settings: ScenarioSettings): Sce
   };
 }
 
+/** A client's own BM25 takes the place of the API's. */
+function searchOn({ layouts }: Client, given: string | Search): Search {
+  const search = findSearch(given);
+  return layouts && search === BM25 ? CODEX_BM25 : search;
+}
+
+export function withSearch(scenario: Scenario, search: Search): Scenario {
+  const { seed, noise, queries } = scenario.settings;
+  return { ...scenario, search, queries: queryPoolOf(scenario.toolset.tools, search, seed, noise, queries) };
+}
+
 function compactionLine({ client, baseline, setup }: Toolset, windowTokens: number, given?: number): number {
-  const { compactWindow, compactPercent = 100 } = setup ?? {};
+  const { compactWindow, compactPercent = client.compactPercent ?? 100 } = setup ?? {};
   const window = Math.min(windowTokens, compactWindow ?? windowTokens);
   const recorded = given ?? (compactWindow === undefined ? baseline.compactAtTokens : undefined);
   return Math.max(
@@ -129,7 +144,12 @@ const withCaps = remembered((client: Client, cap?: number, maxResultTokens?: num
   return {
     ...client,
     caps: caps && cap !== undefined ? { description: cap, loadedDescription: cap, instructions: cap } : caps,
-    results: results && { ...results, maxTokens: maxResultTokens ?? results.maxTokens },
+    results: results && {
+      ...results,
+      maxTokens: maxResultTokens ?? results.maxTokens,
+      maxChars:
+        results.isCut && maxResultTokens ? (maxResultTokens * results.maxChars) / results.maxTokens : results.maxChars,
+    },
   };
 });
 
@@ -151,13 +171,14 @@ const queryPoolOf = remembered((...args: ConstructorParameters<typeof QueryPool>
 
 function toolsetFor(catalog: Catalog, settings: ScenarioSettings): Toolset {
   const { client, model, tokenizer, descriptionCap, maxResultTokens } = settings;
+  const setup = setupFor(catalog, clientOf(client));
   return toolsetOf(
     withStandIns(catalog, settings.standIns ?? 'typical'),
-    clientOf(client),
+    inModeFor(clientOf(client), modelOf(model)),
     modelOf(model),
     tokenizer,
-    descriptionCap ?? catalog.setup?.descriptionCap,
-    maxResultTokens ?? catalog.setup?.maxResultTokens,
+    descriptionCap ?? setup?.descriptionCap,
+    maxResultTokens ?? setup?.maxResultTokens,
   );
 }
 

@@ -13,7 +13,7 @@ import type { Cell, CellResult } from '../studies/sweep/sweep.js';
 import { safeText } from './safe-text.js';
 
 type Value = string | number | boolean | null | undefined;
-type Row = Readonly<Record<string, Value>>;
+export type Row = Readonly<Record<string, Value>>;
 
 const DECIMALS = 1e6;
 const SPREADS = METRIC_ENTRIES.flatMap(([, metric]) => (metric.hasSpread ? metric : []));
@@ -23,7 +23,7 @@ function columnOf(name: string): string {
 }
 
 /** Text cannot become a formula, numbers stay numbers, and what is unknown is an empty cell. */
-function csv(rows: readonly Row[], header = true, columns = Object.keys(rows[0] ?? {})): string {
+export function csv(rows: readonly Row[], header = true, columns = Object.keys(rows[0] ?? {})): string {
   const records = rows.map((row) => columns.map((name) => row[name]));
   return stringify(header ? [columns.map(columnOf), ...records] : records, {
     cast: {
@@ -70,7 +70,15 @@ function resultColumns(result: PolicyResult, own: Row): Row {
   };
 }
 
-export function comparisonCsv({ policies, otherSearches, search, incomplete }: Comparison): string {
+export function comparisonCsv({
+  policies,
+  otherSearches,
+  search,
+  incomplete,
+  servers,
+  client,
+  model,
+}: Comparison): string {
   return csv(
     [...policies.map((row) => ({ ...row, search })), ...otherSearches].map((row) => {
       const { peakContextTokens, peakWindowPercent, sessionInputTokens, usdPerSession, usdPerMonth } = row;
@@ -79,6 +87,9 @@ export function comparisonCsv({ policies, otherSearches, search, incomplete }: C
         search: row.search,
         ...resultColumns(row, { peakContextTokens, peakWindowPercent, sessionInputTokens, usdPerSession, usdPerMonth }),
         incomplete,
+        servers: servers.join(' '),
+        client,
+        model,
       };
     }),
   );

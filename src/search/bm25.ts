@@ -18,21 +18,38 @@ export const BM25: Search = { name: 'bm25', index: createBm25 };
 
 export function createBm25(tools: readonly Searchable[]): Ranker {
   const termsOf = createTermReader();
-  const engine = createEngine();
-  engine.defineConfig({ fldWeights: FIELD_WEIGHTS });
-  const postings = new Map<string, number[]>();
-  for (const [index, { sentName, source }] of tools.entries()) {
-    const document = {
+  const rank = indexBm25(tools, FIELD_WEIGHTS, termsOf, ({ sentName, source }) => {
+    const terms: string[] = [];
+    for (const { name, description } of argumentsOf(source)) termsOf(description, termsOf(name, terms));
+    return {
       name: termsOf(sentName.replace(/^mcp__/, '')),
       description: termsOf(source.description),
-      arguments: [],
+      arguments: terms,
     };
-    for (const { name, description } of argumentsOf(source)) termsOf(description, termsOf(name, document.arguments));
+  });
+  return (query, limit) => {
+    checkQueryLength(query, MOST_QUERY_CHARS);
+    return rank(query, limit);
+  };
+}
+
+/** BM25 with k1 = 1.2 and b = 0.75, over fields of terms. */
+export function indexBm25<Name extends string>(
+  tools: readonly Searchable[],
+  fldWeights: Readonly<Record<Name, number>>,
+  termsOf: (query: string) => readonly string[],
+  fieldsOf: (tool: Searchable) => Record<Name, string[]>,
+): Ranker {
+  const engine = createEngine();
+  engine.defineConfig({ fldWeights });
+  const postings = new Map<string, number[]>();
+  for (const [index, tool] of tools.entries()) {
+    const document = fieldsOf(tool);
     engine.addDoc(document, index);
-    for (const terms of Object.values(document)) for (const term of terms) post(postings, term, index);
+    for (const terms of Object.values<string[]>(document)) for (const term of terms) post(postings, term, index);
   }
   for (let index = tools.length; index < FEWEST_DOCUMENTS; index++)
-    engine.addDoc({ name: [], description: [], arguments: [] }, index);
+    engine.addDoc(Object.fromEntries(Object.keys(fldWeights).map((name) => [name, []])), index);
   engine.consolidate(WEIGHT_DECIMALS);
 
   // wink's own search() sorts every hit, at milliseconds a query. This sums the same weights and keeps only the best.
@@ -41,7 +58,6 @@ export function createBm25(tools: readonly Searchable[]): Ranker {
   const weights = new Map<string, number[]>();
   const board = new Scoreboard(tools.length);
   return (query, limit) => {
-    checkQueryLength(query, MOST_QUERY_CHARS);
     for (const term of termsOf(query)) {
       const holders = postings.get(term) ?? [];
       const own = cached(weights, term, () =>

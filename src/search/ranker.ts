@@ -1,4 +1,4 @@
-import type { Tool } from '../catalog/catalog.js';
+import type { Server, Tool } from '../catalog/catalog.js';
 
 /** What a search sees of a tool. */
 export interface Searchable {
@@ -6,6 +6,7 @@ export interface Searchable {
   readonly sentName: string;
   readonly role: string;
   readonly source: Tool;
+  readonly owner?: Server;
 }
 
 /** Runs a query, and gives up to `limit` indexes into the tools, best first. */

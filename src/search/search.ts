@@ -27,6 +27,10 @@ export interface Search {
    * search stands in for it wherever a query is in words.
    */
   readonly inWords?: Search;
+  /** It takes exact names, and yet the model is taken to find them with no list. */
+  readonly needsNoList?: boolean;
+  /** What every result under it assumes. */
+  readonly note?: string;
   /** Whether it covers the client's built-ins. If not, those are loaded by name. */
   readonly coversBuiltins?: boolean;
   /** Whether it can return a tool that is already up front, which wastes a slot. */

@@ -3,6 +3,7 @@ import { unknownName } from '../base/error.js';
 import { findNamed } from '../base/values.js';
 import { isStandIn } from '../catalog/stand-ins.js';
 import { BM25 } from './bm25.js';
+import { CODEX_BM25, FILTER } from './codex.js';
 import { KEYWORD } from './keyword.js';
 import type { LabelledQuery } from './labelled-queries.js';
 import type { Ranker, Searchable } from './ranker.js';
@@ -11,7 +12,7 @@ import type { QuerySyntax, Search } from './search.js';
 import { SELECT } from './select.js';
 import { WORD_QUERIES } from './word-queries.js';
 
-const SEARCHES: readonly Search[] = [SELECT, KEYWORD, BM25, REGEX];
+const SEARCHES: readonly Search[] = [SELECT, KEYWORD, BM25, REGEX, CODEX_BM25, FILTER];
 export const SEARCH_NAMES: readonly string[] = SEARCHES.map(({ name }) => name);
 
 export function findSearch(given: string | Search, place = '--search'): Search {

@@ -25,6 +25,7 @@ export interface Axis {
   readonly values: readonly { readonly label: string | number; readonly change: CellChange }[];
 }
 
+export const DEFINITION_TOKENS = 'definitionTokens';
 export const CHART_TYPES = ['curves', 'bars', 'map', 'growth'] as const;
 
 export const chartSchema = lazy(() => {
@@ -32,7 +33,19 @@ export const chartSchema = lazy(() => {
   return typedObject({
     type: typedName(CHART_TYPES),
     title: text,
+    subtitle: text,
+    notes: z.optional(z.union([z.string(), z.array(z.string())])),
+    /** What to call a policy, a line or a panel, by its usual name. */
+    names: z.optional(z.record(z.string(), z.string())),
+    /** In pixels: of the chart, and of each panel. */
+    width: z.optional(z.int().check(z.gte(320), z.lte(4000))),
+    height: z.optional(z.int().check(z.gte(120), z.lte(4000))),
+    scale: z.optional(typedName(['linear', 'log'])),
     x: text,
+    /** A figure by which to place the values of `x`. */
+    across: z.optional(typedName([DEFINITION_TOKENS, ...CHART_NAMES])),
+    /** For bars: by policy and metric, figures from elsewhere to draw beside the simulated ones. */
+    published: z.optional(z.record(z.string(), z.record(z.string(), z.number()))),
     /** A map's upward axis. */
     y: text,
     /** An axis to draw as lines, besides the policies. */

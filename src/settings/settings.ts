@@ -10,6 +10,7 @@ import { API } from '../vendors/anthropic/clients.js';
 import { DEFAULT_MODEL } from '../vendors/anthropic/models.js';
 import {
   CLIENT_IDS,
+  clientForModel,
   clientForSetup,
   clientOf,
   DEFAULT_CLIENT,
@@ -73,7 +74,7 @@ const setting = <T>(group: SettingGroup, kind: Kind<T>, help: string, fallback?:
 export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Settings[Name]>> } = {
   client: setting('Provider', record(CLIENT_IDS, findClient, parseClient), 'what builds the requests', DEFAULT_CLIENT),
   model: setting('Provider', record(MODEL_IDS, findModel, parseModel), 'window, cache rules and prices', DEFAULT_MODEL),
-  tokenizer: setting('Provider', choice(TOKENIZERS), 'claude, o200k or chars', 'claude'),
+  tokenizer: setting('Provider', choice(TOKENIZERS), "claude (the model's own, as billed), o200k or chars", 'claude'),
   descriptionCap: setting('Provider', tokens, 'CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH'),
   maxResultTokens: setting('Provider', tokens, 'MAX_MCP_OUTPUT_TOKENS'),
   batch: setting('Provider', toggle, 'use batch prices', false),
@@ -81,13 +82,19 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
   threshold: setting('Provider', decimal(0, 100, '%'), 'the N of a plain auto', DEFAULT_THRESHOLD),
 
   search: setting('Search', search, "select, keyword, bm25 or regex (default: the client's own)"),
-  limit: setting('Search', integer(1, 10_000), 'matches per search', 5),
+  limit: setting('Search', integer(1, 10_000), 'matches per search; 8 on Codex', 5),
   alwaysLoad: setting('Search', names, 'exempt from deferral; repeatable', []),
   attempts: setting('Search', integer(1, 100), 'searches before a need counts as not found; assumed', 3),
   noise: setting('Search', decimal(0, 1), 'share of query words misremembered; fitted', 0.55),
+  gatewayTokens: setting('Search', tokens, "a gateway's search tool and call tool together; assumed", 400),
+  wrapperTokens: setting('Search', tokens, 'output added to each call through a gateway; assumed', 15),
   searchTokens: setting('Search', tokens, 'output tokens of a search call (default: 83, measured)'),
 
-  cache: setting('Cache and context', openName, "cache lifetime: 5m, 1h or off (default: the model's shortest)"),
+  cache: setting(
+    'Cache and context',
+    openName,
+    "cache lifetime: 5m or 1h, on GPT 30m or 12h, or off (default: the model's shortest)",
+  ),
   warmPrefix: setting('Cache and context', toggle, 'start with the tools and system text cached', false),
   sharedPrefix: setting(
     'Cache and context',
@@ -184,14 +191,17 @@ export function parseOptions(values: JsonObject, file?: string, read?: ReadDocum
 
 /** What the user has now comes before the defaults. */
 export function withDefaults(options: Options, catalog?: Catalog): Settings {
-  const client = options.client ?? (catalog?.setup ? clientForSetup(catalog.setup) : DEFAULT_CLIENT);
+  const usual = options.model === undefined ? DEFAULT_CLIENT : clientForModel(modelOf(options.model));
+  const client = options.client ?? (catalog?.setup && usual === DEFAULT_CLIENT ? clientForSetup(catalog.setup) : usual);
+  const { defaultModel, limit = SETTINGS.limit.default } = clientOf(client);
   const setup = catalog && setupFor(catalog, clientOf(client));
-  const model = options.model ?? catalog?.setup?.model ?? DEFAULT_MODEL;
+  const isSameVendor = catalog?.setup && clientOf(clientForSetup(catalog.setup)).defaultModel === defaultModel;
+  const model = options.model ?? (isSameVendor ? catalog?.setup?.model : undefined) ?? defaultModel ?? DEFAULT_MODEL;
   const lifetimes = lifetimeNames(modelOf(model));
   const cache = lifetimes.find((name) => name === setup?.cache) ?? lifetimes[0];
   const isApp = clientOf(client).product === API && !catalog?.setup;
   const preset = options.preset ?? (isApp && !options.script ? 'chat' : 'coding');
-  return { ...DEFAULTS, ...PRESETS[preset], cache, ...options, client, model, preset } as Settings;
+  return { ...DEFAULTS, ...PRESETS[preset], cache, limit, ...options, client, model, preset } as Settings;
 }
 
 /** A setting's default, given the others. */

@@ -40,7 +40,7 @@ const COUNTERS = {
   o200k: lazy(() => new O200kCounter()),
 };
 
-export function encodingOf(tokenizer: Tokenizer, generation: Generation): Encoding {
+export function encodingOf(tokenizer: Tokenizer, generation: Generation | 'o200k'): Encoding {
   return tokenizer === 'claude' ? generation : tokenizer;
 }
 

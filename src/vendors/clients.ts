@@ -1,20 +1,22 @@
 import { least } from 'd3-array';
-import { unique } from '../base/collections.js';
-import { unknownName } from '../base/error.js';
+import { remembered, unique } from '../base/collections.js';
+import { InputError, unknownName } from '../base/error.js';
 import { checkVersion, VERSIONS, validate } from '../base/validate.js';
 import { asObject, findNamed } from '../base/values.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Setup } from '../catalog/setup.js';
+import type { Tokenizer } from '../tokens/size.js';
 import { CLAUDE_CODE, withAnthropicRules } from './anthropic/clients.js';
 import { clientFromVersion1 } from './client-version-1.js';
 import { lineageOf, lookUpModel } from './models.js';
 import { type Baseline, type Client, clientSchema, type Model } from './records.js';
-import type { Editor, Rendering } from './vendor.js';
+import type { Editor, Layout, Rendering, Vendor } from './vendor.js';
 import { VENDORS } from './vendors.js';
 
 export const DEFAULT_CLIENT = CLAUDE_CODE;
 const CLIENTS = VENDORS.flatMap(({ clients }) => clients);
 export const RENDERINGS = VENDORS.flatMap(({ renderings }) => renderings);
+export const LAYOUTS = VENDORS.flatMap(({ layouts = [] }) => layouts);
 export const CLIENT_IDS: readonly string[] = unique(CLIENTS.flatMap(({ product, id }) => [product, id]));
 
 /** A product's name means its newest version. */
@@ -65,6 +67,33 @@ export function baselineFor(client: Client, model: Model): Baseline | undefined 
   });
   // A window and a compaction line belong to the model that they were recorded on.
   return nearest && { ...nearest, windowTokens: undefined, compactAtTokens: undefined };
+}
+
+/** A client with the rules of the mode that it gives a model. */
+export const inModeFor = remembered((client: Client, model: Model): Client => {
+  const [own, models] = [vendorOf(client), VENDORS.find((vendor) => vendor.models.includes(model))];
+  if (own && models && own !== models)
+    throw new InputError(
+      '--model',
+      `${client.id} does not run ${model.id}`,
+      `Use it with --client ${models.clients[0]?.product}.`,
+    );
+  const mode = client.modes?.[baselineFor(client, model)?.mode ?? ''];
+  return mode ? { ...client, ...mode } : client;
+});
+
+function vendorOf({ product }: Client): Vendor | undefined {
+  return VENDORS.find(({ clients }) => clients.some((client) => client.product === product));
+}
+
+/** The newest client of a bundled model's vendor. */
+export function clientForModel(model: Model): string {
+  return VENDORS.find(({ models }) => models.includes(model))?.clients[0]?.product ?? DEFAULT_CLIENT;
+}
+
+/** `--tokenizer o200k` counts what is sent, and the model's own tokenizer what is billed. */
+export function layoutOf({ layouts }: Client, tokenizer: Tokenizer): Layout | undefined {
+  return LAYOUTS.find(({ name }) => name === layouts?.[tokenizer === 'claude' ? 'billed' : 'sent']);
 }
 
 export function editorOf({ product }: Client): Editor | undefined {

@@ -3,19 +3,28 @@ import {
   type CappedSize,
   type Catalog,
   hasText,
+  type LaidOut,
   type ProfiledTool,
   type Server,
   type Tool,
 } from '../catalog/catalog.js';
-import { argumentsOf, faultsOf } from '../catalog/schema.js';
+import { argumentsOf, faultsOf, headingsOf } from '../catalog/schema.js';
 import { countWords } from '../catalog/words.js';
-import { measure } from '../tokens/size.js';
+import { countTokens, measure } from '../tokens/size.js';
 import { spacedJson } from '../tokens/tool-line.js';
 import { cutDefinition, instructionsBlock } from './anthropic/renderings.js';
-import { CLIENT_IDS, findClient, RENDERINGS } from './clients.js';
+import { CLIENT_IDS, findClient, LAYOUTS, renderingOf } from './clients.js';
+import { CODEX_NAMES } from './openai/layouts.js';
+import type { Layout } from './vendor.js';
 
 export const PROFILE_NOTICE =
   'A profile holds no sentences, but it still reveals tool names, argument names and vocabulary.';
+
+function layOut(textsIn: (layout: Layout) => readonly string[]): LaidOut {
+  return Object.fromEntries(
+    LAYOUTS.map((layout) => [layout.name, textsIn(layout).map((text) => countTokens(text, 'o200k'))]),
+  );
+}
 
 /**
  * Reduces a catalog to figures: its sizes under every bundled client, and the words that search needs.
@@ -25,6 +34,10 @@ export function profileCatalog(catalog: Catalog, extraCaps: readonly number[] = 
   const bundledCaps = CLIENT_IDS.flatMap((id) => Object.values(findClient(id).caps ?? {}));
   const caps = unique([...bundledCaps, ...extraCaps, catalog.setup?.descriptionCap ?? []].flat());
 
+  const plainRenderings = unique(
+    CLIENT_IDS.map((id) => findClient(id)).flatMap((client) => (client.modes ? [] : renderingOf(client))),
+  );
+
   const measureCaps = (textChars: number, cut: (cap: number) => string | object): CappedSize => {
     const cuts = caps.filter((cap) => cap < textChars).map((cap) => [cap, measure(cut(cap))]);
     return { whole: measure(cut(textChars)), textChars, cuts: cuts.length > 0 ? Object.fromEntries(cuts) : undefined };
@@ -33,7 +46,7 @@ export function profileCatalog(catalog: Catalog, extraCaps: readonly number[] = 
   const profileTool = (server: string, tool: Tool): ProfiledTool => {
     if (!hasText(tool)) return tool;
     const faults = faultsOf(tool);
-    const sizes = RENDERINGS.map((rendering) => {
+    const sizes = plainRenderings.map((rendering) => {
       const name = rendering.sentName(server, tool.name, false);
       const definition = rendering.define(tool, name);
       const capped = measureCaps(definition.description.length, (cap) => cutDefinition(definition, cap));
@@ -50,6 +63,8 @@ export function profileCatalog(catalog: Catalog, extraCaps: readonly number[] = 
         schema: measure(spacedJson(tool.inputSchema)),
       },
       sizes: Object.fromEntries(sizes),
+      laidOut: layOut((layout) => layout.tool(tool, CODEX_NAMES.sentName(server, tool.name, false))),
+      headings: countWords(headingsOf(tool) as string),
       description: countWords(tool.description),
       searchHint: tool.searchHint === undefined ? undefined : countWords(tool.searchHint),
       arguments: argumentsOf(tool).map(({ name, description }) => ({
@@ -65,7 +80,11 @@ export function profileCatalog(catalog: Catalog, extraCaps: readonly number[] = 
       typeof instructions === 'string'
         ? measureCaps(instructions.length, (cap) => instructionsBlock(name, instructions, cap))
         : instructions;
-    return { ...server, instructions: sizes, tools: tools.map((tool) => profileTool(name, tool)) };
+    const own =
+      typeof instructions === 'string'
+        ? { words: countWords(instructions), laidOut: layOut((layout) => layout.server(name, instructions)) }
+        : {};
+    return { ...server, ...own, instructions: sizes, tools: tools.map((tool) => profileTool(name, tool)) };
   });
   return { ...catalog, servers };
 }

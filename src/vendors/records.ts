@@ -48,13 +48,15 @@ export const modelSchema = lazy(() =>
     aliases: z.optional(z.array(z.string())),
     usdPerMillionTokens: typedObject({ input: amount, read: amount, output: amount }),
     /** Every rate is multiplied on a prompt over this size. */
-    longPrompt: z.optional(typedObject({ overTokens: wholeNumber, multiplier: amount })),
+    longPrompt: z.optional(
+      typedObject({ overTokens: wholeNumber, multiplier: amount, outputMultiplier: z.optional(amount) }),
+    ),
     windowTokens: wholeNumber.check(z.gte(1)),
     cacheMinimumTokens: wholeNumber,
     /** What the vendor adds to every request that has tools. */
     preambleTokens: wholeNumber,
     /** Of the tokenizer. */
-    generation: typedName(['new', 'old']),
+    generation: typedName(['new', 'old', 'o200k']),
     supportsToolSearch: z._default(z.boolean(), true),
   }),
 );
@@ -73,6 +75,12 @@ const baselineSchema = lazy(() => {
     firstMessageTokens: typedObject({ eager: size, lazy: size }),
     /** Added after each call or search. */
     reminderTokens: z.optional(size),
+    /** Added after each call alone. */
+    callNoteTokens: z.optional(size),
+    /** The output of a search call, where that was recorded. */
+    searchTokens: z.optional(wholeNumber),
+    /** Which of the client's `modes` this model gets. */
+    mode: z.optional(z.string()),
     /** Added after each search, besides the reminder. */
     loadNoteTokens: z.optional(size),
     periodicReminder: z.optional(
@@ -91,6 +99,8 @@ const baselineSchema = lazy(() => {
         role: typedName(['core', 'deferrable', 'resources', 'search']),
         tokens: size,
         nameTokens: size,
+        /** It is sent only once there is a server. */
+        needsServer: z.optional(z.boolean()),
       }),
     ),
   });
@@ -114,6 +124,20 @@ const clientRules = lazy(() =>
     subagentCache: z.optional(z.string()),
     /** The cache lifetime on a subscription, where sessions also start with a warm prefix. */
     subscriptionCache: z.optional(z.string()),
+  }),
+);
+
+const layoutsSchema = lazy(() => typedObject({ sent: z.string(), billed: z.string() }));
+
+/** A larger result is saved to a file, and `keptTokens` stay in context. */
+const resultsSchema = lazy(() =>
+  typedObject({
+    maxChars: wholeNumber,
+    maxTokens: wholeNumber,
+    mostLiftedChars: wholeNumber,
+    keptTokens: sizeSchema(),
+    /** It is cut down to the caps instead. */
+    isCut: z.optional(z.boolean()),
   }),
 );
 
@@ -141,22 +165,30 @@ export const clientSchema = lazy(() =>
     instructionsHeadingTokens: z.optional(sizeSchema()),
     /** How `auto` counts: what it takes off the counter's figure, and what it assumes if the counter fails. */
     auto: z.optional(typedObject({ allowanceTokens: wholeNumber, fallbackCharsPerToken: amount.check(z.gt(0)) })),
-    /** A larger result is saved to a file, and `keptTokens` stay in context. */
-    results: z.optional(
-      typedObject({
-        maxChars: wholeNumber,
-        maxTokens: wholeNumber,
-        mostLiftedChars: wholeNumber,
-        keptTokens: sizeSchema(),
-        /** It is cut down to `maxChars` instead. */
-        isCut: z.optional(z.boolean()),
-      }),
-    ),
+    results: z.optional(resultsSchema()),
     /** On this cache lifetime, a conversation of `fromTokens` or more is compacted once it has been idle so long. */
     idleCompaction: z.optional(typedObject({ cache: z.string(), afterSeconds: wholeNumber, fromTokens: wholeNumber })),
     /** Whether `alwaysLoad: false` on a server overrules its tools' own pins. */
     serverCanUnpin: z._default(z.boolean(), false),
     eagerBehindProxy: z._default(z.boolean(), false),
+    /** Its deferrable built-ins are deferred under every policy. */
+    defersBuiltins: z.optional(z.boolean()),
+    /** A match that is already in context is sent again. */
+    resendsMatches: z.optional(z.boolean()),
+    /** Its matches per search, and its model, where they are not the usual defaults. */
+    limit: z.optional(wholeNumber),
+    defaultModel: z.optional(z.string()),
+    /** It compacts at this percentage of the window. */
+    compactPercent: z.optional(wholeNumber),
+    /** The layouts in which its tools are sent and billed. Without them, each tool is one definition. */
+    layouts: z.optional(layoutsSchema()),
+    /** Rules that take the place of its own, for the models whose baseline names them. */
+    modes: z.optional(
+      z.record(
+        z.string(),
+        typedObject({ searches: z.array(z.string()), layouts: layoutsSchema(), results: resultsSchema() }),
+      ),
+    ),
     /** By search, the size of the provider's search tool. */
     hostedSearchTokens: z.optional(z.record(z.string(), sizeSchema())),
     baselines: z._default(z.array(baselineSchema()), []),

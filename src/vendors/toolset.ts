@@ -1,14 +1,15 @@
 import { group, sum } from 'd3-array';
 import { remembered, unique } from '../base/collections.js';
 import { listSome } from '../base/format.js';
-import type { Catalog, Tool } from '../catalog/catalog.js';
+import type { Catalog, Server, Tool } from '../catalog/catalog.js';
 import { matcherOf, type Setup } from '../catalog/setup.js';
 import { isStandIn } from '../catalog/stand-ins.js';
 import type { Tokenizer } from '../tokens/size.js';
-import { type Encoding, encodingOf, isClaudes, isEstimated, NO_SIZE, tokensIn } from '../tokens/size.js';
+import { combineSizes, type Encoding, encodingOf, isClaudes, isEstimated, NO_SIZE, tokensIn } from '../tokens/size.js';
 import builtinWords from './anthropic/records/builtin-words.json' with { type: 'json' };
 import { safeName } from './anthropic/renderings.js';
-import { baselineFor, setupFor } from './clients.js';
+import { baselineFor, layoutOf, renderingOf, setupFor } from './clients.js';
+import { type Frame, frameOf, layOutTool } from './laid-out.js';
 import type { Baseline, BuiltinTool, Client, Model } from './records.js';
 import { type DroppedTool, sentTools } from './sent-tools.js';
 import { instructionTokensOf, sizeTool, type ToolTokens } from './sizing.js';
@@ -29,6 +30,7 @@ export interface SizedTool extends ToolTokens {
   /** Pinned by its server's config or its own `_meta`. */
   readonly isPinned: boolean;
   readonly source: Tool;
+  readonly owner?: Server;
 }
 
 /** A catalog as one client sends it to one model. From here on there are only numbers. */
@@ -48,6 +50,8 @@ export interface Toolset {
   readonly dropped: readonly DroppedTool[];
   readonly preambleTokens: number;
   readonly instructionTokens: number;
+  /** By server, where the client groups tools so. */
+  readonly frames: ReadonlyMap<string, Frame> | undefined;
   readonly warnings: readonly string[];
 }
 
@@ -82,7 +86,14 @@ export function buildToolset(catalog: Catalog, client: Client, model: Model, tok
   const setup = setupFor(catalog, client);
   const isDenied = matcherOf(setup?.denied);
   const recorded: Baseline = baselineFor(client, model) ?? { model: model.id, ...NO_BASELINE };
-  const baseline = { ...recorded, builtinTools: recorded.builtinTools.filter(({ name }) => !isDenied(name)) };
+  const layout = layoutOf(client, tokenizer);
+  const builtinTools = recorded.builtinTools
+    .filter(({ name, needsServer }) => !isDenied(name) && (!needsServer || catalog.servers.length > 0))
+    .map((tool) =>
+      layout ? { ...tool, tokens: combineSizes([tool.tokens], (tokens) => tokens * layout.builtinShare) } : tool,
+    );
+  const baseline = { ...recorded, builtinTools };
+  const frames = layout && new Map(catalog.servers.map((server) => [server.name, frameOf(server, layout, encoding)]));
   const deniedLineTokens = sum(recorded.builtinTools, ({ name, role, nameTokens }) =>
     role === 'deferrable' && isDenied(name) ? tokensIn(nameTokens, encoding) + LINE_BREAK_TOKENS : 0,
   );
@@ -93,7 +104,9 @@ export function buildToolset(catalog: Catalog, client: Client, model: Model, tok
     .map((builtin, id) => sizeBuiltin(builtin, id, encoding));
   for (const entry of sent) {
     const { server, tool, sentName } = entry;
-    const { tokens, loadedTokens, nameTokens, isEstimated, chars } = sizeTool(entry, client, encoding);
+    const { tokens, loadedTokens, nameTokens, isEstimated, chars } = layout
+      ? layOutTool(entry, layout, renderingOf(client), encoding)
+      : sizeTool(entry, client, encoding);
     const isUnpinned = server.alwaysLoad === false && client.serverCanUnpin;
     tools.push({
       id: tools.length,
@@ -102,13 +115,14 @@ export function buildToolset(catalog: Catalog, client: Client, model: Model, tok
       sentName,
       role: 'mcp',
       tokens,
-      loadedTokens,
+      loadedTokens: loadedTokens + (layout?.repeatsServer ? (frames?.get(server.name)?.found ?? 0) : 0),
       nameTokens,
       isEstimated,
       chars,
       lineTokens: nameTokens + LINE_BREAK_TOKENS,
-      isPinned: server.alwaysLoad === true || (tool.alwaysLoad === true && !isUnpinned),
+      isPinned: server.alwaysLoad === true || (tool.alwaysLoad === true && !isUnpinned && !layout),
       source: tool,
+      owner: server,
     });
   }
 
@@ -130,6 +144,9 @@ export function buildToolset(catalog: Catalog, client: Client, model: Model, tok
     baseline,
     tools,
     dropped,
+    frames: layout?.repeatsServer
+      ? new Map([...(frames ?? [])].map(([name, frame]) => [name, { ...frame, found: 0 }]))
+      : frames,
     preambleTokens: isClaudes(encoding) ? model.preambleTokens : 0,
     instructionTokens:
       instructions.length > 0 ? sum(instructions) + tokensIn(client.instructionsHeadingTokens, encoding) : 0,

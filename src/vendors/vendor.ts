@@ -21,6 +21,17 @@ export interface Rendering {
   readonly rewrites: boolean;
 }
 
+/** The texts that count for a client that groups tools by server. */
+export interface Layout {
+  readonly name: string;
+  /** Its built-ins in this form, as a share of their recorded size. Assumed where it is not 1. */
+  readonly builtinShare: number;
+  /** The server's own text comes with each tool that is found, and not once for each search. */
+  readonly repeatsServer?: boolean;
+  tool(tool: TextTool, sentName: string): readonly [upFront: string, found: string];
+  server(name: string, instructions: string | undefined): readonly [upFront: string, found: string, listed: string];
+}
+
 /** Lines to merge into a file. */
 export interface Edit {
   /** Null where the change is to the user's own code. */
@@ -48,6 +59,7 @@ export interface Vendor {
   /** Newest first. */
   readonly clients: readonly Client[];
   readonly renderings: readonly Rendering[];
+  readonly layouts?: readonly Layout[];
   /** The id that a name stands for, as the vendor and its clouds spell names, and any window that it asks for. */
   readModelName(name: string): { readonly id: string; readonly windowTokens?: number };
 }

@@ -19,6 +19,8 @@ export interface ScriptCall {
   /** How long the call takes. */
   readonly seconds?: number;
   readonly subagent?: Script;
+  /** Searches to make first, with their matches, in place of simulated ones. They apply where the tool is deferred. */
+  readonly searches?: readonly { readonly matches: readonly string[] }[];
 }
 
 export interface ScriptTurn {
@@ -30,7 +32,7 @@ export interface ScriptTurn {
   readonly replyTokens: number;
 }
 
-/** One session's prompts, calls, sizes and pauses. It holds no searches and knows no policy. */
+/** One session's prompts, calls, sizes and pauses. It knows no policy. */
 export interface Script {
   readonly turns: readonly ScriptTurn[];
 }
@@ -43,6 +45,7 @@ const callSchema: z.ZodMiniType<ScriptCall> = z.lazy(() =>
     resultChars: z.optional(wholeNumber),
     seconds: z.optional(amount),
     subagent: z.optional(scriptSchema),
+    searches: z.optional(z.array(z.object({ matches: z.array(z.string()) }))),
   }).check(z.refine((call) => Boolean(call.tool ?? call.subagent), 'a call needs a tool or a subagent')),
 );
 
@@ -98,6 +101,9 @@ export function compileScript(script: Script, toolset: Toolset): Timeline {
         const events = {
           reconnect:
             index === 0 && reconnect !== undefined ? resolveReference(toolset.catalog, reconnect, where) : undefined,
+          searches: call?.searches?.map(({ matches }) =>
+            matches.flatMap((name) => findTool(name.replace(`${BUILTIN}:`, `${BUILTIN}/`), where).sized?.id ?? []),
+          ),
           subagent: call?.subagent && stepsOf(call.subagent, `${where}, subagent`),
         };
         return {

@@ -17,6 +17,8 @@ export interface StepEvents {
   losesCache?: boolean;
   /** Before the request: these tools must be in context too, and one search gets them all. */
   alsoNeeds?: readonly number[];
+  /** Before the request, if its tool is deferred: one search for each of these lists of matches. */
+  searches?: readonly (readonly number[])[];
   /** Tools asked for in the request itself, beside its call, and so loaded with no request of their own. */
   alsoLoads?: readonly number[];
   /** After the request: the call runs a subagent. */

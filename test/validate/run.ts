@@ -7,6 +7,7 @@ import { table } from '../../src/report/text/layout.js';
 import { countTokens } from '../../src/tokens/size.js';
 import { checkApiSearches, checkTokenCounts } from './api.js';
 import { checkKeywordSearches, checkPublished, checkSessions } from './claude-code.js';
+import { checkBilledForm, checkCodexSearches, checkCodexSessions } from './codex.js';
 import { DATA, RECORDED, readJson, readLines } from './data.js';
 import { checkHistory } from './history.js';
 import { checkProfiles } from './profiles.js';
@@ -76,6 +77,15 @@ atMost(`Definitions: wrong from profiles, of ${profiles.definitions}`, profiles.
 atMost('Profiles: unlike their dumps, other clients', profiles.unlikeSource, 0);
 atMost(`Profiles: other BM25 rankings, of ${profiles.queries}`, profiles.otherRankings, 0);
 atMost('Profiles: out of date', profiles.stale, 0);
+
+const codex = checkCodexSessions(readLines(`${DATA}/codex/sessions.jsonl`), fullText);
+atLeast(`Codex: same requests, of ${codex.sessions}`, codex.sameShape, codex.sessions);
+atMost('Codex: worst first request, % off', codex.worstFirstError, 0.5);
+atMost('Codex: worst request, % off', codex.worstError, 0.5);
+atLeast('Codex: same first server tool, %', checkCodexSearches(readJson(`${DATA}/codex/searches.json`), fullText), 97);
+const billed = checkBilledForm(readLines(`${DATA}/codex/token-counts.jsonl`));
+atMost(`Codex: billed tools of ${billed.requests}, median % off`, billed.medianError, 5);
+note('Codex: billed tools, p90 % off', quantile(billed.errors, 0.9));
 
 const transcripts = await checkTranscripts();
 atLeast('Transcripts: bill equals a plain sum, of 6', transcripts.filter(({ isSameBill }) => isSameBill).length, 6);

@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander';
 import { hostOf } from '../../files/host.js';
 import type { Inputs } from '../../files/inputs.js';
-import { projectTranscripts } from '../../files/setups.js';
 import { loadHistory, readHistory } from '../../files/transcripts.js';
 import { formatAdvice } from '../../report/text/advise.js';
 import { advise } from '../../studies/advise/advise.js';
 import { CLAUDE_CODE } from '../../vendors/anthropic/clients.js';
 import type { History } from '../../vendors/history.js';
+import { projectTranscripts } from '../../vendors/setups.js';
 import {
   CATALOG_HELP,
   collect,

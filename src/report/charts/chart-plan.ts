@@ -1,7 +1,13 @@
 import { sort } from 'd3-array';
 import { InputError, suggest } from '../../base/error.js';
 import { foldKey } from '../../base/values.js';
-import { type ChartRequest, type Experiment, isNumeric, variedAxes } from '../../settings/experiment.js';
+import {
+  type ChartRequest,
+  DEFINITION_TOKENS,
+  type Experiment,
+  isNumeric,
+  variedAxes,
+} from '../../settings/experiment.js';
 
 const FILE_STEMS = { curves: 'savings', bars: 'savings', map: 'break-even', growth: 'growth' };
 
@@ -21,7 +27,6 @@ export function planCharts(experiment: Experiment): ChartRequest[] {
   const suited: ChartRequest[] = [
     { type: numeric.length > 0 ? 'curves' : 'bars' },
     ...(numeric.length > 1 ? [{ type: 'map' } as const] : []),
-    { type: 'growth' },
   ];
   return (experiment.charts ?? suited).map((chart, index) => {
     const axis = (given: string | undefined, known: readonly string[]): string => {
@@ -37,6 +42,7 @@ export function planCharts(experiment: Experiment): ChartRequest[] {
     const others = (names: readonly string[]): string[] => names.filter((name) => name !== x);
     return {
       title: index === 0 ? experiment.title : undefined,
+      across: x === 'serverCount' && chart.type === 'curves' ? DEFINITION_TOKENS : undefined,
       ...chart,
       x,
       y: chart.type === 'map' ? axis(chart.y, others(numeric)) : undefined,

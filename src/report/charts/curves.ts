@@ -1,128 +1,108 @@
-import { extent, pairs, sort } from 'd3-array';
-import { at } from '../../base/collections.js';
+import { extent, sort } from 'd3-array';
+import { loadPlot } from '#runtime';
+import { formatShort } from '../../base/format.js';
 import type { Estimate } from '../../engine/statistics.js';
+import { axesOf, type Canvas, type Caption, columnsFor, frame, type Panel, strokeOf } from './frame.js';
 import type { MetricStyle } from './metrics.js';
-import { drawPlot, panelBoxes } from './plot.js';
 import type { LineStyle } from './styles.js';
-import { type Canvas, type Caption, element, endLabels, endLabelsWidth, fitText, frame, pathOf } from './svg.js';
 
-interface Point<Value = Estimate> {
+export interface Point {
   readonly x: number;
-  readonly value: Value;
-  readonly deferred: boolean;
+  /** The line breaks where this is unknown. */
+  readonly value: Estimate | undefined;
+  /** It is one end of the jump where a policy flips, and not a simulated cell. */
+  readonly isFlip?: boolean;
+  readonly label?: string;
 }
 
 export interface Curve {
   readonly label: string;
   readonly style: LineStyle;
-  /** In rising order of x. The line breaks where a value is unknown. */
-  readonly points: readonly Point<Estimate | undefined>[];
+  readonly points: readonly Point[];
 }
 
 export interface CurvePanel {
   readonly heading: string;
   readonly metric: MetricStyle;
   readonly curves: readonly Curve[];
+  /** Places along x to name. */
+  readonly marks: readonly { readonly x: number; readonly label: string }[];
 }
 
-const WIDEST_LABEL = 110;
-
-/** The stretches of known values, with x on the canvas. */
-function knownRuns({ points }: Curve, scale: (x: number) => number): Point[][] {
-  const runs: Point[][] = [[]];
-  for (const { x, value, deferred } of points) {
-    if (value) runs.at(-1)?.push({ x: scale(x), value, deferred });
-    else runs.push([]);
-  }
-  return runs.filter((run) => run.length > 0);
+export interface CurveAxes {
+  readonly xLabel: string;
+  readonly xTick?: (value: number) => string;
+  readonly scale?: 'linear' | 'log';
+  /** What tells the lines apart. */
+  readonly variable: string;
 }
 
-export function flipsIn<Value>(run: readonly Point<Value>[]): [Point<Value>, Point<Value>][] {
-  return pairs(run).filter(([before, after]) => before.deferred !== after.deferred);
-}
-
-/** A flip is a jump, and a slope would show values that never occur. */
-function withSteps(run: readonly Point[]): Point[] {
-  const corners = flipsIn(run).flatMap(([before, after]) =>
-    [before, after].map((point) => ({ ...point, x: (before.x + after.x) / 2 })),
-  );
-  return sort([...run, ...corners], ({ x }) => x);
-}
+/** An axis that spans this ratio or more is logarithmic. */
+const LOG_RATIO = 100;
 
 /** Lines with their 95% bands, in panels that share a scale wherever they share a unit. */
-export function drawCurves(caption: Caption, xLabel: string, panels: readonly CurvePanel[], canvas: Canvas): string {
-  const { boxes, height } = panelBoxes(panels.length, canvas);
-  const curves = panels.flatMap((panel) => panel.curves);
-  const xs = curves.flatMap(({ points }) => points.map(({ x }) => x));
-  const labelWidth = endLabelsWidth(curves.map(({ label }) => fitText(label, WIDEST_LABEL))) + 6;
+export function drawCurves(caption: Caption, axes: CurveAxes, panels: readonly CurvePanel[], canvas: Canvas): string {
+  const { Plot } = loadPlot();
+  const pointsOf = (some: readonly CurvePanel[]): Point[] =>
+    some.flatMap(({ curves }) => curves.flatMap(({ points }) => points));
+  const xs = pointsOf(panels).map(({ x }) => x);
+  const [first = 0, last = 1] = extent(xs);
+  const isLog = first > 0 && (axes.scale ? axes.scale === 'log' : last / first >= LOG_RATIO);
+  const isWhole = xs.every(Number.isInteger);
+  const columns = columnsFor(panels.length, canvas);
+  const format = axes.xTick ?? formatShort;
+  const x = {
+    type: isLog ? 'log' : 'linear',
+    domain: [first, last],
+    inset: 6,
+    label: axes.xLabel + (isLog ? ' (log scale)' : ''),
+    ticks: Math.min(isWhole ? last - first : 10, Math.floor(canvas.width / columns / 85)),
+    tickFormat: (tick: number) => (isLog && !/^(0\.0*)?[13]0*$/.test(String(tick)) ? '' : format(tick)),
+  } as const;
 
-  const markup = panels.map(({ heading, metric, curves: own }, index) => {
+  const drawn = panels.map(({ heading, metric, curves, marks }): Panel => {
     const peers = panels.filter((other) => other.metric === metric || (other.metric.isSaving && metric.isSaving));
-    const ys = peers.flatMap((peer) =>
-      peer.curves.flatMap(({ points }) =>
-        points.flatMap(({ value }) => (value ? [value.mean, value.low ?? 0, value.high ?? 0] : [])),
-      ),
-    );
-    const domains = { xDomain: extent(xs) as [number, number], yDomain: extent([0, ...ys]) as [number, number] };
-    const plot = drawPlot(
-      at(boxes, index),
-      {
-        heading,
-        xLabel,
-        yLabel: metric.label,
-        ...domains,
-        formatY: metric.tick,
-        labelWidth,
-        wholeX: xs.every(Number.isInteger),
-      },
-      canvas,
-    );
-    const { x, y } = plot;
-
-    const drawn = sort(
-      own,
-      ({ style }) => Number(Boolean(style.dash)),
-      ({ style }) => -style.width,
-    ).map((curve) => ({ ...curve, runs: knownRuns(curve, x) }));
-    const bands = drawn.flatMap(({ runs, style }) =>
-      runs.map((run) => {
-        const edge = (side: 'low' | 'high'): [number, number][] =>
-          withSteps(run).map((point) => [point.x, y(point.value[side] ?? point.value.mean)]);
-        return element('path', {
-          d: `${pathOf([...edge('high'), ...edge('low').reverse()])}Z`,
-          fill: style.color,
-          'fill-opacity': '0.15',
-        });
-      }),
-    );
-    const lines = drawn.flatMap(({ runs, style }) =>
-      runs.map((run) => {
-        const dots = (run.length === 1 ? run : flipsIn(run).flat()).map((point) =>
-          element('circle', { cx: point.x, cy: y(point.value.mean), r: 2 + style.width / 2, fill: style.color }),
-        );
-        const stroke = {
-          stroke: style.color,
-          'stroke-width': style.width,
-          'stroke-opacity': style.opacity?.toString(),
-          'stroke-dasharray': style.dash,
-        };
-        const path = element('path', {
-          d: pathOf(withSteps(run).map((point) => [point.x, y(point.value.mean)])),
-          fill: 'none',
-          ...stroke,
-          'stroke-linecap': 'round',
-          'stroke-linejoin': 'round',
-        });
-        return path + dots.join('');
-      }),
-    );
-    const labels = drawn.flatMap(({ runs, label, style }) => {
-      const last = runs.at(-1)?.at(-1);
-      return last ? { text: fitText(label, WIDEST_LABEL), color: style.color, x: last.x, y: y(last.value.mean) } : [];
+    const ys = pointsOf(peers).flatMap(({ value }) => (value ? [value.mean, value.low ?? 0, value.high ?? 0] : []));
+    const [low = 0, high = 0] = extent([0, ...ys]);
+    const lines = sort(curves, ({ style }) => -style.width).flatMap(({ points, style }, order) => {
+      const place = { x: 'x', y: ({ value }: Point) => value?.mean ?? Number.NaN };
+      const edge =
+        (side: 'low' | 'high') =>
+        (point: Point): number =>
+          point.value?.[side] ?? place.y(point);
+      const dots = points.filter(
+        ({ label, value }, index) => value && (label || !(points[index - 1]?.value ?? points[index + 1]?.value)),
+      );
+      return [
+        Plot.areaY(points, { x: 'x', y1: edge('low'), y2: edge('high'), fill: style.color, fillOpacity: 0.13 }),
+        Plot.line(points, { ...place, ...strokeOf(style) }),
+        Plot.dot(dots, { ...place, fill: style.color, r: 3 }),
+        Plot.text(dots, { ...place, text: 'label', dy: order % 2 ? 12 : -10, fontSize: 10, fill: style.color }),
+      ];
     });
-    return (
-      plot.markup + bands.join('') + lines.join('') + endLabels(labels, plot.right, [plot.top, plot.bottom - 3], canvas)
-    );
+    const named = sort(marks, (mark) => mark.x).flatMap((mark, index) => {
+      const isLate = mark.x > (isLog ? Math.sqrt(first * last) : (first + last) / 2) * 1.3;
+      const text = {
+        x: 'x',
+        text: 'label',
+        frameAnchor: 'top',
+        fontSize: 11,
+        fill: canvas.muted,
+        dy: 14 * (index % 3) - 12,
+      } as const;
+      return [
+        Plot.ruleX([mark.x], { stroke: canvas.muted, strokeDasharray: '1 3', insetTop: 14 * (index % 3) - 12 }),
+        Plot.text([mark], { ...text, textAnchor: isLate ? 'end' : 'start', dx: isLate ? -4 : 4 }),
+      ];
+    });
+    const y = { domain: [low, high === low ? low + 1 : high * (marks.length > 0 ? 1.1 : 1)], tickFormat: metric.tick };
+    const all = [Plot.ruleY([0], { stroke: canvas.muted }), ...lines, ...named];
+    return {
+      heading,
+      label: metric.label,
+      options: axesOf(x, y, panels.length === 1 && canvas.width > 600 ? 340 : 270, canvas, all),
+    };
   });
-  return frame(caption, canvas, { height, markup: markup.join('') });
+  const legend = { variable: axes.variable, entries: panels[0]?.curves ?? [] };
+  return frame(caption, { panels: drawn, columns, legend }, canvas);
 }

@@ -7,7 +7,10 @@ export interface MetricStyle {
   readonly title: string;
   /** With its unit. */
   readonly label: string;
+  /** A percentage saved against eager. */
   readonly isSaving: boolean;
+  /** More is better, and below zero is a loss. */
+  readonly isGain?: boolean;
   /** Undefined where it is not known. */
   of(result: PolicyResult): Estimate | undefined;
   tick(value: number): string;
@@ -18,32 +21,41 @@ const plain = (mean: number | null): Estimate | undefined =>
   mean === null ? undefined : { mean, low: null, high: null };
 const UNIT_STYLES: Readonly<Record<Unit, Pick<MetricStyle, 'tick' | 'figure'>>> = {
   percent: { tick: (value) => `${formatShort(value)}%`, figure: (value) => formatPercent(value) },
-  tokens: { tick: formatShort, figure: (value) => (value < 1e6 ? formatCount(value) : formatShort(value)) },
-  usd: { tick: (value) => `$${formatShort(value)}`, figure: (value) => formatUsd(value) },
+  tokens: {
+    tick: (value) => formatShort(value),
+    figure: (value) => (value < 1e6 ? formatCount(value) : formatShort(value)),
+  },
+  usd: {
+    tick: (value) => `${value < 0 ? '-' : ''}$${formatShort(Math.abs(value))}`,
+    figure: (value) => formatUsd(value),
+  },
   share: { tick: (value) => `${formatShort(100 * value)}%`, figure: (value) => formatPercent(100 * value) },
   seconds: { tick: (value) => `${formatShort(value)} s`, figure: (value) => `${formatShort(value)} s` },
-  count: { tick: formatShort, figure: formatShort },
+  count: { tick: (value) => formatShort(value), figure: (value) => formatShort(value) },
 };
 
 const DERIVED: Readonly<Record<(typeof DERIVED_CHART_NAMES)[number], MetricStyle>> = {
   usdSaved: {
     ...UNIT_STYLES.percent,
     isSaving: true,
-    title: 'Dollars saved against eager',
-    label: 'Dollars saved vs eager (%)',
+    isGain: true,
+    title: 'Saving against eager',
+    label: "Share of eager's cost saved",
     of: (result) => result.saving?.percent,
   },
   tokensSaved: {
     ...UNIT_STYLES.percent,
     isSaving: true,
-    title: 'Input tokens saved against eager',
-    label: 'Input tokens saved vs eager (%)',
+    isGain: true,
+    title: 'Saving in input tokens',
+    label: "Share of eager's input tokens saved",
     of: (result) => result.tokenSaving?.percent,
   },
   dollarsSaved: {
     ...UNIT_STYLES.usd,
     isSaving: false,
-    title: 'Dollars saved against eager',
+    isGain: true,
+    title: 'Saving in dollars',
     label: 'US dollars saved per session',
     of: (result) => result.saving?.amount,
   },
@@ -90,7 +102,8 @@ export function metricStyle(name: string): MetricStyle {
   return STYLES.get(name) as MetricStyle;
 }
 
-/** Why a figure is missing. */
-export function gapReason(result: PolicyResult): string {
-  return result.infeasible === null ? 'eager does not fit' : 'does not fit';
+/** A policy's figure, or why it has none. */
+export function figureOf(metric: MetricStyle, result: PolicyResult): Estimate | string {
+  if (result.infeasible !== null) return metric.of(result) ?? 'does not fit';
+  return metric.of(result) ?? (result.saving ? 'none' : 'eager does not fit');
 }

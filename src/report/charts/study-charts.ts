@@ -1,51 +1,118 @@
+import { loadPlot } from '#runtime';
+import { formatPercent, formatShort, formatUsd, listSome } from '../../base/format.js';
+import { EAGER } from '../../policies/eager.js';
+import { flagOf } from '../../settings/settings.js';
 import type { Comparison } from '../../studies/compare/compare.js';
+import type { Sensitivity } from '../../studies/compare/sensitivity.js';
 import type { ResultContext } from '../../studies/shared/context.js';
 import type { Simulation } from '../../studies/simulate.js';
-import { describeScenario, describeServers } from '../text/answer.js';
+import { describeServers } from '../text/answer.js';
 import { labelledRows } from '../text/compare-remarks.js';
-import { assumptionsLine } from '../text/layout.js';
+import { formatSwingValue, savingSpan } from '../text/sensitivity.js';
 import { drawBars } from './bars.js';
+import { growthIn, upperFirst } from './findings.js';
+import { type Canvas, type Caption, frame, LIGHT } from './frame.js';
 import { drawGrowth } from './growth.js';
-import { metricStyle } from './metrics.js';
-import { type Canvas, type Caption, LIGHT } from './svg.js';
+import { figureOf, metricStyle } from './metrics.js';
+import { LOSS_COLOR, PALETTE, policyStyle } from './styles.js';
 
-export function footnoteOf(assumptions: readonly string[], notes: readonly string[]): string {
-  return [...notes, 'Simulated with toolsim.', assumptionsLine(assumptions)].join(' ');
+export const GROWTH_SUBTITLE = 'Tokens in each request of one session, with ▼ at each search';
+
+export function footerOf(facts: readonly string[]): string {
+  return `Simulated with toolsim${facts.length > 0 ? ': ' : ''}${facts.join(', ')}.`;
 }
 
-function captionOf(
-  title: string,
-  result: ResultContext & { readonly assumptions: readonly string[] },
-  notes: readonly string[],
-): Caption {
+export function describeUnknown(servers: readonly { readonly name: string }[]): string[] {
+  return servers.length > 0
+    ? [`Incomplete: a typical server stands in for ${listSome(servers.map(({ name }) => name))}.`]
+    : [];
+}
+
+function captionOf(title: string, drawn: string, result: ResultContext, notes: readonly string[] = []): Caption {
+  const { client, model, windowTokens, cache } = result;
   return {
     title,
-    subtitle: `${describeServers(result)}; ${describeScenario(result)}`,
-    footnote: footnoteOf(result.assumptions, [...notes, ...result.notes]),
+    subtitle: `${drawn}, for ${describeServers(result)}.`,
+    notes: [...describeUnknown(result.unknownServers), ...notes],
+    footer: footerOf([client, model, `${formatShort(windowTokens)} window`, `cache ${cache}`]),
   };
 }
 
+/** The comparison as bars or, where it has them, the swings of its assumptions. */
 export function comparisonChart(comparison: Comparison, canvas: Canvas = LIGHT): string {
-  const bars = labelledRows(comparison);
-  const notes = [
-    'A black line is a 95% interval.',
-    ...(bars.some(({ result }) => result.hypothetical) ? ['Some rows are hypothetical for this client.'] : []),
-    ...comparison.policies.flatMap(({ policy, otherOutcome }) =>
-      otherOutcome ? `${policy} is too close to its threshold to call.` : [],
-    ),
-  ];
-  return drawBars(
-    captionOf('What a session costs under each way of loading tools', comparison, notes),
-    [{ heading: '', bars }],
-    ['firstRequest', 'usd', 'usdSaved'].map(metricStyle),
-    canvas,
+  if (comparison.sensitivity) return sensitivityChart(comparison, comparison.sensitivity, canvas);
+  const rows = labelledRows(comparison);
+  const fails = rows.some(({ result }) => result.failedShare);
+  const metrics = ['firstRequest', ...(fails ? ['usdPerSuccess', 'failedShare'] : ['usd', 'usdSaved'])].map(
+    metricStyle,
   );
+  const bars = rows.map(({ label, result }) => ({
+    label,
+    color: policyStyle(result).color,
+    values: metrics.map((metric) => figureOf(metric, result)),
+  }));
+  const best = rows.find(({ result }) => result.isBest);
+  const eager = rows.find(({ result }) => result.kind === EAGER.kind && !result.isBest)?.result.usdPerSuccess;
+  const title = best
+    ? `${upperFirst(best.label)} is best, at ${formatUsd(best.result.usdPerSuccess ?? 0)} a ${fails ? 'successful ' : ''}session${eager ? `, against ${formatUsd(eager)} for eager` : ''}`
+    : 'No policy can run these sessions';
+  const notes = rows.flatMap(({ label, result }) => [
+    ...(result.hypothetical ? [`${label} is hypothetical for this client.`] : []),
+    ...(result.otherOutcome ? [`${label} is too close to its threshold to call.`] : []),
+  ]);
+  const drawn = `A session under each way of loading tools${fails ? '' : ', with 95% intervals'}`;
+  return drawBars(captionOf(title, drawn, comparison, notes), [{ heading: '', bars }], metrics, canvas);
+}
+
+function sensitivityChart(comparison: Comparison, sensitivity: Sensitivity, canvas: Canvas): string {
+  const { Plot } = loadPlot();
+  const { swings, savingPercent } = sensitivity;
+  const ends = swings.flatMap(({ setting, low, high }) =>
+    [low, high].flatMap((end, side) => {
+      const [x, other] = [end.savingPercent, (side ? low : high).savingPercent ?? savingPercent ?? 0];
+      return x === null
+        ? []
+        : { y: flagOf(setting), x, text: formatSwingValue(end.value), isLeft: x < other || (x === other && !side) };
+    }),
+  );
+  const labels = [true, false].map((isLeft) =>
+    Plot.text(
+      ends.filter((end) => end.isLeft === isLeft),
+      { x: 'x', y: 'y', text: 'text', textAnchor: isLeft ? 'end' : 'start', dx: isLeft ? -5 : 5 },
+    ),
+  );
+  const options = {
+    height: 28 * swings.length + 50,
+    marginLeft: 150,
+    marginTop: 4,
+    marginBottom: 42,
+    x: {
+      inset: 52,
+      label: "Share of eager's cost that lazy saves",
+      labelAnchor: 'center',
+      labelArrow: 'none',
+      labelOffset: 38,
+      tickFormat: (percent: number) => formatPercent(percent, 0),
+    } as const,
+    y: { label: null, tickSize: 0, domain: swings.map(({ setting }) => flagOf(setting)) },
+    marks: [
+      Plot.ruleX([0], { stroke: canvas.muted }),
+      Plot.ruleY(ends, {
+        y: 'y',
+        x1: savingPercent ?? 0,
+        x2: 'x',
+        strokeWidth: 16,
+        stroke: ({ x }) => (x < 0 ? LOSS_COLOR : PALETTE.sky),
+      }),
+      Plot.ruleX([savingPercent ?? 0]),
+      ...labels,
+    ],
+  };
+  const title = `As each assumption swings, lazy saves from ${savingSpan(sensitivity)}`;
+  const drawn = 'The saving against eager on a successful session, with each assumption at its two ends';
+  return frame(captionOf(title, drawn, comparison), { panels: [{ options }], columns: 1 }, canvas);
 }
 
 export function simulationChart(simulation: Simulation, canvas: Canvas = LIGHT): string {
-  return drawGrowth(
-    captionOf(`How the context grows in one session under ${simulation.policy}`, simulation, []),
-    [simulation],
-    canvas,
-  );
+  return drawGrowth(captionOf(growthIn([simulation]), GROWTH_SUBTITLE, simulation), [simulation], canvas);
 }

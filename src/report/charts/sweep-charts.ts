@@ -1,40 +1,49 @@
-import { greatest, groups, sort } from 'd3-array';
+import { groups, sort } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
-import { wordsOf } from '../../base/format.js';
+import { formatPercent, wordsOf } from '../../base/format.js';
 import { LIMITS } from '../../base/limits.js';
+import { asText, field } from '../../base/values.js';
+import type { Estimate } from '../../engine/statistics.js';
+import { EAGER } from '../../policies/eager.js';
+import { LAZY } from '../../policies/lazy.js';
 import { DEFAULT_POLICIES, parsePolicy } from '../../policies/policies.js';
-import { type ChartRequest, variedAxes } from '../../settings/experiment.js';
-import { identityOfPolicy } from '../../studies/shared/policy-result.js';
+import { type ChartRequest, DEFINITION_TOKENS, variedAxes } from '../../settings/experiment.js';
+import { identityOfPolicy, type PolicyResult } from '../../studies/shared/policy-result.js';
 import { prepareTestbed } from '../../studies/shared/testbed.js';
 import { ledgerOf } from '../../studies/simulate.js';
 import type { Cell, Labels, Sweep } from '../../studies/sweep/sweep.js';
 import { typicalTrial } from '../../studies/sweep/typical-session.js';
 import { expectedRequests } from '../../workload/generate.js';
+import { csv, type Row } from '../csv.js';
 import { describeLabels, formatLabel } from '../text/sweep.js';
 import { drawBars } from './bars.js';
 import { chartNames, planCharts } from './chart-plan.js';
-import { type CurvePanel, drawCurves, flipsIn } from './curves.js';
-import { drawGrowth } from './growth.js';
-import { drawMap } from './map.js';
-import { type MetricStyle, metricStyle } from './metrics.js';
-import { otherStyle, policyStyles } from './styles.js';
-import { type Canvas, type Caption, LIGHT } from './svg.js';
+import { type CurvePanel, drawCurves, type Point } from './curves.js';
+import { contestIn, growthIn, lowerFirst, outcomesIn, rangeIn, thresholdIn, trendIn, upperFirst } from './findings.js';
+import { type Canvas, type Caption, LIGHT } from './frame.js';
+import { drawGrowth, placeRequests } from './growth.js';
+import { drawMap, type MapCell } from './map.js';
+import { figureOf, type MetricStyle, metricStyle } from './metrics.js';
+import { GROWTH_SUBTITLE } from './study-charts.js';
+import { otherStyle, PALETTE, policyStyle, policyStyles } from './styles.js';
 import { sweepCaption } from './sweep-caption.js';
+import { marksOn, pointsAlong, resultOf } from './sweep-curves.js';
 
 const MOST = { panels: 6, lines: 8, otherPolicies: 5, barGroups: 12, growthPanels: 3, mapSide: 60 };
+const SELECTION = 'This is a selection; results.csv has every cell.';
 const AXIS_LABELS: Readonly<Record<string, string>> = {
   turns: 'Turns per session',
   toolsNeeded: 'Server tools used per session',
-  threshold: 'N of auto:N (% of window)',
+  threshold: 'N in auto:N, as % of the window',
   serverCount: 'Servers',
   catalogSize: 'Tools in the catalog',
   limit: 'Matches per search',
   window: 'Window (tokens)',
   overhead: 'Overhead (tokens)',
+  [DEFINITION_TOKENS]: 'Tokens of definitions',
 };
 
-const labelOf = (axis: string): string =>
-  AXIS_LABELS[axis] ?? wordsOf(axis).replace(/^./, (letter) => letter.toUpperCase());
+const labelOf = (axis: string): string => AXIS_LABELS[axis] ?? upperFirst(wordsOf(axis));
 const pick = (labels: Labels, names: readonly string[]): Labels =>
   Object.fromEntries(names.map((name) => [name, labels[name] as string]));
 
@@ -47,180 +56,271 @@ function spread<T>(items: readonly T[], count: number): readonly T[] {
       );
 }
 
-/** Draws a finished sweep. Each chart's name is that of its file. */
-export function sweepCharts(
-  sweep: Sweep,
-  cells: readonly Cell[],
-  canvas: Canvas = LIGHT,
-): { name: string; svg: string }[] {
-  const painter = new Painter(sweep, cells, canvas);
+export interface Chart {
+  /** Of its files, without the ending. */
+  readonly name: string;
+  readonly svg: string;
+  /** Exactly what it plots. */
+  readonly csv: string;
+}
+
+type Drawing = { readonly svg: string; readonly rows: readonly Row[] };
+
+export function sweepCharts(sweep: Sweep, cells: readonly Cell[], canvas: Canvas = LIGHT): Chart[] {
   const charts = planCharts(sweep.experiment);
   const names = chartNames(charts);
-  return charts.map((chart, index) => ({ name: at(names, index), svg: painter[chart.type](chart) }));
+  return charts.map((chart, index) => {
+    const { svg, rows } = new Painter(sweep, cells, chart, canvas)[chart.type]();
+    return { name: at(names, index), svg, csv: csv(rows) };
+  });
 }
+
+const columnsOf = (metric: MetricStyle, value: Estimate | string | undefined): Row => ({
+  metric: metric.label,
+  ...(typeof value === 'object'
+    ? { value: value.mean, low: value.low, high: value.high }
+    : { value: null, low: null, high: null }),
+});
 
 class Painter {
   private readonly axes: readonly string[];
   private readonly policies: readonly string[];
+  private readonly canvas: Canvas;
 
   constructor(
     private readonly sweep: Sweep,
     private readonly cells: readonly Cell[],
-    private readonly canvas: Canvas,
+    private readonly chart: ChartRequest,
+    canvas: Canvas,
   ) {
     this.axes = variedAxes(sweep.experiment).map(({ name }) => name);
     this.policies = sweep.experiment.policies;
+    this.canvas = { ...canvas, width: chart.width ?? canvas.width, height: chart.height };
   }
 
-  curves({ title, x = '', lines, metrics: names = ['usdSaved'] }: ChartRequest): string {
-    const metrics = this.metricsFor(names);
-    const rest = this.axes.filter((name) => name !== x && name !== lines);
-    const facets = this.facets(rest);
+  curves(): Drawing {
+    const { x = '', lines, across, scale } = this.chart;
+    const metrics = this.metricsFor(['usdSaved']);
+    const other = across === undefined || across === DEFINITION_TOKENS ? undefined : metricStyle(across);
+    const facets = this.facets(this.axes.filter((name) => name !== x && name !== lines));
     const shown = spread(facets, Math.max(1, Math.floor(MOST.panels / metrics.length)));
-    const wanted = lines && this.policies.length > 1 ? this.policies.filter((name) => name !== 'eager') : this.policies;
+    const hidesEager = (lines || metrics.every(({ isGain }) => isGain)) && this.policies.length > 1;
+    const wanted = this.policies.filter((name) => !hidesEager || name !== EAGER.name);
     const others = spread(
       wanted.filter((name) => !DEFAULT_POLICIES.includes(name)),
       MOST.otherPolicies,
     );
     const policies = wanted.filter((name) => DEFAULT_POLICIES.includes(name) || others.includes(name));
     const styles = policyStyles(policies.map((name) => identityOfPolicy(parsePolicy(name, 'policies', 0))));
+    const xOf = (cell: Cell): number => (across === DEFINITION_TOKENS ? cell.definitionTokens : Number(cell.labels[x]));
+    const againstOther = (along: readonly Cell[], policy: string, metric: MetricStyle): Point[] =>
+      along.flatMap((cell) => {
+        const result = resultOf(cell, policy) as PolicyResult;
+        const place = other?.of(result)?.mean;
+        return place === undefined ? [] : { x: place, value: metric.of(result), label: formatLabel(cell.labels[x]) };
+      });
     const panels = metrics.flatMap((metric) =>
       shown.map(([heading, own]): CurvePanel => {
-        const curves = groups(
-          sort(own, ({ labels }) => labels[x]),
-          ({ labels }) => lines && labels[lines],
-        ).flatMap(([value, along]) =>
+        const all = groups(sort(own, xOf), ({ labels }) => lines && labels[lines]).flatMap(([value, along]) =>
           policies.map((policy) => ({
-            label: lines ? `${policies.length > 1 ? `${policy}, ` : ''}${formatLabel(value)}` : policy,
-            points: along.map((cell) => {
-              const result = this.resultOf(cell, policy);
-              return { x: cell.labels[x] as number, value: metric.of(result), deferred: result.deferred };
-            }),
+            label: this.named(lines ? `${policies.length > 1 ? `${policy}, ` : ''}${formatLabel(value)}` : policy),
+            points: other ? againstOther(along, policy, metric) : pointsAlong(along, policy, metric, xOf),
           })),
         );
+        const curves = (lines ? spread(all, MOST.lines) : all).map((curve, index) => ({
+          ...curve,
+          style: lines ? otherStyle(index) : at(styles, index),
+        }));
+        return { heading, metric, curves, marks: marksOn(curves, x === 'threshold') };
+      }),
+    );
+    const xLabel = labelOf(across === DEFINITION_TOKENS ? across : x);
+    const first = at(panels, 0);
+    const main = policies.includes(LAZY.name) ? policies.indexOf(LAZY.name) : policies.length - 1;
+    const finding =
+      (x === 'threshold' ? thresholdIn(first) : undefined) ??
+      (lines || other ? contestIn(first, xLabel) : trendIn(panels, main, xLabel));
+    const rows = panels.flatMap(({ heading, metric, curves }) =>
+      curves.flatMap(({ label, points }) =>
+        points.map((point) => ({
+          panel: heading,
+          series: label,
+          [across ?? x]: point.x,
+          ...columnsOf(metric, point.value),
+          flip: point.isFlip ?? false,
+          ...(other && { [x]: point.label }),
+        })),
+      ),
+    );
+    const bands = metrics.some(({ isGain }) => isGain) ? ', with 95% bands' : '';
+    const drawn = `${at(metrics, 0).label} by ${other ? `${lowerFirst(other.title)}, numbered by ` : ''}${lowerFirst(xLabel)}${bands}`;
+    const notes = [
+      rows.some((row) => (row as Row).value === null) &&
+        'A line stops where the policy, or eager beside it, cannot run.',
+      (shown.length < facets.length || policies.length < wanted.length) && SELECTION,
+    ];
+    const axes = {
+      xLabel: other?.label ?? xLabel,
+      xTick: other?.tick,
+      scale,
+      variable: lines ? labelOf(lines) : 'Policy',
+    };
+    return { rows, svg: drawCurves(this.caption(finding, drawn, notes), axes, panels, this.canvas) };
+  }
+
+  bars(): Drawing {
+    const { metrics: names = ['usd', 'usdSaved'], published = {} } = this.chart;
+    const metrics = this.metricsFor(names);
+    const hidesEager = metrics.every(({ isGain }) => isGain);
+    const simulated = spread(this.facets(this.axes), MOST.barGroups).map(([heading, own]) => ({
+      heading,
+      bars: at(own, 0)
+        .rows.filter(({ series }) => !hidesEager || series !== EAGER.name)
+        .map(({ result }) => ({
+          label: this.named(result.policy),
+          color: policyStyle(result).color,
+          values: metrics.map((metric) => figureOf(metric, result)),
+        })),
+    }));
+    const errors: number[] = [];
+    const shown = simulated.map(({ heading, bars }) => ({
+      heading,
+      bars: bars.flatMap((bar) => {
+        const figures = published[bar.label];
+        if (!figures) return bar;
+        const values = bar.values.map((own, column) => {
+          const mean = figures[names[column] ?? ''];
+          if (mean && typeof own === 'object') errors.push(100 * Math.abs(own.mean / mean - 1));
+          return mean === undefined ? 'not published' : { mean, low: null, high: null };
+        });
+        return [
+          { ...bar, label: `${bar.label}, predicted` },
+          { label: `${bar.label}, published`, color: PALETTE.green, values },
+        ];
+      }),
+    }));
+    const finding =
+      errors.length > 0
+        ? `Each prediction is within ${formatPercent(Math.ceil(10 * Math.max(...errors)) / 10)} of the published figure`
+        : rangeIn(simulated, metrics, simulated.length > 1 ? metrics.length - 1 : 0);
+    const drawn = `Means over sessions${metrics.some(({ isGain }) => isGain) ? ', with 95% intervals' : ''}`;
+    const caption = this.caption(finding, drawn, [shown.length < this.cells.length && SELECTION]);
+    const rows = shown.flatMap(({ heading, bars }) =>
+      bars.flatMap(({ label, values }) =>
+        metrics.map((metric, column) => ({ group: heading, series: label, ...columnsOf(metric, values[column]) })),
+      ),
+    );
+    return { rows, svg: drawBars(caption, shown, metrics, this.canvas) };
+  }
+
+  map(): Drawing {
+    const { x = '', y = '', metrics = ['usdSaved'] } = this.chart;
+    const policy = this.policies.includes(LAZY.name) ? LAZY.name : (this.policies.at(-1) as string);
+    const metric = metricStyle(at(metrics, 0));
+    const [heading, own] = at(this.facets(this.axes.filter((name) => name !== x && name !== y)), 0);
+    const ordered = sort(
+      own,
+      ({ labels }) => labels[y],
+      ({ labels }) => labels[x],
+    );
+    const cells = spread(
+      groups(ordered, ({ labels }) => labels[y]),
+      MOST.mapSide,
+    ).flatMap(([, row]) =>
+      spread(row, MOST.mapSide).map((cell): MapCell => {
+        const result = resultOf(cell, policy) as PolicyResult;
+        const saving = at(metrics, 0) === 'tokensSaved' ? result.tokenSaving : result.saving;
+        const outcome = saving?.isTie ? 'ties' : saving && (saving.amount.mean > 0 ? 'saves' : 'loses');
         return {
-          heading,
-          metric,
-          curves: (lines ? spread(curves, MOST.lines) : curves).map((curve, index) => ({
-            ...curve,
-            style: lines ? otherStyle(index) : at(styles, index),
-          })),
+          x: Number(cell.labels[x]),
+          y: Number(cell.labels[y]),
+          value: metric.of(result)?.mean,
+          outcome: outcome ?? 'cannot run',
         };
       }),
     );
-    const drawn = panels.flatMap(({ curves }) => curves);
-    const hasGaps = drawn.some(({ points }) => points.some(({ value }) => !value));
-    const hasFlips = drawn.some(({ points }) => flipsIn(points).length > 0);
-    const notes = [
-      metrics.some(({ isSaving }) => isSaving) && 'Bands are 95% intervals over paired sessions.',
-      hasGaps && 'A line stops where the policy, or eager beside it, does not fit the window.',
-      hasFlips && 'A step is where deferral flips, somewhere between its two dots.',
-      (shown.length < facets.length || policies.length < wanted.length) &&
-        'This is a selection; results.csv has every cell.',
-    ];
-    return drawCurves(
-      this.caption(title ?? `${at(metrics, 0).title}, by ${wordsOf(x)}`, notes),
-      labelOf(x),
-      panels,
-      this.canvas,
+    const grid = { xLabel: labelOf(x), yLabel: labelOf(y), policy: this.named(policy), metric, cells };
+    const caption = this.caption(
+      outcomesIn(grid),
+      `${metric.label} under ${grid.policy}${heading && `, with ${heading}`}`,
+      [
+        cells.some(({ outcome }) => outcome === 'ties') &&
+          'A tie is a difference too small to tell from chance, or to matter.',
+      ],
     );
-  }
-
-  bars({ title, metrics: names = ['usd', 'usdSaved'] }: ChartRequest): string {
-    const metrics = this.metricsFor(names);
-    const savingsOnly = metrics.every(({ isSaving }) => isSaving);
-    const shown = spread(this.facets(this.axes), MOST.barGroups).map(([heading, own]) => ({
-      heading,
-      bars: at(own, 0)
-        .rows.filter(({ series }) => !savingsOnly || series !== 'eager')
-        .map(({ result }) => ({ label: result.policy, result })),
+    const rows = cells.map((cell) => ({
+      [x]: cell.x,
+      [y]: cell.y,
+      metric: metric.label,
+      value: cell.value,
+      outcome: cell.outcome,
     }));
-    const notes = [
-      metrics.some(({ isSaving }) => isSaving) && 'A black line is a 95% interval.',
-      shown.length < this.cells.length && 'This is a selection; results.csv has every cell.',
-    ];
-    return drawBars(
-      this.caption(title ?? `${at(metrics, 0).title} under each policy`, notes),
-      shown,
-      metrics,
-      this.canvas,
-    );
+    return { rows, svg: drawMap(caption, grid, this.canvas) };
   }
 
-  map({ title, x = '', y = '', metrics = ['usdSaved'] }: ChartRequest): string {
-    const policy = this.policies.includes('lazy') ? 'lazy' : (this.policies.at(-1) as string);
-    const metric = metricStyle(at(metrics, 0) === 'tokensSaved' ? 'tokensSaved' : 'usdSaved');
-    const [heading, own] = at(this.facets(this.axes.filter((name) => name !== x && name !== y)), 0);
-    const rows = spread(
-      groups(
-        sort(
-          own,
-          ({ labels }) => labels[y],
-          ({ labels }) => labels[x],
-        ),
-        ({ labels }) => labels[y] as number,
-      ),
-      MOST.mapSide,
-    ).map(([value, row]) => ({ value, row: spread(row, MOST.mapSide) }));
-    const caption = this.caption(title ?? `Where ${policy} saves against eager, and where it loses`, [
-      `Each cell is ${metric.label.toLowerCase()} under ${policy}${heading && `, with ${heading}`}.`,
-    ]);
-    const grid = {
-      xs: at(rows, 0).row.map(({ labels }) => labels[x] as number),
-      ys: rows.map(({ value }) => value),
-      results: rows.map(({ row }) => row.map((cell) => this.resultOf(cell, policy))),
-    };
-    return drawMap(caption, { xLabel: labelOf(x), yLabel: labelOf(y), ...grid, metric }, this.canvas);
-  }
-
-  /** A mean would smooth compactions away, so this draws one session: the median one of the longest feasible cell. */
-  growth({ title }: ChartRequest): string {
-    const feasibleRows = ({ rows }: Cell): number => rows.filter(({ result }) => result.infeasible === null).length;
-    const cell = greatest(
-      [...this.cells].reverse(),
-      (a, b) => feasibleRows(a) - feasibleRows(b) || Number(a.labels.turns) - Number(b.labels.turns),
-    ) as Cell;
+  /** A mean would smooth compactions away, so this draws one session: the median one of the middle cell that fits. */
+  growth(): Drawing {
+    const fitting = this.cells.filter(({ rows }) => rows.every(({ result }) => result.infeasible === null));
+    const cell = fitting[Math.floor(fitting.length / 2)] ?? at(this.cells, 0);
     const whole = this.sweep.testbed(cell.index);
     // A session too long for a ledger is drawn as far as one reaches.
     const share = Math.min(1, LIMITS.ledgerRequests / 2 / expectedRequests(whole.settings));
     const turns = Math.ceil(share * whole.turns);
     const testbed = share < 1 ? prepareTestbed(whole.scenario.toolset.catalog, { ...whole.settings, turns }) : whole;
-    const plain = this.policies.filter((name) => name === 'eager' || name === 'lazy');
+    const plain = this.policies.filter((name) => name === EAGER.name || name === LAZY.name);
     const policies = (plain.length === 2 ? plain : spread(this.policies, MOST.growthPanels)).map((name) =>
       parsePolicy(name, 'policies', testbed.settings.threshold),
     );
     const trial = typicalTrial(testbed, at(policies, policies.length - 1));
+    const ledgers = policies.map((policy) => ({
+      ...ledgerOf(testbed, policy, trial),
+      policy: this.named(policy.name),
+    }));
     const where = this.axes.length > 0 ? `, with ${describeLabels(pick(cell.labels, this.axes))}` : '';
-    const note = `The session of median cost (trial ${trial + 1})${where}${turns < whole.turns ? `, to turn ${turns}` : ''}; growth.csv has the means.`;
-    const caption = this.caption(title ?? 'How the context grows in a typical session', [note], [cell]);
-    return drawGrowth(
-      caption,
-      policies.map((policy) => ledgerOf(testbed, policy, trial)),
-      this.canvas,
+    const note = `This is the session of median cost${where}${turns < whole.turns ? `, to turn ${turns}` : ''}.`;
+    const rows = ledgers.flatMap((ledger) =>
+      placeRequests(ledger).map(({ x, row }) => ({
+        series: ledger.policy,
+        turns: x,
+        kind: row.kind,
+        ...row.components,
+      })),
     );
+    return {
+      rows,
+      svg: drawGrowth(this.caption(growthIn(ledgers), GROWTH_SUBTITLE, [note], [cell]), ledgers, this.canvas),
+    };
   }
 
   /** With eager alone there is no saving to draw. */
-  private metricsFor(names: NonNullable<ChartRequest['metrics']>): MetricStyle[] {
-    const metrics = names.map(metricStyle);
+  private metricsFor(usual: readonly string[]): MetricStyle[] {
+    const metrics = (this.chart.metrics ?? usual).map(metricStyle);
     const hasSaving = this.cells.some(({ rows }) =>
-      rows.some(({ series, result }) => series !== 'eager' && result.saving),
+      rows.some(({ series, result }) => series !== EAGER.name && result.saving),
     );
-    return hasSaving ? metrics : unique(metrics.map((metric) => (metric.isSaving ? metricStyle('usd') : metric)));
+    return hasSaving ? metrics : unique(metrics.map((metric) => (metric.isGain ? metricStyle('usd') : metric)));
   }
 
   private facets(names: readonly string[]): [string, Cell[]][] {
     return groups(this.cells, ({ labels }) => JSON.stringify(pick(labels, names))).map(([, own]) => [
-      describeLabels(pick(at(own, 0).labels, names)),
+      this.named(describeLabels(pick(at(own, 0).labels, names))),
       own,
     ]);
   }
 
-  private resultOf(cell: Cell, policy: string): Cell['rows'][number]['result'] {
-    return at(cell.rows, this.policies.indexOf(policy)).result;
+  private named(series: string): string {
+    return asText(field(this.chart.names ?? {}, series)) ?? series;
   }
 
-  private caption(title: string, notes: readonly (string | false)[], cells = this.cells): Caption {
-    return sweepCaption(this.sweep, cells, title, notes);
+  private caption(
+    finding: string | undefined,
+    drawn: string,
+    notes: readonly (string | false)[],
+    cells = this.cells,
+  ): Caption {
+    const usual = sweepCaption(this.sweep, cells, drawn);
+    const { title = finding ?? 'No policy can run these sessions', subtitle = usual.subtitle } = this.chart;
+    const all = [this.chart.notes ?? [], notes.filter((note) => note !== false), usual.notes].flat();
+    return { ...usual, title, subtitle, notes: all };
   }
 }

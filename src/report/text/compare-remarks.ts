@@ -1,6 +1,7 @@
 import { at, unique } from '../../base/collections.js';
 import { formatCount, formatUsd, listAll, plural } from '../../base/format.js';
 import { AUTO } from '../../policies/auto.js';
+import { GATEWAY } from '../../policies/gateway.js';
 import { LAZY } from '../../policies/lazy.js';
 import type { CompareRow, Comparison, Verdict } from '../../studies/compare/compare.js';
 import { rowsOf } from '../../studies/compare/compare.js';
@@ -27,6 +28,8 @@ export function remarksOn(comparison: Comparison): string[] {
       comparison.client,
     ),
     changesVerdict && subscription,
+    policies.some(({ kind }) => kind === GATEWAY.kind) &&
+      "The gateway's sizes are assumed; set them with --gateway-tokens and --wrapper-tokens. It searches in words, with the client's own tool search off.",
     ...notes,
     ...otherSearches.flatMap((row) => row.notes),
     policies.some(({ kind }) => kind === AUTO) && describeFlip(comparison),

@@ -51,7 +51,13 @@ export function describeUnits(toolset: Toolset): string[] {
     );
     return facts.length > 0 ? [`${listAll(facts)} ${word}`] : [];
   };
-  return [counting[tokenizer], ...describeTier(model), ...graded('S', 'second-hand'), ...graded('A', 'assumed')];
+  const forGpt = tokenizer === 'claude' ? 'o200k tokens, as estimated to be billed' : 'o200k tokens, as sent';
+  return [
+    model.generation === 'o200k' && tokenizer !== 'chars' ? forGpt : counting[tokenizer],
+    ...describeTier(model),
+    ...graded('S', 'second-hand'),
+    ...graded('A', 'assumed'),
+  ];
 }
 
 /** The assumptions behind a study, as phrases. `varied` settings are left to a chart's axes. */

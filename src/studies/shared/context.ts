@@ -106,6 +106,7 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
     notes: [
       ...describeCutResults(scenario),
       ...notesOnServers(toolset),
+      ...notesOnEstimates(scenario),
       ...notesOnScenario(scenario),
       ...(catalog.notes ?? []),
     ],
@@ -119,6 +120,12 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
         : ['There are no server tools in this study.']),
     ],
   };
+}
+
+function notesOnEstimates({ toolset: { client, tokenizer }, search }: Scenario): string[] {
+  const billing =
+    'OpenAI bills a rendered form of the tools, which is estimated here: to about ±7%, but fitted only on lists under 250 tokens. Its prices are second-hand.';
+  return [...(client.layouts && tokenizer === 'claude' ? [billing] : []), ...(search.note ? [search.note] : [])];
 }
 
 const DOUBTS = {

@@ -45,7 +45,8 @@ export type FeasibleResult = PolicyFacts & SessionFigures & { readonly infeasibl
 export type PolicyResult =
   FeasibleResult | (PolicyFacts & { readonly [Name in keyof SessionFigures]: null } & { readonly infeasible: string });
 
-export function isHypothetical({ kind }: Policy, { scenario, deferred }: Plan): boolean {
+export function isHypothetical({ kind, worksAnywhere }: Policy, { scenario, deferred }: Plan): boolean {
+  if (worksAnywhere) return false;
   return !Object.hasOwn(scenario.toolset.client.policySettings, kind) || (deferred && !shipsSearch(scenario));
 }
 

@@ -12,11 +12,12 @@ import { isFeasible, type Trials } from '../../engine/trials.js';
 import { flipPercent } from '../../policies/auto.js';
 import { parsePolicy } from '../../policies/policies.js';
 import type { CellChange, Experiment } from '../../settings/experiment.js';
+import { variedAxes } from '../../settings/experiment.js';
 import { type Options, withDefaults } from '../../settings/settings.js';
 import { settingsWithin } from '../../settings/within.js';
 import { serverTools } from '../../vendors/toolset.js';
 import { expectedRequests } from '../../workload/generate.js';
-import { describeUnits } from '../shared/assumptions.js';
+import { assumptionsOf, describeUnits } from '../shared/assumptions.js';
 import { contextOf, type ResultContext } from '../shared/context.js';
 import { idleWarnings } from '../shared/idle-settings.js';
 import { type PolicyResult, runPolicies } from '../shared/policy-result.js';
@@ -219,4 +220,12 @@ export function notesOn(cells: readonly Cell[]): string[] {
       : []),
     ...unique(cells.flatMap(({ notes }) => notes)),
   ];
+}
+
+/** What all of a sweep's cells assume. */
+export function sweepAssumptions(sweep: Sweep, cells: readonly Cell[]): string[] {
+  const varied = variedAxes(sweep.experiment).flatMap(({ values }) =>
+    values.flatMap(({ change }) => Object.keys(change)),
+  );
+  return unique([...assumptionsOf(sweep.testbed(sweep.size - 1), varied), ...cells.flatMap(({ units }) => units)]);
 }

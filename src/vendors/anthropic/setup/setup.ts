@@ -20,7 +20,7 @@ import { ClaudeSettings } from './settings.js';
 import { agentLines, skillLines } from './skills.js';
 
 /** The client's own rule, by which it budgets the list of skills. */
-const CHARS_PER_TOKEN = { new: 3, old: 4 };
+const CHARS_PER_TOKEN = { new: 3, old: 4, o200k: 4 };
 
 /**
  * Claude Code's servers and setup in the host's working folder.

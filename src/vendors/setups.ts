@@ -13,17 +13,30 @@ import {
   parseConfig,
 } from '../catalog/config.js';
 import { type Host, SetupFiles } from '../catalog/host.js';
-import { isConfigured, layersOf, originOf, readOtherClient } from '../catalog/other-clients.js';
-import { CLAUDE_CODE } from '../vendors/anthropic/clients.js';
-import { ClaudeSettings } from '../vendors/anthropic/setup/settings.js';
-import { readClaudeCode, transcriptsFolder } from '../vendors/anthropic/setup/setup.js';
-import { clientOf, findClient } from '../vendors/clients.js';
-import type { Client } from '../vendors/records.js';
+import {
+  type ConfigLayer,
+  isConfigured,
+  layersOf,
+  type OtherClient,
+  originOf,
+  readOtherClient,
+} from '../catalog/other-clients.js';
+import { CLAUDE_CODE } from './anthropic/clients.js';
+import { ClaudeSettings } from './anthropic/setup/settings.js';
+import { readClaudeCode, transcriptsFolder } from './anthropic/setup/setup.js';
+import { clientOf, findClient } from './clients.js';
+import { CODEX } from './openai/openai.js';
+import { readCodex } from './openai/setup.js';
+import type { Client } from './records.js';
 
 /** The version of Claude Code whose rules apply: the one that the user chose, or else the newest. */
 function claudeCodeOf(chosen: string | Client = CLAUDE_CODE): Client {
   const client = clientOf(chosen);
   return client.product === CLAUDE_CODE ? client : findClient(CLAUDE_CODE);
+}
+
+function readLayers(files: SetupFiles, client: OtherClient, layers: readonly ConfigLayer[]): FoundServers {
+  return client === CODEX ? readCodex(files, layers) : readOtherClient(files, client, layers);
 }
 
 /** The servers of one config that the user names, and the setup around it. */
@@ -35,7 +48,7 @@ export function readConfig(given: unknown, file: string, host: Host, client?: st
   const files = new SetupFiles(basename(path) === '.mcp.json' ? { ...host, cwd: origin.workspace } : host);
   files.adopt(path, document);
   if (origin.client === CLAUDE_CODE) return readClaudeCode(files, claudeCodeOf(client), { document, file: path });
-  if (origin.client) return readOtherClient(files, origin.client, [{ document, origin }]);
+  if (origin.client) return readLayers(files, origin.client, [{ document, origin }]);
   const isMisplaced = /\/\.claude\/settings(\.local)?\.json$/.test(path);
   return {
     entries: parseConfig(given, origin),
@@ -48,7 +61,7 @@ export function readClient(host: Host, name: ConfigClient, client?: string | Cli
   const files = new SetupFiles(host);
   return name === CLAUDE_CODE
     ? readClaudeCode(files, claudeCodeOf(client))
-    : readOtherClient(files, name, layersOf(files, name));
+    : readLayers(files, name, layersOf(files, name));
 }
 
 /** The folder of Claude Code's transcripts for the working folder, if it holds any. */

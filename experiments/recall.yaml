@@ -1,0 +1,12 @@
+# yaml-language-server: $schema=./schema.json
+# More matches find more tools, and load more that are not wanted. A session fails if a tool is never found.
+version: 1
+client: api
+model: claude-sonnet-5-6
+servers: [atlassian-community, chrome-devtools, firecrawl, github, grafana, mongodb, playwright, supabase]
+search: [regex, bm25]
+limit: 1..10
+policies: [lazy]
+trials: 2000
+charts:
+  - { type: curves, x: limit, across: recall, lines: search, metrics: [usdPerSuccess] }

@@ -1,0 +1,94 @@
+// What Codex keeps of a tool's input schema, as recorded from 0.177.4.
+
+import { compareText } from '../../base/collections.js';
+import { asArray, asObject, asText, isObject, type JsonObject } from '../../base/values.js';
+
+export const COMPOSITIONS = ['anyOf', 'oneOf', 'allOf'] as const;
+const TABLES = ['$defs', 'definitions'] as const;
+const MOST_BYTES = 5000;
+const DEEPEST_STRUCTURE = 3;
+/** A schema with no type gets the first that one of its keywords implies. */
+const IMPLIED_TYPES = {
+  object: ['properties', 'required', 'additionalProperties'],
+  array: ['items', 'prefixItems'],
+  string: ['enum', 'const', 'format'],
+  number: ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
+};
+
+type Change = (schema: JsonObject, depth: number) => JsonObject;
+
+export function sortedEntries(table: unknown): [string, unknown][] {
+  return Object.entries(asObject(table)).sort(([a], [b]) => compareText(a, b));
+}
+
+/** Applies a change to a schema, and then to each schema that is left in it. */
+function everywhere(given: unknown, change: Change, depth = 0): JsonObject {
+  const schema: Record<string, unknown> = { ...change(isObject(given) ? given : { type: 'string' }, depth) };
+  const inner = (child: unknown): JsonObject => everywhere(child, change, depth + 1);
+  for (const key of ['properties', ...TABLES])
+    if (schema[key])
+      schema[key] = Object.fromEntries(sortedEntries(schema[key]).map(([name, own]) => [name, inner(own)]));
+  for (const key of COMPOSITIONS) if (schema[key]) schema[key] = asArray(schema[key]).map(inner);
+  if (schema.items !== undefined) schema.items = inner(schema.items);
+  if (isObject(schema.additionalProperties)) schema.additionalProperties = inner(schema.additionalProperties);
+  return schema;
+}
+
+function knownKeywords(schema: JsonObject): JsonObject {
+  const isComposed = schema.$ref !== undefined || COMPOSITIONS.some((key) => schema[key]);
+  const implied = Object.entries(IMPLIED_TYPES).find(([, keys]) => keys.some((key) => key in schema))?.[0];
+  const type = schema.type ?? (isComposed ? undefined : implied);
+  if (type === undefined && !isComposed) return {};
+  const types = [type].flat();
+  return {
+    $ref: schema.$ref,
+    type: types.length === 1 ? types[0] : type,
+    description: asText(schema.description),
+    enum: 'const' in schema ? [schema.const] : schema.enum,
+    items: schema.items ?? (types.includes('array') ? { type: 'string' } : undefined),
+    minItems: schema.minItems,
+    properties: schema.properties ?? (types.includes('object') ? {} : undefined),
+    required: schema.required,
+    additionalProperties: schema.additionalProperties,
+    ...Object.fromEntries([...COMPOSITIONS, ...TABLES].map((key) => [key, schema[key]])),
+  };
+}
+
+function withReachableDefinitions(schema: JsonObject): JsonObject {
+  const referencesIn = (part: unknown): string[] =>
+    [...(JSON.stringify(part) ?? '').matchAll(/"\$ref":"#\/([^/"]+\/[^/"]+)/g)].map((match) => match[1] as string);
+  const reached = new Set(referencesIn({ ...schema, $defs: undefined, definitions: undefined }));
+  for (const path of reached) for (const next of referencesIn(resolve(schema, path))) reached.add(next);
+  const tables = TABLES.map((key) => {
+    const kept = sortedEntries(schema[key]).filter(([name]) => reached.has(`${key}/${name}`));
+    return [key, kept.length > 0 ? Object.fromEntries(kept) : undefined];
+  });
+  return { ...schema, ...Object.fromEntries(tables) };
+}
+
+/** @param path A JSON pointer without its `#/`. */
+export function resolve(root: JsonObject, path: string): unknown {
+  return path.split('/').reduce<unknown>((part, key) => Object(part)[key], root);
+}
+
+const isComposition = (schema: JsonObject): boolean => COMPOSITIONS.some((key) => schema[key]);
+const hasStructure = (schema: JsonObject): boolean =>
+  isComposition(schema) ||
+  ['properties', 'items', 'additionalProperties', '$ref'].some((key) => schema[key] !== undefined);
+
+/** What a schema loses, in turn, while it is too large. */
+const LOSSES: readonly Change[] = [
+  (schema) => ({ ...schema, description: undefined }),
+  (schema) => (schema.$ref === undefined ? { ...schema, $defs: undefined, definitions: undefined } : {}),
+  (schema, depth) => (depth >= DEEPEST_STRUCTURE && hasStructure(schema) ? {} : schema),
+  (schema) => (isComposition(schema) ? {} : schema),
+];
+
+export function parametersOf(inputSchema: JsonObject): JsonObject {
+  const whole = withReachableDefinitions(everywhere({ type: 'object', ...inputSchema }, knownKeywords));
+  return LOSSES.reduce(
+    (schema, loss) =>
+      new TextEncoder().encode(JSON.stringify(schema)).length > MOST_BYTES ? everywhere(schema, loss) : schema,
+    whole,
+  );
+}
