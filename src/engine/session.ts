@@ -234,9 +234,11 @@ export class Session {
     const { toolset, settings } = this.plan.scenario;
     const { frames } = this.plan;
     const before = this.loadedTokens;
+    let isChanged = false;
     let framed: Set<string> | undefined;
     for (const id of matches) {
       if (this.plan.resendsMatches ? this.plan.upFront[id] : this.has(id)) continue;
+      isChanged = true;
       this.loadedInEra[id] = this.era;
       const { server, loadedTokens } = at(toolset.tools, id);
       this.loadedTokens += loadedTokens;
@@ -244,7 +246,7 @@ export class Session {
       framed = (framed ?? new Set<string>()).add(server);
       this.loadedTokens += frames.get(server)?.found ?? 0;
     }
-    if (this.loadedTokens === before) return;
+    if (!isChanged) return;
     this.totals.loadedTokens += this.loadedTokens - before;
     const effect = settings.load ?? toolset.client.load;
     if (effect === 'rewrite') this.cache.keepOnly(0);

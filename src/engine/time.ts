@@ -13,6 +13,6 @@ const NEVER: IdleCompaction = { afterSeconds: Number.POSITIVE_INFINITY, fromToke
 
 /** When the client compacts a long conversation that lies idle, just before its cache would expire. */
 export function idleCompactionIn({ toolset: { client, setup }, settings, compactAtTokens }: Scenario): IdleCompaction {
-  const isOn = setup?.idleCompaction !== false && Number.isFinite(compactAtTokens);
+  const isOn = setup?.idleCompaction !== false && !settings.keepsIdleContext && Number.isFinite(compactAtTokens);
   return isOn && client.idleCompaction?.cache === settings.cache ? client.idleCompaction : NEVER;
 }

@@ -60,7 +60,7 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
     string,
   ];
   const { pat_str: pattern, bpe_ranks: ranks } = readO200k();
-  // As bytes, each after its length, the tokens pack a quarter smaller than in base64.
+  // As their lengths, a zero and then their bytes, the tokens pack much smaller than in base64.
   const tokens = ranks
     .trim()
     .split(' ')
@@ -68,9 +68,10 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
     .map((token) => Buffer.from(token, 'base64'));
   const pack = (content: string | Buffer): string => gzipSync(content, { level: 9 }).toString('base64');
   const packed = {
+    script: pack(script),
     data: pack(JSON.stringify({ sources: all, ticked, options: settings } satisfies PageData)),
     claude: pack(JSON.stringify({ pattern, new: readVocabulary('new'), old: readVocabulary('old') })),
-    o200k: pack(Buffer.concat(tokens.flatMap((token) => [Buffer.of(token.length), token]))),
+    o200k: pack(Buffer.concat([Buffer.from(tokens.map(({ length }) => length)), Buffer.of(0), ...tokens])),
   };
-  return pageHtml(packed, script, style);
+  return pageHtml(packed, style);
 }

@@ -78,7 +78,7 @@ function describeModel(name: string, client: string | Client): string {
     NO_SERVERS,
     withDefaults({ model: name, ...(runs(client, name) && { client }) }),
   );
-  return `${name}, ${formatShort(windowTokens)} window`;
+  return `${name.replace('claude-', '')} (${formatShort(windowTokens)} window)`;
 }
 
 export function runs(client: string | Client, model: string | Model): boolean {

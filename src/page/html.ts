@@ -16,13 +16,20 @@ export interface PageData {
 }
 
 /** The parts that the page unpacks, each as gzip in base64. */
-export const PACKED = ['data', 'claude', 'o200k'] as const;
+export const PACKED = ['script', 'data', 'claude', 'o200k'] as const;
 export type PackedName = (typeof PACKED)[number];
 
 const POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
+/** Unpacks the page's own script, which unpacks the rest. */
+const START = `window.unpacked = (name) => {
+  const bytes = Uint8Array.from(atob(document.getElementById('packed-' + name).textContent), (char) => char.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip')));
+};
+unpacked('script').text().then((text) => document.body.append(Object.assign(document.createElement('script'), { text })));`;
+
 /** Users' names reach the page only in packed form, and its script sets them as text. */
-export function pageHtml(packed: Readonly<Record<PackedName, string>>, script: string, style: string): string {
+export function pageHtml(packed: Readonly<Record<PackedName, string>>, style: string): string {
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -71,7 +78,7 @@ export function pageHtml(packed: Readonly<Record<PackedName, string>>, script: s
 </fieldset>
 </form>
 ${PACKED.map((name) => `<script type="text/plain" id="packed-${name}">${packed[name]}</script>`).join('\n')}
-<script>${script}</script>
+<script>${START}</script>
 </body>
 </html>
 `;

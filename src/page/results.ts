@@ -44,7 +44,7 @@ export function showComparison(result: Comparison, study: Study): void {
           make(
             'p',
             {},
-            `${isKept ? 'Nothing needs to change. To set it outright: ' : ''}${safeText(describeEdit(edit)) || 'In your request:'}`,
+            `${isKept ? 'You need not set it. If you want to: ' : ''}${safeText(describeEdit(edit)) || 'In your request:'}`,
           ),
           make('pre', {}, edit.lines.map(safeText).join('\n')),
         ]

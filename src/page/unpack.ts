@@ -1,20 +1,19 @@
-import { fromBase64, toBase64 } from '@exodus/bytes/base64.js';
+import { toBase64 } from '@exodus/bytes/base64.js';
 import { lazy } from '../base/collections.js';
 import { useVocabularies } from '../base/runtime-browser.js';
-import { byId } from './dom.js';
 import type { PackedName, PageData } from './html.js';
 
-function unpacked(name: PackedName): Response {
-  const bytes = fromBase64(byId(`packed-${name}`).textContent ?? '');
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip')));
-}
+/** The page's first script defines this. */
+declare function unpacked(name: PackedName): Response;
 
-/** Each token is a byte for its length, and then its own bytes. */
+/** The bytes are each token's length, a zero, and then the tokens. */
 function ranksIn(bytes: Uint8Array): string {
-  const tokens = ['!', '0'];
-  for (let start = 0; start < bytes.length; start += 1 + (bytes[start] as number))
-    tokens.push(toBase64(bytes.subarray(start + 1, start + 1 + (bytes[start] as number))));
-  return tokens.join(' ');
+  let end = bytes.indexOf(0) + 1;
+  const tokens = Array.from(bytes.subarray(0, end - 1), (length) => {
+    end += length;
+    return toBase64(bytes.subarray(end - length, end));
+  });
+  return `! 0 ${tokens.join(' ')}`;
 }
 
 export async function unpack(): Promise<PageData> {

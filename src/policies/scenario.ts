@@ -39,6 +39,7 @@ export interface ScenarioSettings {
   readonly batch: boolean;
   readonly window?: number;
   readonly compactAt?: number;
+  readonly keepsIdleContext: boolean;
   readonly summaryTokens: number;
   readonly overhead: number;
   readonly baselineEager?: number;

@@ -106,6 +106,7 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
   load: setting('Cache and context', choice(LOAD_EFFECTS), "append, rewrite or rewrite-first (default: the client's)"),
   window: setting('Cache and context', integer(1, 100_000_000), "context window (default: the client's or model's)"),
   compactAt: setting('Cache and context', tokens, "the context at which it is compacted (default: the client's)"),
+  keepsIdleContext: setting('Cache and context', toggle, 'an idle conversation is never compacted', false),
   overhead: setting('Cache and context', tokens, 'your own fixed tokens: memory files, skills, system prompt', 0),
   baselineEager: setting('Cache and context', tokens, 'your first request with no servers, eager'),
   baselineLazy: setting('Cache and context', tokens, 'your first request with no servers, lazy'),

@@ -9,6 +9,7 @@ import type { Tokenizer } from '../tokens/size.js';
 import { CLAUDE_CODE, withAnthropicRules } from './anthropic/clients.js';
 import { clientFromVersion1 } from './client-version-1.js';
 import { lineageOf, lookUpModel } from './models.js';
+import { CODEX, CODEX_RULES } from './openai/openai.js';
 import { type Baseline, type Client, clientSchema, type Model } from './records.js';
 import type { Editor, Layout, Rendering, Vendor } from './vendor.js';
 import { VENDORS } from './vendors.js';
@@ -29,7 +30,8 @@ export function findClient(name: string, place = '--client'): Client {
 export function parseClient(document: unknown, place: string): Client {
   const isVersion1 = checkVersion(asObject(document), 'client', place) === 1;
   const record = validate(clientSchema(), isVersion1 ? clientFromVersion1(document) : document, place);
-  const client = withAnthropicRules({ ...record, version: VERSIONS.client });
+  const current = { ...record, version: VERSIONS.client };
+  const client = record.product === CODEX ? { ...CODEX_RULES, ...current } : withAnthropicRules(current);
   renderingOf(client, `${place}, at naming`);
   return client;
 }

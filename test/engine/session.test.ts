@@ -262,3 +262,14 @@ describe('prices', () => {
     expect(findModel(id).usdPerMillionTokens).toEqual({ input: 3, read: 0.3, output: 15 });
   });
 });
+
+test('on the hour cache, a long conversation is compacted while it lies idle', () => {
+  const client = { ...CLIENT, idleCompaction: { cache: '1h', afterSeconds: 3000, fromTokens: 20_000 } };
+  const kindsWith = (promptTokens, options) => {
+    const script = { turns: [turn([], { promptTokens }), turn([], { gapSeconds: 4000 })] };
+    return simulate(SHOP, { ...TOY, client, script, cache: '1h', ...options }).requests.map(({ kind }) => kind);
+  };
+  expect(kindsWith(30_000)).toEqual(['reply', 'compaction', 'reply']);
+  for (const kinds of [kindsWith(10_000), kindsWith(30_000, { cache: '5m' })])
+    expect(kinds).toEqual(['reply', 'reply']);
+});

@@ -60,7 +60,7 @@ test.each([
   [PROXY, '358', 'lazy', 'proxy'],
   [{ ...PROXY, ...ON }, '285', 'lazy', 'true'],
   [{ ...ON, CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: '1' }, '358', 'eager', 'BETAS'],
-  [{ ...ON, ANTHROPIC_MODEL: 'claude-sonnet-4-20250514' }, '358', 'eager', 'too old'],
+  [{ ...ON, ANTHROPIC_MODEL: 'claude-3-7-sonnet-20250219' }, '358', 'eager', 'too old'],
   [{ ...ON, ANTHROPIC_MODEL: 'claude-haiku-4-5' }, '358', 'lazy', 'true'],
   [{ ...ON, CLAUDE_CODE_USE_FOUNDRY: '1' }, '358', 'eager', 'Foundry'],
 ])('%j gives 2.1.%s the policy %s', (variables, version, policy, reason) => {

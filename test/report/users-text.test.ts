@@ -1,3 +1,4 @@
+import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { sandbox } from '../support/cli.js';
 import { tool } from '../support/toy.js';
@@ -28,10 +29,11 @@ test('markup stays text in a chart, the page and Markdown', async () => {
   await run('compare s.json --chart c.svg');
   await run('explore s.json --out page.html');
   const { stdout } = await run('whatif --add s.json --markdown');
-  expect(read('c.svg')).toContain('&#60;/script&#62;');
+  expect(read('c.svg')).toContain('&lt;/script&gt;');
+  const data = gunzipSync(Buffer.from(/packed-data">([^<]*)/.exec(read('page.html'))[1], 'base64')).toString();
   for (const text of [read('c.svg'), read('page.html'), stdout]) expect(text).not.toContain('<b>');
   expect(stdout).not.toContain('@me');
-  expect(read('page.html')).not.toContain('Hidden sentence');
+  expect([data.includes('<b>@me'), data.includes('Hidden sentence')]).toEqual([true, false]);
 });
 
 test.each([

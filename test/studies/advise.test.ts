@@ -1,8 +1,9 @@
-import { range } from 'd3-array';
+import { groups, range } from 'd3-array';
 import { describe, expect, test } from 'vitest';
 import { advise, compare } from '../../src/index.js';
 import { sandbox } from '../support/cli.js';
 import { SHOP, sizedCatalog, TOY } from '../support/toy.js';
+import { transcript } from '../support/transcript.js';
 
 describe('advise', () => {
   const usd = (catalog, options) => compare(catalog, options).policies[0].usdPerSession;
@@ -50,4 +51,32 @@ describe('advise', () => {
     expect(stdout).toContain('"postgres": { "alwaysLoad": true }');
     expect(stdout).toContain('"serverName": "slack"');
   });
+});
+
+test("on a found setup it uses the project's history, and its lines give the first request that it promised", async () => {
+  const entry = (name) => ({ command: 'npx', args: [name] });
+  const { json, write, folder } = sandbox({
+    '.mcp.json': { mcpServers: { notion: entry('@notionhq/notion-mcp-server'), browser: entry('@playwright/mcp') } },
+    '.claude/settings.json': { env: { ENABLE_TOOL_SEARCH: 'false' } },
+  });
+  const listed = ['mcp__notion__API-get-self', 'mcp__browser__browser_close'];
+  const requests = Array.from({ length: 20 }, (_, index) => ({
+    usage: [0, 900, 70_000 + 900 * index, 90],
+    calls: ['Read'],
+  }));
+  for (let index = 0; index < 12; index++)
+    write(
+      `home/.claude/projects/${folder.replace(/[^a-z0-9]/gi, '-')}/${index}.jsonl`,
+      transcript(`s${index}`, requests, { listed }),
+    );
+  const { changes, advised, historySessions } = await json('advise');
+  expect([historySessions, changes.length > 1]).toEqual([12, true]);
+  const files = groups(
+    changes.flatMap(({ edits }) => edits),
+    ({ file }) => file,
+  );
+  for (const [file, edits] of files)
+    write(file.replace('~', 'home'), Object.assign({}, ...edits.map(({ lines }) => JSON.parse(lines.join('')))));
+  const { policies } = await json('compare --trials 1');
+  expect(policies.find(({ isCurrent }) => isCurrent).firstRequestTokens).toBe(advised.firstRequestTokens);
 });

@@ -9,12 +9,13 @@ const rowOf = ({ policies }, name) => policies.find(({ policy }) => policy === n
 
 describe('compare', () => {
   test.each(['select', 'keyword', 'bm25', 'regex'])('with %s, auto:5 defers and auto:10 does not', async (search) => {
-    const { code, stdout } = await sandbox().run(['compare', ...FOUR, '--search', search]);
+    const { code, stdout } = await sandbox().run(['compare', ...FOUR, '--search', search, '--verbose']);
     expect(code).toBe(0);
     expect(stdout).toMatch(/^auto:5 +yes .*\nauto:10 +no /m);
     expect(stdout).toContain('Keep what you have: lazy');
     expect(unwrapped(stdout)).toContain('auto:5 and lazy behave alike');
-    expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
+    const usual = await sandbox().run(['compare', ...FOUR, '--search', search]);
+    expect(usual.stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
   });
 
   test('gives the N at which auto flips, and the month as so many sessions', () => {
@@ -133,6 +134,8 @@ describe('compare', () => {
     ['haiku-4-5[1m]', 'is listed with 200k'],
     ['haiku-5-5', 'prices × 5 on a prompt over 100k'],
   ])('says what is unusual about %s', (model, words) => {
-    expect(unwrapped(formatComparison(compare(loadCatalog(['slack']), { model, trials: 1 })))).toContain(words);
+    expect(
+      unwrapped(formatComparison(compare(loadCatalog(['slack']), { model, trials: 1 }), { verbose: true })),
+    ).toContain(words);
   });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { count, fitWorkload, loadCatalog } from '../../src/index.js';
+import { count, fitWorkload, loadCatalog, loadHistory } from '../../src/index.js';
 import { BOOKSHOP, sandbox } from '../support/cli.js';
 import { tool } from '../support/toy.js';
 import { transcript } from '../support/transcript.js';
@@ -26,7 +26,7 @@ test('the bill is the sum of the requests, and the policy that ran reproduces it
 });
 
 test('repeats count once across files, and odd lines are counted and passed over', async () => {
-  const odd = `\ufeff${SESSION.replaceAll('\n', '\r\n')}\n{"type":"novel"}\n{"type":"assistant","mess`;
+  const odd = `\ufeff${SESSION.replaceAll('\n', '\r\n')}\n{"type":"pr-link"}\n{"type":"novel","usage":{}}\n{"type":"assistant","mess`;
   const { billed, lines } = await sandbox({ 'p/a.jsonl': odd, 'p/deep/b.jsonl': SESSION }).json('replay p');
   expect(billed).toMatchObject(BILL);
   expect(lines).toMatchObject({ files: 2, unknownType: 1, unreadable: 1, repeated: 9 });
@@ -36,8 +36,9 @@ test('a server is never sized from a similar name', async () => {
   const similar = transcript('one', REQUESTS, { listed: ['mcp__github-work__get_me'] });
   const result = await sandbox({ 't.jsonl': similar }).json('replay t.jsonl');
   expect(result).toMatchObject({ code: 1, incomplete: true, unsizedServers: ['bookshop', 'github-work'] });
-  expect(statuses(result)).toEqual(['lower-bound', 'unknown', 'unknown', 'estimate']);
-  expect(result.policies[1].usd).toBeNull();
+  const [{ usd, usdRange }] = result.policies;
+  expect([usdRange.low < usd, usd < usdRange.high]).toEqual([true, true]);
+  expect(result.policies[3].usdRange).toEqual({ low: expect.closeTo(USD, 9), high: expect.closeTo(USD, 9) });
 });
 
 test('an unknown model is listed as unpriced', async () => {
@@ -81,7 +82,7 @@ test("the catalog's other servers are added to each policy, but a pinned one tha
 
 test('without a catalog, an eager session may hold servers that it never called', async () => {
   const { json } = sandbox({ 't.jsonl': transcript('one', [{ usage: [0, 120_000, 0, 5] }]) });
-  expect(statuses(await json('replay t.jsonl'))).toEqual(['estimate', 'unknown', 'unknown', 'upper-bound']);
+  expect(statuses(await json('replay t.jsonl'))).toEqual(['estimate', 'upper-bound', 'upper-bound', 'upper-bound']);
   expect(statuses(await json('replay t.jsonl --catalog github'))).toEqual(Array(4).fill('estimate'));
 });
 
@@ -133,19 +134,21 @@ describe('what a session ran with', () => {
   });
 });
 
-test('a fitted workload has the typical wait, and the cache that was used', () => {
-  const usage = { inputTokens: 0, cacheWriteTokens: 9, hourWriteTokens: 9, cacheReadTokens: 9, outputTokens: 9 };
-  const responses = [0, 5, 10, 15, 40_000].map((seconds) => ({
-    seconds,
-    usage,
-    startsTurn: false,
-    calls: [],
-    loads: [],
+test('a fitted workload has the model, the typical wait, the cache and its misses', async () => {
+  const reads = [10_000, 20_000, 20_000, 0, 20_000];
+  const requests = reads.map((read, index) => ({
+    usage: [0, 20_000 - read, read, 50],
+    calls: ['Read'],
+    seconds: [0, 5, 10, 15, 40_000][index],
+    extra: { cache_creation: { ephemeral_1h_input_tokens: 20_000 - read } },
   }));
-  expect(fitWorkload({ conversations: [{ responses, listed: [] }] })).toMatchObject({
+  const history = await loadHistory([sandbox({ 't.jsonl': transcript('one', requests) }).path('t.jsonl')]);
+  expect(fitWorkload(history)).toMatchObject({
+    model: 'claude-opus-5',
     requestSeconds: 5,
     cache: '1h',
     warmPrefix: true,
+    missRate: 1 / 4,
   });
 });
 

@@ -80,7 +80,8 @@ test("a chart shows a flip as a step, and says what is near a threshold and each
       .slice(0, 3),
   ).toEqual(['false', 'true', 'false']);
   const text = unwrapped(read('out/savings.svg').replace(/<[^>]*>/g, ' '));
-  for (const words of ['±5%', '±7%', 'near_threshold', 'A step is']) expect(text).toContain(words);
+  for (const words of ['too close to its threshold', 'auto:10 flips at']) expect(text).toContain(words);
+  for (const words of ['±5%', '±7%', 'near_threshold']) expect(read('out/manifest.json')).toContain(words);
 });
 
 test('Ctrl-C leaves the earlier results as they were', async () => {
@@ -117,11 +118,12 @@ describe('the bundled experiments', () => {
 
   test.each(names)('%s runs by name, and draws its charts', async (name) => {
     const { json, read, path } = sandbox();
-    const { code, files } = await json(`sweep ${name} --out out`);
+    const { code, files } = await json(`sweep ${name} --trials 20 --out out`);
     const charts = files.filter((file) => file.endsWith('.svg'));
     expect([code, charts.length > 0]).toEqual([0, true]);
     for (const chart of charts) {
-      expect(read(`out/${chart}`)).toContain('Assumes:');
+      expect(read(`out/${chart}`)).toContain('Simulated with toolsim');
+      expect(read(`out/${chart.replace('.svg', '-chart.csv')}`).split('\n').length).toBeGreaterThan(2);
       expect(read(`out/${chart}`)).not.toMatch(/NaN|undefined|Infinity/);
       expect(readFileSync(path(`out/${chart.replace('.svg', '.png')}`), 'latin1').slice(1, 4)).toBe('PNG');
     }

@@ -2,12 +2,14 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 
-/** Starts the Chromium that CHROMIUM names, or the one on the PATH. */
+/** The program that a variable names, or else the first of these on the PATH. */
+export function findProgram(variable, ...names) {
+  const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  const path = process.env[variable] ?? onPath.find(existsSync);
+  if (!path) throw new Error(`Install ${names[0]}, or set ${variable} to its path.`);
+  return path;
+}
+
 export function launchBrowser() {
-  const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
-    ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)),
-  );
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  if (!executablePath) throw new Error('Install Chromium, or set CHROMIUM to its path.');
-  return chromium.launch({ executablePath });
+  return chromium.launch({ executablePath: findProgram('CHROMIUM', 'chromium', 'chromium-browser', 'google-chrome') });
 }

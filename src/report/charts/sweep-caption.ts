@@ -20,6 +20,7 @@ export function sweepCaption(sweep: Sweep, cells: readonly Cell[], drawn: string
   const servers = sweep.experiment.axes.some(({ name }) => name === 'catalogSize')
     ? ['tools sampled from real servers']
     : constant('tools', (count) => `${names} (${plural(Number(count), 'tool')})`);
+  const near = seriesWhere(cells, ({ result }) => result.isNearThreshold);
   const hypothetical = seriesWhere(cells, ({ result }) => result.hypothetical);
   return {
     subtitle: `${drawn}${servers.map((phrase) => `, for ${phrase}`).join('')}.`,
@@ -28,6 +29,7 @@ export function sweepCaption(sweep: Sweep, cells: readonly Cell[], drawn: string
       ...(hypothetical.length > 0
         ? [`Some or all of ${listAll(hypothetical)} is hypothetical: the client lacks that policy or search.`]
         : []),
+      ...(near.length > 0 ? [`In some cases ${listAll(near)} is too close to its threshold to call.`] : []),
       ...(settings.preset === 'chat' ? ['The chat workload is assumed.'] : []),
     ],
     footer: footerOf([

@@ -5,6 +5,7 @@ import { buildScenario } from '../../policies/scenario.js';
 import type { Options } from '../../settings/settings.js';
 import { withDefaults } from '../../settings/settings.js';
 import { API } from '../../vendors/anthropic/clients.js';
+import { DEFAULT_CLIENT, findClient } from '../../vendors/clients.js';
 import { type Conversation, contextTokensOf, type History, type Response } from '../../vendors/history.js';
 import { cacheLifetime, lookUpModel } from '../../vendors/models.js';
 import { fitDistribution } from '../../workload/distribution.js';
@@ -54,6 +55,16 @@ function fitMissRate(steps: readonly (readonly [Response, Response])[], ttlSecon
   return rounded(sum(inside, (step) => Math.max(0, held(step) - step[1].usage.cacheReadTokens)) / sum(inside, held), 4);
 }
 
+/** Whether a conversation lay idle where today's client would have compacted it, and was not compacted. */
+function outlastsIdleCompaction([before, after]: readonly [Response, Response]): boolean {
+  const rule = findClient(DEFAULT_CLIENT).idleCompaction;
+  return (
+    rule !== undefined &&
+    after.seconds - before.seconds > rule.afterSeconds &&
+    contextTokensOf(after) >= rule.fromTokens
+  );
+}
+
 /** The workload settings that a history gives. */
 export function fitWorkload(history: History, { catalog, bundled = [], models }: ReplayOptions = {}): Options {
   const modelOf = modelFinder(models);
@@ -87,6 +98,7 @@ export function fitWorkload(history: History, { catalog, bundled = [], models }:
     // Sessions that grew past today's line were not compacted there.
     compactAt:
       model && largest > buildScenario(catalogOf([]), withDefaults({ model })).compactAtTokens ? largest : undefined,
+    keepsIdleContext: steps.some(outlastsIdleCompaction) || undefined,
     overhead: rounded(Math.max(0, mean(openings) ?? 0)),
     ...fitLengths(main),
     toolsNeeded: rounded(

@@ -9,7 +9,7 @@ import codex from './records/codex-0.177.4.json' with { type: 'json' };
 export const CODEX = 'codex';
 const [PINNED, UNPINNED] = ['omit_tools_from = ["deferred"]', 'omit_tools_from = []'];
 
-const CODEX_RULES: ClientRules = {
+export const CODEX_RULES: ClientRules = {
   product: CODEX,
   defaultPolicy: 'lazy',
   policySettings: { eager: PINNED, lazy: UNPINNED },
