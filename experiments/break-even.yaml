@@ -2,6 +2,7 @@
 # With few tools to defer and many to find, the searches cost more than they save. The api client has no built-ins
 # to defer, so the servers' tools alone decide it.
 version: 1
+description: Where lazy saves and loses, by tools held and tools used
 client: api
 preset: coding
 servers:

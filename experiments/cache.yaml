@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=./schema.json
 # The tokens saved are the same in every case. The cache decides what they were worth.
 version: 1
+description: Tokens saved against dollars saved, under four kinds of cache
 servers: [github, slack, sentry, grafana]
 policies: [eager, lazy]
 cases:

@@ -1,8 +1,8 @@
 # yaml-language-server: $schema=./schema.json
 # Prices and built-ins differ between clients, so each is measured against its own eager.
 version: 1
+description: The same servers under Claude Code, the API and Codex
 servers: [github, slack, sentry, grafana]
-preset: coding
 policies: [eager, lazy]
 cases:
   Claude Code: { client: claude-code }

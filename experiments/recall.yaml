@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=./schema.json
 # More matches find more tools, and load more that are not wanted. A session fails if a tool is never found.
 version: 1
+description: Recall against the cost of a successful session
 client: api
 model: claude-sonnet-5-6
 servers: [atlassian-community, chrome-devtools, firecrawl, github, grafana, mongodb, playwright, supabase]

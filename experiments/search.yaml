@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=./schema.json
 # More matches mean fewer retries, and more unwanted definitions in context. select names its tools, so has no limit.
 version: 1
+description: What lazy saves with regex, BM25 and select
 servers: [github, slack, sentry, grafana]
 search: [regex, bm25, select]
 limit: [3, 4, 5]

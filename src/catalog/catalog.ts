@@ -13,8 +13,15 @@ export interface Argument {
   readonly description: Field;
 }
 
-/** Traits of a schema for which some clients drop the tool. */
-export const FAULTS = ['root-union', 'argument-name', 'unknown-type', 'typeless-schema'] as const;
+/** Traits for which some clients drop the tool. */
+export const FAULTS = [
+  'root-union',
+  'argument-name',
+  'unknown-type',
+  'typeless-schema',
+  'tuple-items',
+  'app-only',
+] as const;
 export type Fault = (typeof FAULTS)[number];
 
 /** The size of something whose text a client may cut. */

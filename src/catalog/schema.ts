@@ -54,9 +54,12 @@ export function faultsOf(tool: Tool): readonly Fault[] {
   if (rootUnionOf(tool.inputSchema)) faults.add('root-union');
   if (Object.keys(asObject(tool.inputSchema.properties)).some((name) => !ARGUMENT_NAME.test(name)))
     faults.add('argument-name');
-  walk(tool.inputSchema, ({ type = 'object' }) => {
+  walk(tool.inputSchema, ({ type = 'object', items }) => {
+    if (Array.isArray(items)) faults.add('tuple-items');
     if (Array.isArray(type) ? !type.every((name) => TYPES.has(name)) : !TYPES.has(type)) faults.add('unknown-type');
   });
+  const { visibility } = asObject(tool.meta.ui);
+  if (Array.isArray(visibility) && !visibility.includes('model')) faults.add('app-only');
   return [...faults];
 }
 
@@ -65,6 +68,8 @@ export const FAULT_DESCRIPTIONS: Readonly<Record<Fault, string>> = {
   'argument-name': 'an argument name is not 1 to 64 letters, digits, "_", "." or "-"',
   'unknown-type': 'its schema has a type that JSON Schema does not know',
   'typeless-schema': 'its schema lacks "type": "object"',
+  'tuple-items': 'its schema gives "items" as a list',
+  'app-only': 'it is visible only to an app',
 };
 
 /** A tool's title and the names of its top-level arguments. An older profile has only the names, at every depth. */

@@ -117,6 +117,11 @@ export function runTrials<O extends Observer | undefined = undefined>(
   return (plan) => outcomes.get(runOf(plan)) as Outcome<O>;
 }
 
+/** A way of loading under which most sessions fail is never advised, however little they cost. */
+export function failsMostly(outcome: Outcome<unknown>): boolean {
+  return isFeasible(outcome) && outcome.means.failed > 0.5;
+}
+
 /**
  * Each trial's cost, scaled up so that the sessions which succeed also pay for those which fail.
  * Undefined where none can run, or none succeeds.

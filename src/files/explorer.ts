@@ -33,7 +33,7 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
         origin: 'embedded',
         isReduced: catalog.servers.some(({ tools }) => tools.some(hasText)),
         servers: servers.map((server) => ({ ...server, place: undefined })),
-        missing: missing.map((server) => ({ ...server, reason: 'it could not be sized' })),
+        missing: missing.map((server) => ({ ...server, reason: 'it could not be sized', launchHash: undefined })),
         // Paths and the names of settings stay out of a page that may be shared.
         setup: setup && {
           ...setup,

@@ -1,4 +1,5 @@
 import { parse } from 'csv-parse/sync';
+import { rollup, sort } from 'd3-array';
 import { InputError, messageOf } from '../base/error.js';
 import { asArray, asObject, field } from '../base/values.js';
 import { parseText, syntaxOf } from '../catalog/syntax.js';
@@ -22,7 +23,17 @@ export function loadRankings(path: string, inputs = new Inputs()): Search {
       throw new InputError(place, 'lacks a query or its ranking', 'Give each record the fields "query" and "ranking".');
     return [query.trim(), namesIn(ranking).map((name) => String(name).trim())];
   });
-  return searchFromRankings(new Map(rankings), path);
+  // Several tools can have the same query. Its rankings are then taken in turn, the best of each first.
+  const merged = rollup(
+    rankings,
+    (own) =>
+      sort(
+        own.flatMap(([, names]) => [...names.entries()]),
+        ([rank]) => rank,
+      ).map(([, name]) => name),
+    ([query]) => query,
+  );
+  return searchFromRankings(merged, path);
 }
 
 function recordsIn(path: string, inputs: Inputs): Records {

@@ -7,6 +7,7 @@ import { sweepCharts } from '../report/charts/sweep-charts.js';
 import { breakEvenCsv, growthCsv, resultsCsv, wideCsv } from '../report/csv.js';
 import { safeJson } from '../report/safe-text.js';
 import { assumptionsLine } from '../report/text/layout.js';
+import { NO_TOOLS_WARNING } from '../studies/shared/context.js';
 import { type BreakEven, findBreakEvens } from '../studies/sweep/break-even.js';
 import { type Cell, notesOn, type Sweep, sweepAssumptions } from '../studies/sweep/sweep.js';
 import { Inputs, statOf } from './inputs.js';
@@ -63,7 +64,7 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
   const cells: Cell[] = [];
   const warnings = new Set<string>();
   let idleEverywhere: string[] | undefined;
-  let incomplete = false;
+  let [incomplete, hasTools] = [false, false];
   for (const cell of sweep) {
     results.append(resultsCsv(cell));
     growth.append(growthCsv(experiment, cell));
@@ -71,9 +72,12 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
     idleEverywhere = idleWarnings.filter((warning) => idleEverywhere?.includes(warning) ?? true);
     cells.push(kept);
     for (const warning of cell.context.warnings) warnings.add(warning);
+    hasTools ||= cell.context.toolCount > 0;
     incomplete ||= cell.context.incomplete;
     onProgress?.(cells.length, sweep.size);
   }
+
+  if (hasTools) warnings.delete(NO_TOOLS_WARNING);
 
   const breakEvens = findBreakEvens(experiment, cells);
   const charts = await Promise.all(
@@ -90,7 +94,7 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
     'results.csv': results,
     'growth.csv': growth,
     'wide.csv': wideCsv(experiment, cells, (result) => result.usdPerSession),
-    'wide-saving.csv': wideCsv(experiment, cells, (result) => result.saving?.percent.mean),
+    'wide-saving.csv': wideCsv(experiment, cells, (result) => result.successSaving?.percent.mean),
     'break-even.csv': breakEvenCsv(experiment, breakEvens),
   };
   const contents = [...Object.entries(tables), ...charts.flat()];

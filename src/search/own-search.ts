@@ -1,3 +1,4 @@
+import { unique } from '../base/collections.js';
 import { InputError, quote } from '../base/error.js';
 import type { SizedTool } from '../vendors/toolset.js';
 import { createLabelResolver } from './labelled-queries.js';
@@ -23,7 +24,7 @@ export function searchBy(name: string, find: SearchFunction): Search {
 
 /** A search whose answers were worked out beforehand. */
 export function searchFromRankings(rankings: ReadonlyMap<string, readonly string[]>, place: string): Search {
-  return searchBy('rankings', (query) => {
+  const search = searchBy('rankings', (query) => {
     const ranking = rankings.get(query.trim());
     if (ranking) return ranking;
     throw new InputError(
@@ -32,4 +33,19 @@ export function searchFromRankings(rankings: ReadonlyMap<string, readonly string
       'Rank every query from search --export-queries, made with the same catalog, --seed, --noise and --queries.',
     );
   });
+  const names = unique([...rankings.values()].flat());
+  return {
+    ...search,
+    hasFixedQueries: true,
+    index(tools) {
+      const resolve = createLabelResolver(tools as readonly SizedTool[]);
+      if (tools.length > 0 && names.length > 0 && names.every((name) => resolve(name).length === 0))
+        throw new InputError(
+          place,
+          `ranks no tool of this catalog, as ${quote(names[0])} shows`,
+          'Name each tool as NAME or SERVER/TOOL.',
+        );
+      return search.index(tools);
+    },
+  };
 }

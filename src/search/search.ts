@@ -29,6 +29,8 @@ export interface Search {
   readonly inWords?: Search;
   /** It takes exact names, and yet the model is taken to find them with no list. */
   readonly needsNoList?: boolean;
+  /** It can answer only the queries that were exported. */
+  readonly hasFixedQueries?: boolean;
   /** What every result under it assumes. */
   readonly note?: string;
   /** Whether it covers the client's built-ins. If not, those are loaded by name. */

@@ -25,11 +25,12 @@ export function experimentSchema(): object {
   const settings = z.partial(z.strictObject(keysFor(SETTINGS, (value) => value)));
   const experiment = z.strictObject({
     version: z.literal(1),
-    title: z.string(),
+    title: described(z.string(), 'of the first chart, in place of its finding'),
+    description: z.string(),
     servers: described(z.union([texts, z.array(texts)]), 'catalogs, or a list of lists of them to compare'),
     policies: described(
       z.union([z.string(), z.array(z.union([z.string(), z.boolean()]))]),
-      'eager, lazy, auto, auto:N, overflow:N, or a range such as auto:0..20',
+      'eager, lazy, auto, auto:N, overflow:N, gateway, or a range such as auto:0..20',
     ),
     cases: described(z.record(z.string(), settings), 'named sets of settings, as one more axis'),
     script: described(

@@ -74,6 +74,7 @@ export const CATALOG_AXES: Readonly<Record<'serverCount' | 'catalogSize', { kind
 const OWN_KEYS = [
   'version',
   'title',
+  'description',
   'servers',
   'catalogs',
   'policies',
@@ -109,7 +110,7 @@ export function parseExperiment(...parts: readonly ExperimentPart[]): Experiment
     for (const [key, value] of Object.entries(document)) {
       const name = spelt(key, [...OWN_KEYS, ...SETTING_NAMES], source);
       const place = file ? `${file}, at ${key}` : flagOf(name);
-      if (value === undefined || value === null || name === 'version') continue;
+      if (value === undefined || value === null || name === 'version' || name === 'description') continue;
       if (name === 'title') own.title = String(value);
       else if (name === 'charts') own.charts = validate(z.array(chartSchema()), value, place);
       else if (name === 'script')

@@ -93,7 +93,7 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
   cache: setting(
     'Cache and context',
     openName,
-    "cache lifetime: 5m or 1h, on GPT 30m or 12h, or off (default: the model's shortest)",
+    "cache lifetime: off, or one of the model's, such as 5m or 1h (default: the model's shortest)",
   ),
   warmPrefix: setting('Cache and context', toggle, 'start with the tools and system text cached', false),
   sharedPrefix: setting(
@@ -112,7 +112,11 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
   baselineLazy: setting('Cache and context', tokens, 'your first request with no servers, lazy'),
   summaryTokens: setting('Cache and context', tokens, "size of a compaction's summary; assumed", 8000),
 
-  preset: setting('Workload', choice(PRESET_NAMES), 'the defaults of this group: coding, or chat on the API'),
+  preset: setting(
+    'Workload',
+    choice(PRESET_NAMES),
+    'the defaults of this group: coding or chat (default: chat on --client api)',
+  ),
   turns: setting('Workload', integer(1, LIMITS.turns), 'prompts per session; near the measured mean', 6),
   turnSpread: setting('Workload', decimal(0, 20), 'standard deviation of the turns, as a share of their mean', 0),
   toolsNeeded: setting(

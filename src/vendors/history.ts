@@ -55,6 +55,8 @@ export interface Conversation {
   /** The names that the client listed as deferred. */
   readonly listed: Set<string>;
   readonly responses: Response[];
+  /** In a fork, the responses that count for its original. */
+  readonly inherited?: readonly Response[];
 }
 
 export interface LineCounts {

@@ -37,41 +37,68 @@ function verdict(value, must) {
   return 'MISS';
 }
 
+function writeHistory() {
+  mkdirSync(join(folder, 'history'));
+  const requests = range(200).map((index) => ({ usage: [0, 900, 30_000 + 900 * index, 200], calls: ['Read'] }));
+  for (let [index, bytes] = [0, 0]; bytes < 500e6; index++) {
+    const text = transcript(`s${index}`, requests, { padding: 'word '.repeat(600), listed: ['mcp__github__get_me'] });
+    writeFileSync(join(folder, `history/${index}.jsonl`), text);
+    bytes += text.length;
+  }
+}
+
 async function targets() {
-  const SWEEP = `sweep ${FOUR} --policies eager,auto:10,lazy --turns 4..13 --tools-needed 0..9 --trials 585 --out sweep`;
-  const [S, L, ...own] = measure(
-    [
-      script('yardstick.js', GITHUB),
-      script('yardstick.js', LARGE),
-      cli(`compare ${FOUR}`),
-      cli('count', GITHUB),
-      cli('count', LARGE),
-      cli('compare --client api --search bm25', LARGE),
-      cli('compare --client api --search regex', LARGE),
-      cli(SWEEP),
-    ],
-    7,
+  const SWEEP = `sweep ${FOUR} --policies eager,auto:10,lazy --turns 4..13 --tools-needed 0..9 --trials 690 --out sweep`;
+  const packages = ['@playwright/mcp', '@notionhq/notion-mcp-server', '@upstash/context7-mcp', '@sentry/mcp-server'];
+  write('.mcp.json', {
+    mcpServers: Object.fromEntries(packages.map((name, n) => [`s${n}`, { command: 'npx', args: [name] }])),
+  });
+  writeFileSync(join(folder, 'CLAUDE.md'), readFileSync(here('../../README.md')));
+  writeHistory();
+  const jobs = {
+    S: [script('yardstick.js', GITHUB)],
+    L: [script('yardstick.js', LARGE)],
+    'compare, four servers': [cli(`compare ${FOUR}`), 'S', 0.25, 0.15],
+    'plain toolsim, on a setup': [{ args: [CLI], folder }, 'S', 0.25, 0.15],
+    'count, one dump': [cli('count', GITHUB), 'S', 0.2, 0.13],
+    'lint, one dump': [cli('lint', GITHUB), 'S', 0.22, 0.15],
+    'count, large': [cli('count', LARGE), 'L', 0.3, 0.15],
+    'compare with bm25, large': [cli('compare --client api --search bm25', LARGE), 'L', 0.6, 0.35],
+    'compare with regex, large': [cli('compare --client api --search regex', LARGE), 'L', 0.75, 0.35],
+    'whatif, large': [cli('whatif --add postgres', LARGE), 'L', 0.6, 0.35],
+    'advise, large': [cli('advise', LARGE), 'L', 0.6, 0.35],
+    'lint, large': [cli('lint', LARGE), 'L', 0.6, 0.35],
+    'sweep, per 20M requests': [cli(SWEEP), 'L', 0.7, 0.3],
+    'replay, 500 MB': [cli('replay history'), 'L', 1.3, 0.7],
+    'compare --sensitivity': [cli(`compare ${FOUR} --sensitivity`), 'compare, four servers', 6, 3],
+  };
+  const timed = measure(
+    Object.values(jobs).map(([job]) => job),
+    Number(process.env.ROUNDS ?? 5),
   );
+  const times = Object.fromEntries(Object.keys(jobs).map((name, index) => [name, timed[index]]));
   // The three policies all differ, so every one of these requests was simulated.
   const cells = parse(readFileSync(join(folder, 'sweep/results.csv')), { columns: true });
-  own[5].milliseconds *= 20e6 / sum(cells, (row) => row.trials * row.requests_mean);
-  execFileSync(process.execPath, cli(`explore ${FOUR} notion --out page.html`).args, { cwd: folder });
-  own.push({ milliseconds: await timeRedraw(join(folder, 'page.html')) });
+  times['sweep, per 20M requests'].milliseconds *= 20e6 / sum(cells, (row) => row.trials * row.requests_mean);
+  for (const [name, servers, must, aim] of [
+    ['redraw, five servers', [...FOUR.split(' '), 'notion'], 0.1, 0.03],
+    ['redraw, all servers', ALL, 0.3, 0.1],
+  ]) {
+    execFileSync(process.execPath, cli('explore --out page.html', ...servers).args, { cwd: folder });
+    const { table: answer, charts } = await timeRedraw(join(folder, 'page.html'));
+    Object.assign(jobs, { [name]: [null, 'S', must, aim], [`${name}: charts too`]: [null, 'S'] });
+    Object.assign(times, { [name]: { milliseconds: answer }, [`${name}: charts too`]: { milliseconds: charts } });
+  }
 
-  const figures = ({ milliseconds, megabytes }) => [milliseconds.toFixed(0), megabytes?.toFixed(0) ?? ''];
-  const rows = [
-    ['compare, four bundled servers', 'S', 0.25, 0.15],
-    ['count, github.json', 'S', 0.25, 0.15],
-    ['count, large catalog', 'L', 0.35, 0.2],
-    ['compare with bm25, large catalog', 'L', 1, 0.5],
-    ['compare with regex, large catalog', 'L', 1, 0.5],
-    ['sweep, per 20 million requests', 'L', 1, 0.4],
-    ["the explorer's redraw", 'S', 0.1, 0.03],
-  ].map(([name, unit, must, aim], index) => {
-    const ratio = own[index].milliseconds / { S, L }[unit].milliseconds;
-    return [name, ...figures(own[index]), `${ratio.toFixed(2)} ${unit}`, `${must}`, `${aim}`, verdict(ratio, must)];
+  const rows = Object.entries(jobs).map(([name, [, unit, must, aim]]) => {
+    const { milliseconds, megabytes } = times[name];
+    const ratio = milliseconds / times[unit]?.milliseconds;
+    const shown = unit ? `${ratio.toFixed(2)} ${unit.length === 1 ? unit : '×'}` : '';
+    const limits = must ? [`${must}`, `${aim}`, verdict(ratio, must)] : ['', '', ''];
+    return [name, milliseconds.toFixed(0), megabytes?.toFixed(0) ?? '', shown, ...limits];
   });
-  print(['Job', 'ms', 'MB', 'Ratio', 'Must', 'Aim', ''], [['S', ...figures(S)], ['L', ...figures(L)], ...rows]);
+  print(['Job', 'ms', 'MB', 'Ratio', 'Must', 'Aim', ''], rows);
+  console.log(`replay in under 200 MB: ${verdict(times['replay, 500 MB'].megabytes, 200)}\n`);
 }
 
 /** So many tools of the large catalog. Past its end, its servers come again under other names. */
@@ -85,14 +112,6 @@ function writeCatalog(size) {
 
 function limits() {
   write('config.json', { mcpServers: installReferenceServers(join(folder, 'servers')) });
-  mkdirSync(join(folder, 'history'));
-  const requests = range(200).map((index) => ({ usage: [0, 900, 30_000 + 900 * index, 200], calls: ['Read'] }));
-  for (let [index, bytes] = [0, 0]; bytes < 500e6; index++) {
-    const text = transcript(`s${index}`, requests, { padding: 'word '.repeat(600), listed: ['mcp__github__get_me'] });
-    writeFileSync(join(folder, `history/${index}.jsonl`), text);
-    bytes += text.length;
-  }
-
   const [bare, capture, compare, advise] = measure(
     [
       { ...script('bare-capture.js', 'config.json'), isIsolated: true },
@@ -102,14 +121,10 @@ function limits() {
     ],
     7,
   );
-  const [replay, largest] = measure(
-    [cli('replay history'), cli('compare --client api --search bm25,regex', writeCatalog(10_000))],
-    1,
-  );
+  const [largest] = measure([cli('compare --client api --search bm25,regex', writeCatalog(10_000))], 1);
   const rows = [
     ['capture ÷ a bare SDK script', capture, capture.milliseconds / bare.milliseconds, 1.3],
-    ['advise ÷ compare, 23 servers', advise, advise.milliseconds / compare.milliseconds, 10],
-    ['MB to replay 500 MB', replay, replay.megabytes, 300],
+    ['advise ÷ compare, all servers', advise, advise.milliseconds / compare.milliseconds, 10],
     ['MB to compare 10,000 tools', largest, largest.megabytes, 500],
   ].map(([name, job, value, must]) => [
     name,

@@ -80,3 +80,26 @@ test("on a found setup it uses the project's history, and its lines give the fir
   const { policies } = await json('compare --trials 1');
   expect(policies.find(({ isCurrent }) => isCurrent).firstRequestTokens).toBe(advised.firstRequestTokens);
 });
+
+test.each([
+  ['a server that has no profile', { command: 'ours' }, 'mcp__github__anything'],
+  [
+    "a plugin's name for a server",
+    { type: 'http', url: 'https://api.githubcopilot.com/mcp' },
+    'mcp__plugin_kit_github__get_me',
+  ],
+])('calls to %s count as use, on the model that the sessions had', async (_, github, name) => {
+  const sessions = Array.from({ length: 6 }, (_, index) => [
+    `p/${index}.jsonl`,
+    transcript(`s${index}`, [{ usage: [0, 30_000, 0, 50], calls: [name] }], {
+      listed: [name],
+      model: 'claude-sonnet-5',
+    }),
+  ]);
+  const { json } = sandbox({ '.mcp.json': { mcpServers: { github } }, ...Object.fromEntries(sessions) });
+  expect(await json('advise --transcripts p --trials 5')).toMatchObject({
+    unusedServers: [],
+    model: 'claude-sonnet-5',
+  });
+  expect((await json('advise github --transcripts p --trials 5 --client codex')).model).toBe('gpt-6.3-astra');
+});

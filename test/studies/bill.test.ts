@@ -87,10 +87,23 @@ test('a log of Messages responses replays on the API, with bare names', async ()
   });
   const call = [{ type: 'tool_use', name: 'get_book' }];
   const log = linesOf(response('a', 0, call), response('b', 0, []), response('a', 1, []));
+  const advice = await sandbox({ 'log.jsonl': log }).json(['advise', BOOKSHOP, '--transcripts', 'log.jsonl']);
+  expect([advice.unusedServers, advice.unusedTools.length, advice.warnings]).toEqual([[], 4, []]);
   const { sessions, billed, policies } = await replayed(log, { catalog: loadCatalog([BOOKSHOP]) });
   expect([sessions, billed.usd]).toEqual([2, expect.closeTo(0.03, 9)]);
   expect(policies.map(({ policy, requests }) => [policy, requests > 3])).toEqual([
     ['eager', false],
     ['lazy', true],
   ]);
+});
+
+test('a fork of a lazy session is lazy, although its searches count for the original', async () => {
+  const tool = 'mcp__memory__read_graph';
+  const requests = [
+    { usage: [0, 40_000, 0, 50], calls: ['ToolSearch'], loads: [tool] },
+    { usage: [0, 900, 40_000, 50], calls: [tool] },
+    { usage: [0, 900, 40_900, 50], calls: [tool] },
+  ];
+  const [original, fork] = [2, 3].map((count) => transcript('s', requests.slice(0, count), { listed: [tool] }));
+  expect((await replayed({ 'a.jsonl': original, 'b.jsonl': fork })).actual.policies).toEqual(['lazy']);
 });

@@ -84,3 +84,19 @@ test('a result that goes to a file is remarked on', () => {
   const notesWith = (resultTokens) => compare(SHOP, { ...TOY, resultTokens, trials: 1 }).notes.join();
   expect([30_000, 300].map((tokens) => notesWith(tokens).includes('saves it to a file'))).toEqual([true, false]);
 });
+
+test('a sweep and compare give one saving where sessions fail, and most failing is never advised', () => {
+  const [catalog, options] = [
+    loadCatalog(['github-all']),
+    { client: 'api', noise: 0.8, sharedPrefix: false, trials: 100 },
+  ];
+  const { policies, verdict } = compare(catalog, options);
+  const [eager, lazy] = policies;
+  const document = { servers: ['all'], ...options };
+  const { result } = new Sweep(parseExperiment({ document }), new Map([['all', catalog]])).run(0).rows[1];
+  expect(result.successSaving.amount.mean).toBeCloseTo(
+    eager.usdPerSession - lazy.usdPerSession / (1 - lazy.failedShare),
+    9,
+  );
+  expect([lazy.failedShare > 0.5, verdict.best]).toEqual([true, 'eager']);
+});

@@ -46,7 +46,7 @@ test('the model chooses the client and its mode, and bm25 is its own', () => {
 });
 
 test('a found config selects Codex, and the advice is in its TOML', async () => {
-  const entry = '[mcp_servers.notes]\ncommand = "npx"\nargs = ["@notionhq/notion-mcp-server"]\n';
+  const entry = '[mcp_servers.notes]\ncommand = "uvx"\nargs = ["mcp-atlassian"]\n';
   const { json, run } = sandbox({
     '.codex/config.toml': `model = "gpt-6.2-sol"\n${entry}omit_tools_from = ["deferred"]`,
   });

@@ -34,7 +34,7 @@ function run(word: string | undefined, flags: { readonly json?: boolean }): void
     .filter(matches)
     .map((name) => ({
       name,
-      title: asText(asObject(new Inputs().document(experimentPath(name) as string)).title) ?? '',
+      title: asText(asObject(new Inputs().document(experimentPath(name) as string)).description) ?? '',
     }));
   const listing = { catalogs, clients, models, experiments };
   report({ ...listing, incomplete: false }, flags, () => formatListing(listing, word));

@@ -41,7 +41,7 @@ const DERIVED: Readonly<Record<(typeof DERIVED_CHART_NAMES)[number], MetricStyle
     isGain: true,
     title: 'Saving against eager',
     label: "Share of eager's cost saved",
-    of: (result) => result.saving?.percent,
+    of: (result) => result.successSaving?.percent,
   },
   tokensSaved: {
     ...UNIT_STYLES.percent,
@@ -57,7 +57,7 @@ const DERIVED: Readonly<Record<(typeof DERIVED_CHART_NAMES)[number], MetricStyle
     isGain: true,
     title: 'Saving in dollars',
     label: 'US dollars saved per session',
-    of: (result) => result.saving?.amount,
+    of: (result) => result.successSaving?.amount,
   },
   usdPerSuccess: {
     ...UNIT_STYLES.usd,
@@ -105,5 +105,7 @@ export function metricStyle(name: string): MetricStyle {
 /** A policy's figure, or why it has none. */
 export function figureOf(metric: MetricStyle, result: PolicyResult): Estimate | string {
   if (result.infeasible !== null) return metric.of(result) ?? 'does not fit';
-  return metric.of(result) ?? (result.saving ? 'none' : 'eager does not fit');
+  return (
+    metric.of(result) ?? (result.failedShare === 1 ? 'never succeeds' : result.saving ? 'none' : 'eager does not fit')
+  );
 }

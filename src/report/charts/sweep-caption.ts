@@ -1,6 +1,6 @@
 import { at, unique } from '../../base/collections.js';
 import { formatShort, listAll, listSome, plural } from '../../base/format.js';
-import { type Cell, type Sweep, seriesWhere } from '../../studies/sweep/sweep.js';
+import { type Cell, describeFailures, type Sweep, seriesWhere } from '../../studies/sweep/sweep.js';
 import type { Caption } from './frame.js';
 import { describeUnknown, footerOf } from './study-charts.js';
 
@@ -30,6 +30,7 @@ export function sweepCaption(sweep: Sweep, cells: readonly Cell[], drawn: string
         ? [`Some or all of ${listAll(hypothetical)} is hypothetical: the client lacks that policy or search.`]
         : []),
       ...(near.length > 0 ? [`In some cases ${listAll(near)} is too close to its threshold to call.`] : []),
+      ...describeFailures(cells),
       ...(settings.preset === 'chat' ? ['The chat workload is assumed.'] : []),
     ],
     footer: footerOf([

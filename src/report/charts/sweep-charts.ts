@@ -229,7 +229,7 @@ class Painter {
     ).flatMap(([, row]) =>
       spread(row, MOST.mapSide).map((cell): MapCell => {
         const result = resultOf(cell, policy) as PolicyResult;
-        const saving = at(metrics, 0) === 'tokensSaved' ? result.tokenSaving : result.saving;
+        const saving = at(metrics, 0) === 'tokensSaved' ? result.tokenSaving : result.successSaving;
         const outcome = saving?.isTie ? 'ties' : saving && (saving.amount.mean > 0 ? 'saves' : 'loses');
         return {
           x: Number(cell.labels[x]),

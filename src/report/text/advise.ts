@@ -5,6 +5,7 @@ import { formatAnswer, type Maybe, type Style, subjectOf } from './answer.js';
 import {
   describeSubscriber,
   describeUnmodelled,
+  FAILURE_WORDS,
   formatMonthly,
   formatMonthlyRange,
   formatSeconds,
@@ -43,8 +44,8 @@ function headline(advice: Advice): string {
   const now = describeCurrent(advice);
   const count = changes.length === 1 ? 'this change' : `these ${changes.length} changes`;
   if (!isWorthShowing(advice))
-    return `Keep what you have: ${now}, at ${orBlank(current.result.usdPerMonth, formatMonthly)} a month. No change that toolsim tried is clearly cheaper.`;
-  if (!current.fits || !saving) return `What you have, ${now}, does not fit or never succeeds. Make ${count}.`;
+    return `Keep what you have: ${now}, at ${orBlank(current.result.successUsdPerMonth, formatMonthly)} a month. No change that toolsim tried is clearly cheaper.`;
+  if (!current.fits || !saving) return `What you have, ${now}, does not fit or mostly fails. Make ${count}.`;
   const together = `${changes.length === 1 ? 'It would' : 'Simulated together, they'} ${describeGain(advice)}.`;
   const cliff = current.isNearCliff
     ? ` A small change in your tools would flip ${current.policy}, so change the policy first.`
@@ -71,7 +72,7 @@ function resultTable(heading: readonly string[], rows: readonly (readonly [strin
       ...labels,
       formatCount(result.firstRequestTokens),
       orBlank(result.usdPerSession, formatUsd),
-      orBlank(result.usdPerMonth, formatMonthly),
+      orBlank(result.successUsdPerMonth, formatMonthly),
       orBlank(result.waitSeconds, formatSeconds),
       ...(fails ? [orBlank(result.failedShare, (share) => formatPercent(100 * share, 0))] : []),
     ]),
@@ -85,7 +86,7 @@ function remarksOn(advice: Advice): Maybe<string>[] {
   return [
     isUsageAssumed &&
       advice.toolCount > 0 &&
-      `Which tools you use is assumed${pinCurve.length > 0 ? ', so read any pins as your most used tools' : ''}. Give --usage or --transcripts for advice on pins and unused servers.`,
+      `Which tools you use is assumed${pinCurve.length > 0 ? ', with the first in each server the most used, so read any pins as your own most used tools' : ''}. Give --usage or --transcripts for advice on pins and unused servers.`,
     ...singleProjectServers.map(
       ({ server, project }) => `${server} is global, but only ${project} uses it: move it to that project's .mcp.json.`,
     ),
@@ -129,6 +130,9 @@ export function formatAdvice(advice: Advice, style: Style = {}): string {
             pinCurve.map(({ pinned, tool, result }) => [[String(pinned), tool ?? ''], result]),
           ),
       ],
+      legend:
+        [current.result, advised, ...pinCurve.map(({ result }) => result)].some((result) => result?.failedShare) &&
+        FAILURE_WORDS,
       remarks: remarksOn(advice),
       result: advice,
     },

@@ -11,6 +11,7 @@ import {
   describeSaving,
   describeSubscriber,
   describeUnmodelled,
+  FAILURE_WORDS,
   formatMonthly,
   formatMonthlyRange,
   formatSaving,
@@ -33,8 +34,7 @@ export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}
     rows.some(({ isCurrent }) => isCurrent) && `* is what you have now: ${current.reason}.`,
     describePolicies(rows),
     'Added wait is per session, against eager.',
-    fails &&
-      'A session fails if a tool that it needs is never found. Eager is assumed never to fail, and the verdict goes by the cost of a session that succeeds.',
+    fails && FAILURE_WORDS,
   ];
   return {
     title: 'What these tools cost',
@@ -45,7 +45,10 @@ export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}
       comparison.sensitivity && describeSensitivity(comparison.sensitivity),
       describeSubscriber(comparison),
     ],
-    edits: verdict?.edit && verdict.best !== current.policy && !current.forced ? [verdict.edit] : [],
+    edits:
+      verdict?.edit && verdict.best !== current.policy && !current.forced
+        ? [{ ...verdict.edit, lead: verdict.edit.file === null ? 'Set this in your requests:' : undefined }]
+        : [],
     tables: [comparisonTable(comparison, verbose), comparison.sensitivity && sensitivityTable(comparison.sensitivity)],
     legend: legend.filter(isThere).join(' '),
     remarks: remarksOn(comparison),
@@ -56,7 +59,7 @@ export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}
 export function comparisonTable(comparison: Comparison, isWhole = false): Table {
   const rows = rowsOf(comparison);
   const labels = labelledRows(comparison).map(({ label, result }) => label + (result.isCurrent ? '*' : ''));
-  const now = rows.find(({ isCurrent }) => isCurrent)?.usdPerMonth ?? null;
+  const now = rows.find(({ isCurrent }) => isCurrent)?.successUsdPerMonth ?? null;
   const fails = rows.some(({ failedShare }) => failedShare);
   const compacts = rows.some(({ compactions }) => (compactions ?? 0) >= 0.05);
   const columns: Maybe<[string, (row: CompareRow, index: number) => string]>[] = [
@@ -71,12 +74,12 @@ export function comparisonTable(comparison: Comparison, isWhole = false): Table 
       (row, index) =>
         comparison.range?.usdPerMonth[index]
           ? formatMonthlyRange(comparison.range.usdPerMonth[index])
-          : orBlank(row.usdPerMonth, formatMonthly),
+          : orBlank(row.successUsdPerMonth, formatMonthly),
     ],
     now !== null &&
       !fails && [
         'Against\nnow',
-        (row) => (row.isCurrent ? BLANK : orBlank(row.usdPerMonth, (usd) => signed(usd - now, formatMonthly))),
+        (row) => (row.isCurrent ? BLANK : orBlank(row.successUsdPerMonth, (usd) => signed(usd - now, formatMonthly))),
       ],
     [
       'Added\nwait',
@@ -109,14 +112,14 @@ export function verdictText(comparison: Comparison): string {
   const rows = rowsOf(comparison);
   if (!verdict)
     return rows.some(({ infeasible }) => infeasible === null)
-      ? 'No session succeeds under these policies: the search never finds every tool that one needs. Try another search, or eager.'
+      ? 'Most sessions fail under these policies: the search does not find every tool that they need. Try another search, or eager.'
       : 'No policy fits this window. Remove servers or pins, or use a larger window.';
   const best = rows.find(({ isBest }) => isBest) as CompareRow;
   const now = rows.find(({ isCurrent }) => isCurrent);
   const name =
     best.policy + (comparison.otherSearches.length > 0 && best.deferred ? ` with ${best.search} search` : '');
   const bounds = range?.usdPerMonth[rows.indexOf(best)];
-  const cost = `${bounds ? formatMonthlyRange(bounds) : `about ${formatMonthly(best.usdPerMonth as number)}`} a month`;
+  const cost = `${bounds ? formatMonthlyRange(bounds) : `about ${formatMonthly(best.successUsdPerMonth as number)}`} a month`;
   const what =
     best.thresholdPercent === null && POLICY_WORDS[best.kind] ? `${name}, which ${POLICY_WORDS[best.kind]}` : name;
 
@@ -126,13 +129,15 @@ export function verdictText(comparison: Comparison): string {
   const blocked = current.forced ? ` But first remove what prevents it: ${current.reason}.` : '';
   if (!saving)
     return `Switch to ${what}: ${now.policy} ${now.infeasible ? 'does not fit' : 'never succeeds'}. It costs ${cost}.${blocked}`;
+  if ((now.failedShare ?? 0) > 0.5)
+    return `Switch to ${what}: most sessions fail under ${now.policy}. It costs ${cost}.${blocked}`;
   if (saving.isTie)
     return `Switch to ${what}. It costs the same as ${now.policy}, ${cost}, but a small change in your tools would flip ${now.policy}.`;
   const wait = (best.waitSeconds as number) - (now.waitSeconds as number);
   const waiting =
     Math.abs(wait) >= 1 ? ` A session waits ${formatSeconds(Math.abs(wait))} ${wait > 0 ? 'longer' : 'less'}.` : '';
   const failing = best.failedShare
-    ? ` That allows for the ${formatPercent(100 * best.failedShare, 0)} of sessions that fail.`
+    ? ` That allows for the ${formatPercent(100 * best.failedShare, 0)} of sessions that fail to find a tool; toolsim advise looks for pins that make them fewer.`
     : '';
   return `Switch from ${now.policy} to ${what}. That saves ${describeSaving(saving, sessionsPerMonth)}.${failing}${waiting}${blocked}`;
 }
@@ -152,7 +157,7 @@ function describeRivals(rows: readonly CompareRow[], best: CompareRow): string {
   if (rival.isTied) return `${rival.policy} ties with it`;
   if (rival.failedShare)
     return `${formatPercent(100 * rival.failedShare, 0)} of sessions would fail under ${rival.policy}`;
-  return `${rival.policy} would cost ${formatPercent((100 * (rival.usdPerSession as number)) / (best.usdPerSession as number) - 100, 0)} more`;
+  return `${rival.policy} would cost ${formatPercent((100 * (rival.usdPerSuccess as number)) / (best.usdPerSuccess as number) - 100, 0)} more`;
 }
 
 function describeRange({ range, unknownServers, setup }: Comparison): string | false {

@@ -75,3 +75,6 @@ export function describeUnmodelled({ setup }: Pick<ResultContext, 'setup'>): str
     `toolsim does not model how ${setup.client} loads tools, so it has no verdict or setting for it. These figures are for the same servers sent straight to the API.`
   );
 }
+
+export const FAILURE_WORDS =
+  'A session fails if a tool that it needs is never found. Eager is assumed never to fail. Monthly costs and savings are for sessions that succeed, which also pay for those that fail.';

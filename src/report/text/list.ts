@@ -1,4 +1,5 @@
-import { formatCount, formatShort } from '../../base/format.js';
+import { groups } from 'd3-array';
+import { formatCount, formatShort, listSome } from '../../base/format.js';
 import type { Source } from '../../catalog/catalog.js';
 import { describeTier } from '../../studies/shared/assumptions.js';
 import type { Model } from '../../vendors/records.js';
@@ -38,7 +39,7 @@ function modelTable(models: readonly Model[]): string {
     rows: models.map(({ id, usdPerMillionTokens: usd, grades, ...model }) => [
       id,
       usd.input.toFixed(2),
-      graded(usd.read.toFixed(2), grades.readPrice),
+      graded(usd.read.toFixed(2), grades.readPrice ?? grades.prices),
       usd.output.toFixed(2),
       formatShort(model.windowTokens),
       graded(formatCount(model.cacheMinimumTokens), grades.cacheMinimum),
@@ -48,7 +49,15 @@ function modelTable(models: readonly Model[]): string {
   });
   const notes = bullets([
     `Dollars per million tokens, as of ${models[0]?.asOf}. S: second-hand. A: assumed.`,
-    ...models.flatMap((model) => describeTier(model).map((tier) => `${model.id}: ${tier}.`)),
+    models.some(({ grades }) => grades.prices) && 'All GPT prices are second-hand.',
+    ...groups(models, (model) => describeTier(model).join()).map(
+      ([tier, own]) =>
+        tier !== '' &&
+        `${listSome(
+          own.map(({ id }) => id),
+          2,
+        )}: ${tier}.`,
+    ),
     'A client can hold a model to a smaller window. A result then says so.',
   ]);
   return `${rows}\n\n${notes}`;

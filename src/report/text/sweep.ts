@@ -1,3 +1,4 @@
+import { unique } from '../../base/collections.js';
 import { formatCount, formatPercent, formatShort, formatUsd, plural, wordsOf } from '../../base/format.js';
 import { type Experiment, variedAxes } from '../../settings/experiment.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
@@ -36,14 +37,19 @@ export interface SweepSummary {
   readonly files: readonly string[];
 }
 
-function describeResult({ usdPerSession, saving, policy, isNearThreshold }: PolicyResult): string {
+function describeResult({ usdPerSession, successSaving: saving, policy, isNearThreshold }: PolicyResult): string {
   if (usdPerSession === null) return 'infeasible';
   const saved = saving && policy !== 'eager' ? ` ${formatPercent(saving.percent.mean, 0).padStart(4)}` : '';
   return (isNearThreshold ? '?' : '') + formatUsd(usdPerSession) + saved;
 }
 
 function cellTable(experiment: Experiment, cells: readonly Cell[]): string {
-  const axes = variedAxes(experiment).map(({ name }) => name);
+  const varied = variedAxes(experiment).map(({ name }) => name);
+  // A client can bring its own model.
+  const axes = unique([
+    ...varied,
+    ...(unique(cells.map(({ labels }) => labels.model)).length > 1 && varied.includes('client') ? ['model'] : []),
+  ]);
   const isMarked = cells.some(({ rows }) => rows.some(({ result }) => result.isNearThreshold));
   const figures = table({
     headings: [...axes.map((name) => wordsOf(name).replace(' ', '\n')), ...experiment.policies],

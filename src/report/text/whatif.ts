@@ -17,6 +17,9 @@ function describeEffect({ before, after }: PolicyChange): string {
   if (after.infeasible !== null) return `${size}, and then ${after.infeasible}`;
   if (before.infeasible !== null) return `${size}, and then it fits the window`;
   const usd = after.usdPerMonth - before.usdPerMonth;
+  // Under a search in words, other tools change what is matched, which can outweigh a small change by chance.
+  if (usd * tokens < 0 && Math.abs(usd) < 0.02 * before.usdPerMonth && after.recall !== null && after.recall < 1)
+    return `${size}, and makes no clear change to the cost`;
   return `${size}, and ${usd < 0 ? 'saves' : 'costs'} ${formatMonthly(Math.abs(usd))} a month`;
 }
 

@@ -10,8 +10,10 @@ import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
 import { parsePolicy } from '../../policies/policies.js';
 import { buildScenario } from '../../policies/scenario.js';
-import { type Options, resolveSettings } from '../../settings/settings.js';
+import { type Options, resolveSettings, withDefaults } from '../../settings/settings.js';
+import { clientForModel } from '../../vendors/clients.js';
 import type { History } from '../../vendors/history.js';
+import { modelOf } from '../../vendors/models.js';
 import { type Habits, habitsIn } from '../replay/habits.js';
 import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
 import { type Bounds, boundsOf, contextOf, type ResultContext } from '../shared/context.js';
@@ -35,8 +37,8 @@ export interface AdviseOptions extends Options {
 }
 
 export interface Advice extends ResultContext, Assumed, Pick<Habits, 'absentServers' | 'singleProjectServers'> {
-  /** What to do: change to the best setup found, or keep the current one, which is the same, ties with it or beats it. */
-  readonly decision: 'change' | 'same' | 'tie' | 'beaten' | null;
+  /** What to do: change to the best setup found, or keep the current one, which is the same, ties with it or beats it. Unknown for a client that is not modelled. */
+  readonly decision: 'unknown' | 'change' | 'same' | 'tie' | 'beaten' | null;
   /** With `alwaysLoad`, the best setup found. Null where nothing fits the window and the cap. */
   readonly policy: string | null;
   readonly alwaysLoad: readonly string[];
@@ -148,7 +150,7 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
 
   const changes = isPossible && editor ? changesBetween(trier, now, best, editor, current) : [];
   const saving = isPossible ? trier.saving(now, best) : null;
-  const status = { fits: trier.fits(now), isNearCliff: isNearCliff(now.policy, scenario) };
+  const status = { fits: Number.isFinite(trier.costsOf([now])[0]), isNearCliff: isNearCliff(now.policy, scenario) };
   const monthlySavingAt = (standIns: Options['standIns']): number | null => {
     const found = (standIns ? trierWith({ standIns }) : trier).saving(now, best, 0);
     return found && found.amount.mean * settings.sessionsPerMonth;
@@ -163,7 +165,11 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
         ? [`These sessions used ${listSome(habits.unknownServers)}, which the catalog lacks.`]
         : []),
     ],
-    decision: isPossible ? decide(changes, status.fits ? saving : null, status.isNearCliff) : null,
+    decision: !editor
+      ? 'unknown'
+      : isPossible
+        ? decide(changes, status.fits ? saving : null, status.isNearCliff)
+        : null,
     policy: isPossible ? best.policy.name : null,
     alwaysLoad: bestPins,
     changes,
@@ -198,11 +204,20 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
   };
 }
 
-/** A history's workload, under what the user gives. Their setup already has its own model, cache and overhead. */
-function optionsFrom({ workload, usage }: Habits, { setup }: Catalog, given: Options): Options {
-  const { model: _, cache: __, overhead: ___, ...sessions } = workload;
-  const defined = Object.entries(given).filter(([, value]) => value !== undefined);
-  return { ...(setup ? sessions : workload), ...Object.fromEntries(defined), usage, toolsNeeded: undefined };
+/** A history's workload, under what the user gives and what their setup states. */
+function optionsFrom({ workload, usage }: Habits, catalog: Catalog, given: Options): Options {
+  const { model, cache, overhead, compactAt, ...sessions } = workload;
+  const { setup } = catalog;
+  const defined = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
+  const isSameVendor =
+    model !== undefined &&
+    clientForModel(modelOf(model)) === clientForModel(modelOf(withDefaults(defined, catalog).model));
+  const past = {
+    ...(!setup?.model && { model }),
+    ...(!setup?.cache && { cache }),
+    ...(!setup && { overhead, compactAt }),
+  };
+  return { ...sessions, ...(isSameVendor && past), ...defined, usage, toolsNeeded: undefined };
 }
 
 /** @param saving Null where the current setup does not fit. */

@@ -2,7 +2,7 @@ import { group, mean } from 'd3-array';
 import { at, cached, remembered } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import { pairedSaving, type Saving } from '../../engine/statistics.js';
-import { costsOfSuccess, type Outcome, runTrials } from '../../engine/trials.js';
+import { costsOfSuccess, failsMostly, type Outcome, runTrials } from '../../engine/trials.js';
 import type { Plan } from '../../policies/plan.js';
 import { planFor } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
@@ -89,13 +89,14 @@ export class Trier {
     return arrangements.map((arrangement) => this.outcomes.get(keyOf(arrangement)) as Outcome);
   }
 
-  /** The mean cost of a session that succeeds, with round trips at their price. Infinite where it does not fit. */
+  /** The mean cost of a session that succeeds, with round trips at their price. Infinite where it does not fit or mostly fails. */
   costsOf(arrangements: readonly Arrangement[]): number[] {
     const fitting = arrangements.filter((arrangement) => this.fits(arrangement));
     const outcomes = this.outcomesOf(fitting);
     return arrangements.map((arrangement) => {
       const outcome = outcomes[fitting.indexOf(arrangement)];
-      return mean((outcome && costsOfSuccess(outcome, this.limits.roundTripUsd)) ?? []) ?? Number.POSITIVE_INFINITY;
+      const costs = outcome && !failsMostly(outcome) ? costsOfSuccess(outcome, this.limits.roundTripUsd) : undefined;
+      return mean(costs ?? []) ?? Number.POSITIVE_INFINITY;
     });
   }
 

@@ -6,6 +6,7 @@ import { listSome, plural } from '../../base/format.js';
 import { type Server, toolKey } from '../../catalog/catalog.js';
 import type { Saving } from '../../engine/statistics.js';
 import { EAGER } from '../../policies/eager.js';
+import { NO_CACHE } from '../../vendors/models.js';
 import { BUILTIN } from '../../vendors/toolset.js';
 import type { Edit, Editor } from '../../vendors/vendor.js';
 import { type CurrentPolicy, settingFor } from '../shared/verdict.js';
@@ -92,9 +93,14 @@ function stepsBetween(
       );
   }
   if (best.cache !== now.cache)
-    add('cache', `Set the cache's lifetime to ${best.cache}`, editor.cache?.(best.cache, setup), () => ({
-      cache: best.cache,
-    }));
+    add(
+      'cache',
+      `${now.cache === NO_CACHE ? 'Turn caching on, with a lifetime of' : "Set the cache's lifetime to"} ${best.cache}`,
+      editor.cache?.(best.cache, setup),
+      () => ({
+        cache: best.cache,
+      }),
+    );
   return steps;
 }
 

@@ -106,11 +106,12 @@ export function compare(catalog: Catalog, given: CompareOptions = {}): Compariso
   const { sensitivity, ...options } = given;
   const { policies: _, current: __, otherSearches: ___, ...settings } = options;
   const typical = compareOnce(catalog, options);
+  const search = options.otherSearches?.[typical.otherSearches.findIndex(({ isBest }) => isBest)] ?? options.search;
   const at = (standIns: 'low' | 'high'): Verdicts => compareOnce(catalog, { ...options, standIns }, false);
   return {
     ...typical,
     range: typical.incomplete ? rangeOf(at('low'), typical, at('high')) : null,
-    sensitivity: sensitivity ? sensitivityOf(catalog, settings) : null,
+    sensitivity: sensitivity ? sensitivityOf(catalog, { ...settings, search }) : null,
   };
 }
 
@@ -122,7 +123,7 @@ function rangeOf(low: Verdicts, typical: Verdicts, high: Verdicts): UnknownRange
   const best = rowsOf(typical).findIndex(({ isBest }) => isBest);
   return {
     usdPerMonth: rowsOf(typical).map((_, row) =>
-      boundsOf([low, typical, high].map((end) => rowsOf(end)[row]?.usdPerMonth ?? null)),
+      boundsOf([low, typical, high].map((end) => rowsOf(end)[row]?.successUsdPerMonth ?? null)),
     ),
     best: { low: low.verdict?.best ?? null, high: high.verdict?.best ?? null },
     holds: [low, high].every((end) => rowsOf(end)[best]?.isTied),

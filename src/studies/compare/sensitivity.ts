@@ -1,8 +1,9 @@
 // How far lazy's saving over eager moves with each assumption.
 
 import { mean, sort } from 'd3-array';
+import { at } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
-import { costsOfSuccess, runTrials } from '../../engine/trials.js';
+import { costsOfSuccess, failsMostly, runTrials } from '../../engine/trials.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
 import { planFor } from '../../policies/policies.js';
@@ -24,13 +25,14 @@ export interface SwingEnd {
   readonly value: number | boolean;
   /** Null where lazy or eager does not fit, or lazy never succeeds. */
   readonly savingPercent: number | null;
+  readonly isLazyBest: boolean;
 }
 
 export interface Swing {
   readonly setting: SettingName;
   readonly low: SwingEnd;
   readonly high: SwingEnd;
-  /** About where the other policy becomes the cheaper. Null where it does not, between these ends. */
+  /** About where the other policy becomes the one to advise. Null where it does not, between these ends. */
   readonly flipsAt: number | boolean | null;
 }
 
@@ -57,7 +59,8 @@ function endsIn({ settings, scenario, needs }: Testbed): Ends[] {
     ...when(needs?.mean && !usage, ['toolsNeeded', (needs?.mean ?? 0) / 3, mostNeeds]),
     ...when(needs && cache !== NO_CACHE, ['missRate', 0, Math.max(0.05, settings.missRate)]),
     ...when(cache !== NO_CACHE, ['sharedPrefix', false, true]),
-    ...when(!takesExactNames(scenario.search), ['noise', 0.3, 0.7], ['attempts', 2, 5]),
+    ...when(!takesExactNames(scenario.search), ['attempts', 2, 5]),
+    ...when(!takesExactNames(scenario.search) && !scenario.search.hasFixedQueries, ['noise', 0.3, 0.7]),
     ['overhead', 0, Math.max(10_000, 2 * overhead)],
   ];
 }
@@ -75,24 +78,29 @@ function withValue(settings: Settings, name: SettingName, value: number | boolea
   return { ...settings, [name]: scaled };
 }
 
-function savingIn(testbed: Testbed): number | null {
+/** @param shift Added to the saving. */
+function outcomeIn(testbed: Testbed, shift = 0): Omit<SwingEnd, 'value'> {
   const plans = [EAGER, LAZY].map((policy) => planFor(testbed.scenario, policy));
   const outcomeOf = runTrials(plans, testbed);
   const [eager, lazy] = plans.map((plan) => mean(costsOfSuccess(outcomeOf(plan)) ?? []));
-  return eager && lazy !== undefined ? 100 * (1 - lazy / eager) : null;
+  const savingPercent = eager && lazy !== undefined ? 100 * (1 - lazy / eager) + shift : null;
+  const works = lazy !== undefined && !failsMostly(outcomeOf(at(plans, 1)));
+  return { savingPercent, isLazyBest: works && (savingPercent ?? 1) > 0 };
 }
 
 export function sensitivityOf(catalog: Catalog, options: Options): Sensitivity {
   const whole = prepareTestbed(catalog, resolveSettings(options, catalog));
   const settings = { ...whole.settings, trials: Math.min(whole.trials, SWING_TRIALS), capsNeeds: true };
-  const [savingPercent, sampled] = [savingIn(whole), savingIn(prepareTestbed(catalog, settings))];
+  const { savingPercent, isLazyBest } = outcomeIn(whole);
+  const shift =
+    (savingPercent ?? 0) - (outcomeIn(prepareTestbed(catalog, settings)).savingPercent ?? savingPercent ?? 0);
   const swings = endsIn(whole).map(([setting, ...values]): Swing => {
-    const endAt = (value: number | boolean): SwingEnd => {
-      const saving = savingIn(prepareTestbed(catalog, withValue(settings, setting, value)));
-      return { value, savingPercent: saving === null ? null : saving + (savingPercent ?? 0) - (sampled ?? 0) };
-    };
+    const endAt = (value: number | boolean): SwingEnd => ({
+      value,
+      ...outcomeIn(prepareTestbed(catalog, withValue(settings, setting, value)), shift),
+    });
     const [low, high] = values.map(endAt) as [SwingEnd, SwingEnd];
-    return { setting, low, high, flipsAt: flipBetween(low, high, savingPercent, endAt, WHOLE.includes(setting)) };
+    return { setting, low, high, flipsAt: flipBetween(low, high, isLazyBest, endAt, WHOLE.includes(setting)) };
   });
   const widthOf = ({ low, high }: Swing): number =>
     Math.abs((high.savingPercent ?? savingPercent ?? 0) - (low.savingPercent ?? savingPercent ?? 0));
@@ -102,11 +110,11 @@ export function sensitivityOf(catalog: Catalog, options: Options): Sensitivity {
 function flipBetween(
   low: SwingEnd,
   high: SwingEnd,
-  savingPercent: number | null,
+  isLazyBest: boolean,
   endAt: (value: number) => SwingEnd,
   isWhole: boolean,
 ): Swing['flipsAt'] {
-  const isFlipped = (end: SwingEnd): boolean => (end.savingPercent ?? 0) * (savingPercent ?? 0) < 0;
+  const isFlipped = (end: SwingEnd): boolean => end.isLazyBest !== isLazyBest;
   let [kept, flipped] = isFlipped(low) ? [high, low] : [low, high];
   if (!isFlipped(flipped)) return null;
   for (let step = 0; step < BISECTIONS && typeof flipped.value === 'number'; step++) {

@@ -23,7 +23,8 @@ export function evidenceIn({ conversations }: History): Evidence[] {
     ({ sessionId }) => sessionId,
   );
   return conversations.map((conversation) => {
-    const { responses, listed: own, sessionId } = conversation;
+    const { listed: own, sessionId, inherited = [] } = conversation;
+    const responses = [...inherited, ...conversation.responses];
     const listed = own.size > 0 || sessionId === undefined ? [...own] : (listedBySession.get(sessionId) ?? []);
     const loads = responses.flatMap((response) => response.loads);
     const calledServerTools = unique(responses.flatMap(({ calls }) => calls)).filter(splitSentName);

@@ -87,7 +87,10 @@ export function fitWorkload(history: History, { catalog, bundled = [], models }:
   const cache = lifetimeOf(responses);
   const finder = new SetupFinder(catalog?.servers ?? [], bundled);
   const openings = segmentsOf({ ...history, conversations: main }, modelOf)
-    .filter((segment) => segment.responses[0] === segment.evidence.conversation.responses[0])
+    .filter(
+      (segment) =>
+        !segment.evidence.conversation.inherited && segment.responses[0] === segment.evidence.conversation.responses[0],
+    )
     .map((segment) => replaySegment(segment, finder, []).spareTokens);
   const largest = max(responses, contextTokensOf) as number;
   const isFromApi = main.every((conversation) => conversation.isFromApi);
@@ -107,10 +110,9 @@ export function fitWorkload(history: History, { catalog, bundled = [], models }:
         : mean(sessionsOf(history), ({ calls }) => unique(calls).length),
       2,
     ),
-    builtinSearches: rounded(
-      responses.filter(({ loads }) => loads.some((name) => !serverOf(name))).length / main.length,
-      2,
-    ),
+    builtinSearches: isFromApi
+      ? undefined
+      : rounded(responses.filter(({ loads }) => loads.some((name) => !serverOf(name))).length / main.length, 2),
     subagents: rounded(own.length && subagents.length / own.length, 2),
     subagentRequests: fitDistribution(subagents.map((conversation) => conversation.responses.length)),
     growthTokens: fitDistribution(

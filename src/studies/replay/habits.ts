@@ -1,12 +1,15 @@
 import { greatest, group } from 'd3-array';
-import { tally, unique } from '../../base/collections.js';
+import { cached, tally, unique } from '../../base/collections.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
+import { splitSentName } from '../../catalog/parse.js';
+import { withStandIns } from '../../catalog/stand-ins.js';
 import type { Options } from '../../settings/settings.js';
 import { mcpName, safeName } from '../../vendors/anthropic/renderings.js';
 import type { History } from '../../vendors/history.js';
 import type { ToolUsage } from '../../workload/needs.js';
 import { evidenceIn } from './evidence.js';
 import { fitWorkload } from './fit-workload.js';
+import { knownAs } from './named-servers.js';
 import { type SessionUse, serverOf, serverUses, sessionsOf } from './uses.js';
 
 /** What a history shows of a catalog's servers. */
@@ -25,8 +28,31 @@ export interface Habits {
   readonly singleProjectServers: readonly { readonly server: string; readonly project: string }[];
 }
 
-export function habitsIn(history: History, catalog: Catalog): Habits {
-  const sessions = sessionsOf(history);
+/** The history with each tool called by the name that it has in this catalog, however its client named it. */
+function inCatalogsNames(history: History, { servers }: Catalog): History {
+  const known = new Map(servers.map((server) => [safeName(server.name), server]));
+  const owners = new Map(servers.flatMap((server) => server.tools.map(({ name }) => [name, server] as const)));
+  const renamed = new Map<string, string>();
+  const rename = (sentName: string, isFromApi: boolean): string =>
+    cached(renamed, `${isFromApi} ${sentName}`, () => {
+      const { server, name = sentName } = splitSentName(sentName) ?? {};
+      const owner = server === undefined ? isFromApi && owners.get(name) : knownAs(server, [name], known);
+      return owner ? mcpName(owner.name, name) : sentName;
+    });
+  const conversations = history.conversations.map(({ listed, responses, ...rest }) => ({
+    ...rest,
+    listed: new Set([...listed].map((name) => rename(name, false))),
+    responses: responses.map((response) => ({
+      ...response,
+      calls: response.calls.map((name) => rename(name, rest.isFromApi)),
+    })),
+  }));
+  return { ...history, conversations };
+}
+
+export function habitsIn(history: History, given: Catalog): Habits {
+  const catalog = withStandIns(given, 'typical');
+  const sessions = sessionsOf(inCatalogsNames(history, catalog));
   const uses = serverUses(sessions);
   const [known, seen] = [catalog.servers.map(({ name }) => safeName(name)), uses.map(({ server }) => server)];
   const latest = greatest(evidenceIn(history), ({ conversation }) => conversation.responses.at(-1)?.seconds);

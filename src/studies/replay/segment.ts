@@ -98,7 +98,7 @@ export function replaySegment(
   });
 
   const actual = PAST_PLANS[policy](scenarioOf(present));
-  const timeline = timelineOf(responses, actual);
+  const timeline = timelineOf(responses, actual, evidence.conversation.inherited);
   const startTokens = at(responses, 0).usage.cacheReadTokens;
   const inputRates = { ...ratesOf(model, settings.cache), output: 0 };
   const multiplier = mean(responses, (response) => multiplierFor(response, model)) as number;

@@ -45,7 +45,11 @@ function readBy({ usage }: Response, before: Response | undefined, loadRewrites:
  * loaded becomes a need of the next. Each step adds whatever brings the context under the `actual` plan to its
  * billed size, so another plan differs only by its definitions, names and searches.
  */
-export function timelineOf(responses: readonly Response[], actual: Plan): PastTimeline {
+export function timelineOf(
+  responses: readonly Response[],
+  actual: Plan,
+  inherited: readonly Response[] = [],
+): PastTimeline {
   const { toolset, settings, search } = actual.scenario;
   const { tools } = toolset;
   const loadRewrites = (settings.load ?? toolset.client.load) !== 'append';
@@ -56,6 +60,7 @@ export function timelineOf(responses: readonly Response[], actual: Plan): PastTi
   const finder = new Finder(actual);
   const steps: Step[] = [];
   const loaded = new Set<number>();
+  const loadedBefore = idsOf(inherited.flatMap(({ loads, calls }) => [...loads, ...calls]));
   const tokensToLoad = (wanted: readonly number[]): number =>
     sum(new Set(wanted), (id) => {
       if (actual.upFront[id] || loaded.has(id)) return 0;
@@ -83,7 +88,12 @@ export function timelineOf(responses: readonly Response[], actual: Plan): PastTi
       contextTokens = actual.openingTokens;
     }
     // Without deferral nothing was searched for, so the calls themselves are the needs.
-    const needs = [...new Set([...pending.needs, ...(actual.deferred ? [] : idsOf(response.calls))])];
+    const needs = [
+      ...new Set([
+        ...pending.needs,
+        ...(actual.deferred ? [] : idsOf(response.calls).filter((id) => !loadedBefore.includes(id))),
+      ]),
+    ];
     const searchedFor = needs.find((id) => !actual.upFront[id] && !loaded.has(id));
     const searchOutput = searchedFor === undefined ? 0 : finder.callTokens(searchedFor);
     if (searchedFor !== undefined) contextTokens += searchOutput + tokensToLoad(needs);

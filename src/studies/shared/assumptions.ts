@@ -33,7 +33,11 @@ const DESCRIBED = new Set<string>([
 ]);
 
 export function describeTier({ longPrompt }: Model): string[] {
-  return longPrompt ? [`prices × ${longPrompt.multiplier} on a prompt over ${formatShort(longPrompt.overTokens)}`] : [];
+  return longPrompt
+    ? [
+        `prices × ${longPrompt.multiplier}${longPrompt.outputMultiplier ? ` (output × ${longPrompt.outputMultiplier})` : ''} on a prompt over ${formatShort(longPrompt.overTokens)}`,
+      ]
+    : [];
 }
 
 /** How the tokens were counted, and which of the model's figures are not from its vendor. */

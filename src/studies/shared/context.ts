@@ -13,6 +13,8 @@ import { knownTools, type Toolset } from '../../vendors/toolset.js';
 import { describeCutResults } from './cut-results.js';
 import { idleWarnings } from './idle-settings.js';
 
+export const NO_TOOLS_WARNING = 'There are no server tools in this study.';
+
 export interface Bounds {
   readonly low: number;
   readonly high: number;
@@ -115,9 +117,7 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
       ...toolset.warnings,
       ...unusedQueries(scenario),
       ...idle,
-      ...(catalog.setup || catalog.servers.some(({ tools }) => tools.length > 0)
-        ? []
-        : ['There are no server tools in this study.']),
+      ...(catalog.setup || catalog.servers.some(({ tools }) => tools.length > 0) ? [] : [NO_TOOLS_WARNING]),
     ],
   };
 }

@@ -37,6 +37,9 @@ interface PolicyFacts extends PolicyIdentity {
   readonly addedSeconds: number | null;
   /** The cost of a session that succeeds, which pays for those that fail too. Null where none succeeds. */
   readonly usdPerSuccess: number | null;
+  /** A month of sessions that succeed, and their saving against eager. Where none fail, these are the plain figures. */
+  readonly successUsdPerMonth: number | null;
+  readonly successSaving: Saving | null;
   /** The share of searches that return the tool that they are for. Null where there are none. */
   readonly recall: number | null;
 }
@@ -72,11 +75,17 @@ export function policyResult(
     isNearThreshold: policy.planIfMiscounted?.(plan.scenario) !== undefined,
     firstRequestTokens: plan.openingTokens + (settings.script?.turns[0]?.promptTokens ?? settings.promptTokens),
   };
+  const [ifEager, costs] = [costsOfSuccess(eager), costsOfSuccess(outcome)];
+  const usdPerSuccess = mean(costs ?? []) ?? null;
+  const saving = against('usd');
+  const fails = isFeasible(outcome) && outcome.means.failed > 0;
   const savings = {
-    saving: against('usd'),
+    saving,
+    successSaving: fails ? ((ifEager && costs && pairedSaving(ifEager, costs)) ?? null) : saving,
+    successUsdPerMonth: usdPerSuccess === null ? null : usdPerSuccess * settings.sessionsPerMonth,
     tokenSaving: against('contextTokens'),
     addedSeconds: isFeasible(outcome) && isFeasible(eager) ? outcome.means.waitSeconds - eager.means.waitSeconds : null,
-    usdPerSuccess: mean(costsOfSuccess(outcome) ?? []) ?? null,
+    usdPerSuccess,
     recall:
       isFeasible(outcome) && outcome.means.searches > 0 ? 1 - outcome.means.misses / outcome.means.searches : null,
   };

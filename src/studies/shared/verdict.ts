@@ -1,6 +1,7 @@
 import { groups, least, mean } from 'd3-array';
+import type { Server } from '../../catalog/catalog.js';
 import { pairedSaving } from '../../engine/statistics.js';
-import { costsOfSuccess, type Outcome } from '../../engine/trials.js';
+import { costsOfSuccess, failsMostly, type Outcome } from '../../engine/trials.js';
 import { flipPercent } from '../../policies/auto.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
@@ -9,6 +10,7 @@ import { parsePolicy, plainnessOf, planFor } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
 import type { Scenario } from '../../policies/scenario.js';
 import { editorOf } from '../../vendors/clients.js';
+import { serverTools } from '../../vendors/toolset.js';
 import type { Edit, Editor } from '../../vendors/vendor.js';
 import { standsInForClient } from './context.js';
 
@@ -54,7 +56,7 @@ export function rank(
 ): { best: Contender; tied: Contender[] } | undefined {
   const priced = contenders.flatMap((contender) => {
     const costs = costsOfSuccess(contender.outcome);
-    return costs ? { contender, costs } : [];
+    return costs && !failsMostly(contender.outcome) ? { contender, costs } : [];
   });
   const cheapest = least(priced, ({ costs }) => mean(costs));
   if (!cheapest) return undefined;
@@ -88,5 +90,15 @@ export function settingFor(policy: Policy, plan: Plan): { setting: string; edit:
   const editor = editorFor(plan.scenario);
   if (!shipped || !editor) return undefined;
   const setting = (client.policySettings[shipped.kind] as string).replace('{policy}', shipped.name);
-  return { setting, edit: editor.policy(setting, setup, catalog.servers) };
+  // Where the setting is one for each server, a pinned server is left as it is.
+  const isPinned = ({ name }: Server): boolean =>
+    serverTools(plan.scenario.toolset, name).every(({ id }) => plan.scenario.pinned[id]);
+  return {
+    setting,
+    edit: editor.policy(
+      setting,
+      setup,
+      catalog.servers.filter((server) => !isPinned(server) || !plan.deferred),
+    ),
+  };
 }

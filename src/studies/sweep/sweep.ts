@@ -1,7 +1,7 @@
-import { mean, range, sort, sum } from 'd3-array';
+import { max, mean, range, sort, sum } from 'd3-array';
 import { at, cached, RecentCache, unique } from '../../base/collections.js';
 import { unknownName } from '../../base/error.js';
-import { listSome } from '../../base/format.js';
+import { formatPercent, listSome } from '../../base/format.js';
 import { checkLimit, LIMITS } from '../../base/limits.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import { mergeCatalogs } from '../../catalog/merge.js';
@@ -74,6 +74,8 @@ const SLOW_AXES = [
 export class Sweep {
   readonly size: number;
   private readonly axes: Experiment['axes'];
+  /** Clients that are compared do the same work, whatever their own presets are. */
+  private readonly shared: Options;
   private readonly pools = new RecentCache<string, Catalog>(CATALOGS_REMEMBERED);
   private readonly samples = new RecentCache<string, Catalog[]>(1);
 
@@ -86,11 +88,13 @@ export class Sweep {
     this.axes = sort(experiment.axes, ({ name }) =>
       SLOW_AXES.includes(name) ? SLOW_AXES.indexOf(name) : SLOW_AXES.length,
     );
+    const variesClient = variedAxes(experiment).some(({ values }) => values.some(({ change }) => change.client));
+    this.shared = variesClient ? { preset: 'coding' } : {};
     this.size = this.axes.reduce((size, { values }) => size * values.length, 1);
     checkLimit('sweep', this.size, LIMITS.cells, 'cells', 'Use fewer axes or values.');
     let [sessions, requests] = [0, 0];
     for (let index = 0; index < this.size; index++) {
-      const settings = withDefaults({ ...base, ...this.changeAt(index).change });
+      const settings = withDefaults({ ...this.shared, ...base, ...this.changeAt(index).change });
       checkSessionLength({ ...settings, script: experiment.script });
       sessions += settings.trials;
       requests += settings.trials * expectedRequests(settings);
@@ -111,10 +115,10 @@ export class Sweep {
   private batches(index: number): Testbed[] {
     const { servers = [], serverCount, catalogSize, ...options } = this.changeAt(index).change;
     const whole = cached(this.pools, 'whole', () => this.merged([...this.catalogs.keys()]));
-    const settings = withDefaults({ ...this.base, script: this.experiment.script, ...options }, whole);
+    const settings = withDefaults({ ...this.shared, ...this.base, script: this.experiment.script, ...options }, whole);
     const pool = cached(this.pools, JSON.stringify([servers, serverCount]), () => {
       const all = this.merged(servers);
-      checkLimit('serverCount', serverCount ?? 0, all.servers.length, 'servers', 'Name more servers, or lower it.');
+      checkLimit('--server-count', serverCount ?? 0, all.servers.length, 'servers', 'Name more servers, or lower it.');
       return { ...all, servers: all.servers.slice(0, serverCount) };
     });
     const { seed, trials } = settings;
@@ -209,8 +213,18 @@ export function seriesWhere(cells: readonly Cell[], holds: (row: SweepRow) => bo
   return unique(cells.flatMap(({ rows }) => rows.filter(holds).map(({ series }) => series)));
 }
 
+export function describeFailures(cells: readonly Cell[]): string[] {
+  const share = max(cells, ({ rows }) => max(rows, ({ result }) => result.failedShare)) ?? 0;
+  return share >= 0.005
+    ? [
+        `Up to ${formatPercent(100 * share, 0)} of sessions fail to find a tool, so savings in dollars are on sessions that succeed.`,
+      ]
+    : [];
+}
+
 /** What a reader of these cells must know. */
 export function notesOn(cells: readonly Cell[]): string[] {
+  const misfit = cells.flatMap(({ rows }) => rows).find(({ result }) => result.infeasible)?.result;
   const near = seriesWhere(cells, ({ result }) => result.isNearThreshold);
   return [
     ...(near.length > 0
@@ -218,6 +232,8 @@ export function notesOn(cells: readonly Cell[]): string[] {
           `In some cells ${listSome(near)} may fall on the other side of its threshold, which is within the token estimate's error; results.csv marks them near_threshold.`,
         ]
       : []),
+    ...describeFailures(cells),
+    ...(misfit ? [`Some cells are infeasible: under ${misfit.policy}, for one, ${misfit.infeasible}.`] : []),
     ...unique(cells.flatMap(({ notes }) => notes)),
   ];
 }

@@ -60,6 +60,9 @@ export class TranscriptReader {
       ({ sessionId }) => sessionId ?? '',
     ).map((conversation) => ({
       ...conversation,
+      inherited: conversation.responses.some((response) => owned.has(response))
+        ? conversation.responses.filter((response) => owned.has(response))
+        : undefined,
       responses: conversation.responses.filter((response) => !owned.has(response) && owned.add(response)),
     }));
     return {

@@ -6,6 +6,7 @@ import { type ConfigLayer, readOtherClient } from '../../catalog/other-clients.j
 import type { Setup } from '../../catalog/setup.js';
 import { measureLazily } from '../../tokens/size.js';
 import { lookUpModel } from '../models.js';
+import { codexSafe } from './layouts.js';
 import { OPENAI_MODELS } from './models.js';
 import { CODEX } from './openai.js';
 
@@ -22,7 +23,10 @@ export function readCodex(files: SetupFiles, layers: readonly ConfigLayer[]): Fo
     Math.round(scale * Math.max(0, Number(first((document) => document[key])))) || undefined;
   const omitted = (name: string): readonly unknown[] =>
     asArray(first((document) => asObject(serverTable(document)?.[name]).omit_tools_from));
-  const isPinned = (name: string): boolean => omitted(name).some((from) => from === 'deferred' || from === 'code_mode');
+  const direct = asArray(first(({ features }) => asObject(asObject(features).code_mode).direct_only_tool_namespaces));
+  const isPinned = (name: string): boolean =>
+    direct.includes(`mcp__${codexSafe(name)}`) ||
+    omitted(name).some((from) => from === 'deferred' || from === 'code_mode');
   const enabled = found.entries.filter(({ isDisabled }) => !isDisabled);
   const isEager = enabled.length > 0 && enabled.every(({ name }) => isPinned(name));
   const name = asText(first((document) => document.model));
@@ -32,7 +36,7 @@ export function readCodex(files: SetupFiles, layers: readonly ConfigLayer[]): Fo
   const memory = [variables.CODEX_HOME || join(home, '.codex'), cwd].flatMap(
     (folder) => files.host.readText(join(folder, 'AGENTS.md'))?.slice(0, MOST_MEMORY_CHARS) ?? [],
   );
-  const lazyReason = isEager ? 'every server has omit_tools_from' : 'it is the default';
+  const lazyReason = isEager ? 'every server is kept loaded' : 'it is the default';
   return {
     ...found,
     entries: found.entries.map((entry) => ({ ...entry, alwaysLoad: (!isEager && isPinned(entry.name)) || undefined })),
@@ -49,8 +53,8 @@ export function readCodex(files: SetupFiles, layers: readonly ConfigLayer[]): Fo
       unseen: [
         isUnknown && `the model ${name.slice(0, 60)}, so Codex's default stands in`,
         first((document) => document.profile) !== undefined && 'the effect of profile',
-        enabled.some((entry) => omitted(entry.name).includes('code_mode')) &&
-          'that "code_mode" sends JSON, which is priced as a pin',
+        (direct.length > 0 || enabled.some((entry) => omitted(entry.name).includes('code_mode'))) &&
+          'the size as JSON of servers outside code mode, which are priced as pins',
         'any plugins, apps and skills',
       ].filter((item) => item !== false),
     },

@@ -41,7 +41,10 @@ export function chosenModel(settings: ClaudeSettings): {
     name,
     record,
     setup: {
-      model: record && record.id + (isLong ? LONG_WINDOW_SUFFIX : ''),
+      model:
+        given === '' && record?.id === DEFAULT_MODEL && !isLong
+          ? undefined
+          : record && record.id + (isLong ? LONG_WINDOW_SUFFIX : ''),
       window: isHeld ? SHORT_WINDOW_TOKENS : undefined,
     },
   };
@@ -80,7 +83,7 @@ export function cacheOf(
     (settings.isOn('ENABLE_PROMPT_CACHING_1H') ? '1h' : undefined);
   const variable = 'CLAUDE_CODE_PROMPT_CACHE_TTL';
   return {
-    cache: chosen(variable, 'promptCacheTtl') ?? (isSubscriber(settings) ? '1h' : '5m'),
+    cache: chosen(variable, 'promptCacheTtl') ?? (isSubscriber(settings) ? '1h' : undefined),
     subagentCache: chosen('CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL', 'subagentPromptCacheTtl'),
     variable: settings.variable(variable) && variable,
   };
