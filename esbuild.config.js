@@ -1,5 +1,23 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, copyFileSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { build } from 'esbuild';
+
+/** V8 reads JSON much sooner than the same data as code. */
+const jsonAsText = {
+  name: 'json-as-text',
+  setup: (bundle) =>
+    bundle.onLoad({ filter: /\.json$/ }, ({ path }) => ({
+      contents: `export default JSON.parse(${JSON.stringify(JSON.stringify(JSON.parse(readFileSync(path, 'utf8'))))})`,
+    })),
+};
+
+const onlyCommand = (name) => ({
+  name: 'only-command',
+  setup: (bundle) =>
+    bundle.onLoad({ filter: /cli.commands.\w+\.ts$/ }, ({ path }) =>
+      basename(path, '.ts') === name ? undefined : { contents: '' },
+    ),
+});
 
 // Bundling takes start-up from hundreds of module reads to one. Large or native packages stay outside, and are loaded
 // only by the commands that use them.
@@ -8,36 +26,31 @@ const forNode = {
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  external: ['@anthropic-ai/sdk', '@modelcontextprotocol/client', '@resvg/resvg-js', 'cross-spawn', 'undici'],
+  external: ['@anthropic-ai/sdk', '@modelcontextprotocol/client', '@resvg/resvg-js', 'canvas', 'cross-spawn', 'undici'],
 };
 
-await Promise.all([
+// CommonJS starts sooner than Node's ES module loader does.
+const script = (entry, name, plugins = []) =>
   build({
     ...forNode,
-    entryPoints: ['src/index.ts'],
-    outfile: 'dist/node/index.js',
-    format: 'esm',
-    external: [...forNode.external, 'yaml'],
-  }),
-  // CommonJS starts sooner than Node's ES module loader does.
-  build({
-    ...forNode,
-    entryPoints: { cli: 'src/cli/bin.ts' },
-    outdir: 'dist',
-    outExtension: { '.js': '.cjs' },
+    entryPoints: [entry],
+    outfile: `dist/${name}.cjs`,
     format: 'cjs',
     minify: true,
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': '__filename' },
-  }),
-  build({
-    ...forNode,
-    entryPoints: ['src/base/plot-node.ts'],
-    outfile: 'dist/plot.cjs',
-    format: 'cjs',
-    minify: true,
-    external: ['canvas'],
-  }),
+    plugins,
+  });
+
+await Promise.all([
+  build({ ...forNode, entryPoints: ['src/index.ts'], outfile: 'dist/node/index.js', format: 'esm' }),
+  script('src/cli/bin.ts', 'cli/all', [jsonAsText]),
+  ...['compare', 'count', 'lint'].map((name) =>
+    script('src/cli/bin.ts', `cli/${name}`, [jsonAsText, onlyCommand(name)]),
+  ),
+  script('src/files/sweep-worker.ts', 'sweep-worker', [jsonAsText]),
+  script('src/base/plot-node.ts', 'plot'),
+  script('src/base/yaml-library.ts', 'yaml'),
   build({
     entryPoints: { page: 'src/page/main.ts' },
     outdir: 'dist',
@@ -49,4 +62,5 @@ await Promise.all([
   }),
   build({ entryPoints: ['src/page/page.css'], outdir: 'dist', minify: true }),
 ]);
+copyFileSync('src/cli/launcher.cjs', 'dist/cli.cjs');
 chmodSync('dist/cli.cjs', 0o755);

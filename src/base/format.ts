@@ -1,16 +1,9 @@
-import { cached, lazy } from './collections.js';
-
-const numberFormats = new Map<number, Intl.NumberFormat>();
-const listFormat = lazy(() => new Intl.ListFormat('en-GB'));
+// Intl takes a fifth of a short run to start, so numbers and lists are written without it.
 
 function fixed(value: number, decimals: number): string {
-  const format = cached(
-    numberFormats,
-    decimals,
-    () => new Intl.NumberFormat('en', { minimumFractionDigits: decimals, maximumFractionDigits: decimals }),
-  );
   // Adding zero turns a rounded -0 into 0.
-  return format.format(Number(value.toFixed(decimals)) + 0);
+  const text = (Number(value.toFixed(decimals)) + 0).toFixed(decimals);
+  return text.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
 }
 
 export function formatCount(value: number): string {
@@ -51,7 +44,7 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 
 /** "a, b and c". */
 export function listAll(items: readonly string[]): string {
-  return listFormat().format(items);
+  return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
 }
 
 /** The first few names, and how many more there are. */

@@ -2,6 +2,7 @@
 
 import type { TiktokenBPE } from 'js-tiktoken/lite';
 import * as Plot from './plot-library.js';
+import * as yaml from './yaml-library.js';
 
 export interface Vocabularies {
   readonly claude: Readonly<Record<string, string>>;
@@ -16,6 +17,7 @@ export function useVocabularies(given: Vocabularies): void {
 
 export const readVocabulary = (generation: string): string => vocabularies.claude[generation] as string;
 export const readO200k = (): TiktokenBPE => vocabularies.o200k();
+export const loadYaml = (): typeof yaml => yaml;
 export const loadPlot = (): { Plot: typeof Plot; document: Document } => ({ Plot, document });
 
 /** The page runs generated queries only, so it has no user's pattern to stop. */

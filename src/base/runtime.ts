@@ -38,6 +38,12 @@ export function runWithin<T>(milliseconds: number, run: () => T): T {
   return script.runInContext(context, { timeout: milliseconds });
 }
 
-export function loadPlot(): typeof import('./plot-node.js') {
-  return createRequire(import.meta.url)(packagePath('dist', 'plot.cjs'));
-}
+// These libraries would slow the start of every command, so each is loaded on first use.
+
+export const loadPlot = lazy((): typeof import('./plot-node.js') =>
+  createRequire(import.meta.url)(packagePath('dist', 'plot.cjs')),
+);
+
+export const loadYaml = lazy((): typeof import('./yaml-library.js') =>
+  createRequire(import.meta.url)(packagePath('dist', 'yaml.cjs')),
+);

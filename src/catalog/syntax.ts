@@ -1,7 +1,7 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import * as jsonc from 'jsonc-parser';
 import * as toml from 'smol-toml';
-import { parseDocument } from 'yaml';
+import { loadYaml } from '#runtime';
 import { InputError, messageOf } from '../base/error.js';
 import { checkLimit, LIMITS, tooDeep } from '../base/limits.js';
 import { messagesIn } from './message-log.js';
@@ -65,7 +65,7 @@ function parseJson(text: string, file: string, firstLine: number): unknown {
 
 function parseYaml(text: string, file: string): unknown {
   checkLimit(file, text.length, LIMITS.yamlBytes, 'bytes of YAML', 'Write so large a file as JSON.');
-  const document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
+  const document = loadYaml().parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
   const [error] = document.errors;
   if (error) throw syntaxError(file, text, error.pos[0], `not valid YAML (${error.message})`);
   try {

@@ -14,6 +14,7 @@ import { Inputs, statOf } from './inputs.js';
 import { MANIFEST_FORMAT, manifestOf } from './manifest.js';
 import { checkOutput, type OutputFile, Spool, writeOutputs } from './outputs.js';
 import { renderPng } from './png.js';
+import { cellsOf } from './sweep-workers.js';
 
 const MANIFEST = 'manifest.json';
 const CSV_FILES = ['results.csv', 'growth.csv', 'wide.csv', 'wide-saving.csv', 'break-even.csv'] as const;
@@ -65,7 +66,7 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
   const warnings = new Set<string>();
   let idleEverywhere: string[] | undefined;
   let [incomplete, hasTools] = [false, false];
-  for (const cell of sweep) {
+  for await (const cell of cellsOf(sweep)) {
     results.append(resultsCsv(cell));
     growth.append(growthCsv(experiment, cell));
     const { context: _context, growth: _growth, idleWarnings, ...kept } = cell;

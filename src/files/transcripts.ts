@@ -1,11 +1,24 @@
-import { createReadStream, readdirSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
 import { InputError } from '../base/error.js';
 import { checkLimit, LIMITS } from '../base/limits.js';
 import { TranscriptReader } from '../vendors/anthropic/transcript.js';
 import type { History } from '../vendors/history.js';
 import { Inputs, statOf } from './inputs.js';
 import { atPlace, explainSystemError } from './system-error.js';
+
+const CHUNK_BYTES = 2 ** 16;
+
+function* chunksOf(file: string, buffer: Buffer): Generator<string> {
+  const [descriptor, decoder] = [openSync(file, 'r'), new StringDecoder()];
+  try {
+    for (let size = readSync(descriptor, buffer); size > 0; size = readSync(descriptor, buffer))
+      yield decoder.write(buffer.subarray(0, size));
+  } finally {
+    closeSync(descriptor);
+  }
+}
 
 function filesAt(path: string): string[] {
   if (!statOf(path)?.isDirectory()) return [path];
@@ -23,14 +36,15 @@ export async function readHistory(
   onProgress?: (done: number, total: number) => void,
 ): Promise<History> {
   const files = paths.flatMap(filesAt);
+  const buffer = Buffer.alloc(CHUNK_BYTES);
   const reader = new TranscriptReader();
   for (const [index, file] of files.entries()) {
     inputs.claim(file);
     reader.startFile(basename(dirname(resolve(file))));
     try {
       let rest = '';
-      for await (const chunk of createReadStream(file, 'utf8')) {
-        const [first, ...others] = (chunk as string).split('\n');
+      for (const chunk of chunksOf(file, buffer)) {
+        const [first, ...others] = chunk.split('\n');
         rest += first;
         checkLimit(file, rest.length, LIMITS.fileBytes, 'characters in a line', 'Check that it is a transcript.');
         for (const line of others) {

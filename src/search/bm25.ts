@@ -5,7 +5,7 @@ import { cached } from '../base/collections.js';
 import { argumentsOf } from '../catalog/schema.js';
 import { checkQueryLength, post, type Ranker, Scoreboard, type Searchable } from './ranker.js';
 import type { Search } from './search.js';
-import { createTermReader } from './terms.js';
+import { termsOf } from './terms.js';
 
 const MOST_QUERY_CHARS = 500;
 /** The API's weights are unpublished, so these are assumed. */
@@ -17,16 +17,20 @@ const WEIGHT_DECIMALS = 9;
 export const BM25: Search = { name: 'bm25', index: createBm25 };
 
 export function createBm25(tools: readonly Searchable[]): Ranker {
-  const termsOf = createTermReader();
-  const rank = indexBm25(tools, FIELD_WEIGHTS, termsOf, ({ sentName, source }) => {
-    const terms: string[] = [];
-    for (const { name, description } of argumentsOf(source)) termsOf(description, termsOf(name, terms));
-    return {
-      name: termsOf(sentName.replace(/^mcp__/, '')),
-      description: termsOf(source.description),
-      arguments: terms,
-    };
-  });
+  const rank = indexBm25(
+    tools,
+    FIELD_WEIGHTS,
+    (query) => termsOf(query),
+    ({ sentName, source }) => {
+      const terms: string[] = [];
+      for (const { name, description } of argumentsOf(source)) termsOf(description, termsOf(name, terms));
+      return {
+        name: termsOf(sentName.replace(/^mcp__/, '')),
+        description: termsOf(source.description),
+        arguments: terms,
+      };
+    },
+  );
   return (query, limit) => {
     checkQueryLength(query, MOST_QUERY_CHARS);
     return rank(query, limit);
@@ -37,7 +41,7 @@ export function createBm25(tools: readonly Searchable[]): Ranker {
 export function indexBm25<Name extends string>(
   tools: readonly Searchable[],
   fldWeights: Readonly<Record<Name, number>>,
-  termsOf: (query: string) => readonly string[],
+  termsOfQuery: (query: string) => readonly string[],
   fieldsOf: (tool: Searchable) => Record<Name, string[]>,
 ): Ranker {
   const engine = createEngine();
@@ -58,7 +62,7 @@ export function indexBm25<Name extends string>(
   const weights = new Map<string, number[]>();
   const board = new Scoreboard(tools.length);
   return (query, limit) => {
-    for (const term of termsOf(query)) {
+    for (const term of termsOfQuery(query)) {
       const holders = postings.get(term) ?? [];
       const own = cached(weights, term, () =>
         holders.map((index) => documents[index]?.freq[termIds[term] as number] as number),

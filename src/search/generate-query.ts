@@ -26,7 +26,7 @@ export interface Memory {
 
 export function memoryOf(name: string, description: Field): Memory {
   const words = (field: Field): string[] =>
-    unique(wordsIn(field).flatMap(partsOf))
+    unique(unique(wordsIn(field)).flatMap(partsOf))
       .filter((word) => !STOP_WORDS.has(word) && word.length <= LONGEST_WORD && !/^\d+$/.test(word))
       .sort(compareText);
   return { name: words(name), description: words(description) };

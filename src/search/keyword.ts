@@ -5,6 +5,7 @@ import { partsOf, wordsIn } from '../catalog/words.js';
 import { indexByName, SELECT_PREFIX } from './by-name.js';
 import { post, type Ranker, Scoreboard, type Searchable } from './ranker.js';
 import type { Search } from './search.js';
+import { membersOfAny, WordIndex } from './word-index.js';
 
 /** The hint's weight is assumed; the others explain the recorded searches. */
 const SCORES = { namePart: 12, inName: 6, inHint: 4, inDescription: 2 };
@@ -27,14 +28,16 @@ function createKeyword(tools: readonly Searchable[]): Ranker {
   const board = new Scoreboard(tools.length);
 
   const rank = (query: string, limit: number): number[] => {
-    if (names.includes(query)) return [names.indexOf(query)];
+    if (!query.includes(' ') && names.includes(query)) return [names.indexOf(query)];
     const prefixed = /^mcp__./.test(query) ? names.flatMap((name, index) => (name.startsWith(query) ? index : [])) : [];
     if (prefixed.length > 0) return prefixed.slice(0, limit);
     const words = query.split(/\s+/).filter(Boolean);
-    const required = words.filter((word) => /^\+./.test(word)).map((word) => scoresOf(word.slice(1)));
-    for (const word of words)
-      for (const [index, score] of scoresOf(word.replace(/^\+(?=.)/, ''))) board.add(index, score);
-    return board.takeBest(limit, (index) => required.every((scores) => scores.has(index)));
+    const required = words.filter((word) => /^\+./.test(word)).map((word) => new Set(scoresOf(word.slice(1)).tools));
+    for (const word of words) {
+      const { tools: touched, scores } = scoresOf(word.replace(/^\+(?=.)/, ''));
+      for (let index = 0; index < touched.length; index++) board.add(touched[index] as number, scores[index] as number);
+    }
+    return board.takeBest(limit, (index) => required.every((holders) => holders.has(index)));
   };
   return (query, limit) =>
     SELECT_PREFIX.test(query)
@@ -42,25 +45,36 @@ function createKeyword(tools: readonly Searchable[]): Ranker {
       : rank(query.trim().toLowerCase(), limit).map((index) => at(order, index));
 }
 
+/** A tool is listed once for each way in which the word touches it. */
+interface WordScores {
+  readonly tools: number[];
+  readonly scores: number[];
+}
+
 /** Makes a function from one word of a query to its score for each tool that it touches. */
-function createWordScorer(tools: readonly Searchable[]): (word: string) => ReadonlyMap<number, number> {
+function createWordScorer(tools: readonly Searchable[]): (word: string) => WordScores {
   const names = tools.map(({ sentName }) => {
     const text = sentName.replace(/^mcp__/, '').toLowerCase();
     return { text, parts: sentName.startsWith('mcp__') ? text.split('_') : partsOf(sentName) };
   });
   const inDescription = createWordFinder(tools.map(({ source }) => source.description));
   const inHint = createWordFinder(tools.map(({ source }) => source.searchHint ?? ''));
-  const known = new Map<string, Map<number, number>>();
+  const inNames = new WordIndex(names.map(({ text }) => text));
+  const known = new Map<string, WordScores>();
   return (word) =>
     cached(known, word, () => {
-      const scores = new Map<number, number>();
-      const add = (index: number, score: number): unknown => scores.set(index, (scores.get(index) ?? 0) + score);
-      names.forEach(({ text, parts }, index) => {
+      const found: WordScores = { tools: [], scores: [] };
+      const add = (index: number, score: number): void => {
+        found.tools.push(index);
+        found.scores.push(score);
+      };
+      for (const index of membersOfAny([inNames.holdersOf(word)], names.length)) {
+        const { text, parts } = at(names, index);
         if (text.includes(word)) add(index, parts.includes(word) ? SCORES.namePart : SCORES.inName);
-      });
+      }
       for (const index of inHint(word)) add(index, SCORES.inHint);
       for (const index of inDescription(word)) add(index, SCORES.inDescription);
-      return scores;
+      return found;
     });
 }
 
@@ -72,6 +86,6 @@ function createWordFinder(fields: readonly Field[]): (text: string) => readonly 
   return (text) => {
     const [first = [], ...rest] = wordsIn(text).map((word) => postings.get(word) ?? []);
     const others = rest.map((holders) => new Set(holders));
-    return first.filter((index) => others.every((holders) => holders.has(index)));
+    return rest.length === 0 ? first : first.filter((index) => others.every((holders) => holders.has(index)));
   };
 }

@@ -49,12 +49,15 @@ export class Scoreboard {
     const { scores, scored } = this;
     const order = (a: number, b: number): number => (scores[b] as number) - (scores[a] as number) || a - b;
     let best: number[] = [];
-    let worst: number | undefined;
+    let worst = -1;
+    let floor = 0;
     for (const index of scored) {
-      if ((worst !== undefined && order(index, worst) > 0) || !accept(index)) continue;
+      const score = scores[index] as number;
+      if (score < floor || (score === floor && index > worst) || !accept(index)) continue;
       if (best.push(index) < 2 * limit) continue;
       best = best.sort(order).slice(0, limit);
-      worst = best.at(-1);
+      worst = best.at(-1) as number;
+      floor = scores[worst] as number;
     }
     best = best.sort(order).slice(0, limit);
     for (const index of scored) scores[index] = 0;

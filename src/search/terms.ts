@@ -1,5 +1,4 @@
 import stem from 'wink-porter2-stemmer';
-import { cached } from '../base/collections.js';
 import type { Field } from '../catalog/catalog.js';
 import { partsOf, wordsIn } from '../catalog/words.js';
 
@@ -13,18 +12,21 @@ export const STOP_WORDS: ReadonlySet<string> = new Set(
 /** The stemmer mangles words with digits, and is slow on very long ones. */
 const STEMMABLE = /^[a-z]{3,30}$/;
 
-/** Makes a function from a field to its BM25 terms. It remembers each word that it has met. */
-export function createTermReader(): (field: Field, terms?: string[]) => string[] {
-  const stems = new Map<string, string>();
-  const known = new Map<string, string[]>();
-  const termsOfWord = (word: string): string[] =>
-    partsOf(word)
-      .filter((part) => !STOP_WORDS.has(part))
-      .map((part) => (STEMMABLE.test(part) ? cached(stems, part, () => stem(part)) : part));
-  return (field, terms = []) => {
-    for (const word of wordsIn(field)) {
-      for (const term of known.get(word) ?? cached(known, word, () => termsOfWord(word))) terms.push(term);
-    }
-    return terms;
-  };
+/** The terms of each word met so far. It starts again when it is this full. */
+const MOST_WORDS_REMEMBERED = 200_000;
+const known = new Map<string, readonly string[]>();
+
+function termsOfWord(word: string): readonly string[] {
+  if (known.size >= MOST_WORDS_REMEMBERED) known.clear();
+  const parts = partsOf(word);
+  const plain = (): string[] => (STOP_WORDS.has(word) ? [] : [STEMMABLE.test(word) ? stem(word) : word]);
+  const terms = parts[0] === word ? plain() : parts.flatMap((part) => known.get(part) ?? termsOfWord(part));
+  known.set(word, terms);
+  return terms;
+}
+
+/** Adds a field's BM25 terms to a list. */
+export function termsOf(field: Field, terms: string[] = []): string[] {
+  for (const word of wordsIn(field)) for (const term of known.get(word) ?? termsOfWord(word)) terms.push(term);
+  return terms;
 }

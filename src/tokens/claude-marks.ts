@@ -8,10 +8,14 @@ const [SPACE, APOSTROPHE] = [0x20, 0x27];
 /** Kinds of character. A run of one kind of sign is marked as a whole, and so is a run of letters. */
 const [OTHER, LETTER, CAPITAL, COMMON_SIGN, RARE_SIGN, NUMERAL] = [1, 2, 3, 4, 5, 6];
 const KINDS: readonly (readonly [RegExp, number])[] = [
-  [/[0-9\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uac00-\ud7a3]/, OTHER],
+  // ASCII comes first, since the patterns for all of Unicode are slow to compile.
+  [/[a-z]/, LETTER],
+  [/[A-Z]/, CAPITAL],
+  [/[!-/:-~]/, COMMON_SIGN],
+  [/[\t\n 0-9\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uac00-\ud7a3]/, OTHER],
   [/(?=\p{Alphabetic})\p{Uppercase}/u, CAPITAL],
   [/\p{Alphabetic}/u, LETTER],
-  [/[!-~—»«•°„–−£§€…√→（№†└│།·─═█]/, COMMON_SIGN],
+  [/[—»«•°„–−£§€…√→（№†└│།·─═█]/, COMMON_SIGN],
   [/(?![\u3001-\u303f])[\p{P}\p{S}\p{Cf}\p{Variation_Selector}]/u, RARE_SIGN],
   [/[\p{No}\p{Nd}]/u, NUMERAL],
 ];
@@ -67,7 +71,8 @@ export class Marker {
   }
 
   private addWord(text: string, start: number): number {
-    let [end, capitals] = [start, 0];
+    let end = start;
+    let capitals = 0;
     for (let kind = kindAt(text, end); isLetter(kind); kind = kindAt(text, ++end)) if (kind === CAPITAL) capitals++;
     const isShifted = capitals === 1 && kindAt(text, start) === CAPITAL;
     const isCaps = this.isOld && capitals === end - start && capitals >= SHORTEST_CAPS_WORD;

@@ -2,6 +2,7 @@
 
 import { readVocabulary } from '#runtime';
 import { MARKS, Marker } from './claude-marks.js';
+import { StretchCounts } from './stretch-counts.js';
 import { Trie } from './trie.js';
 
 /** Claude's tokenizer changed with Opus 4.7. */
@@ -13,6 +14,7 @@ interface Vocabulary {
   readonly bytePrefixes: readonly string[];
 }
 
+const END_MARK = MARKS.eow;
 const isHighSurrogate = (code: number): boolean => code >= 0xd800 && code < 0xdc00;
 const isLowSurrogate = (code: number): boolean => code >= 0xdc00 && code < 0xe000;
 
@@ -24,6 +26,8 @@ export class ClaudeCounter {
   private readonly byteTokens = new Uint8Array(0x110000);
   /** By position in a stretch, the fewest tokens that reach it. */
   private fewest = new Int32Array(0);
+
+  private readonly known = new StretchCounts((codes, start, end) => this.tile(codes, start, end));
 
   constructor(generation: Generation) {
     const text = Object.entries(MARKS).reduce(
@@ -39,11 +43,16 @@ export class ClaudeCounter {
   count(text: string): number {
     const codes = this.marker.mark(text);
     if (this.fewest.length <= codes.length) this.fewest = new Int32Array(2 * codes.length + 1);
-    let [tokens, start] = [0, 0];
+    let tokens = 0;
+    let start = 0;
+    let hash = 0;
     // No piece goes on past an end mark, so each stretch up to one is tiled by itself.
     for (let index = 0; index < codes.length; index++) {
-      if (codes[index] !== MARKS.eow && index < codes.length - 1) continue;
-      tokens += this.tile(codes, start, index + 1);
+      const code = codes[index] as number;
+      hash = (Math.imul(hash, 31) + code) | 0;
+      if (code !== END_MARK && index < codes.length - 1) continue;
+      tokens += this.known.of(codes, start, index + 1, hash);
+      hash = 0;
       start = index + 1;
     }
     return tokens;
@@ -61,7 +70,8 @@ export class ClaudeCounter {
         if (node === 0) break;
         if (pieces.isWord(node) && before + 1 < (fewest[to] as number)) fewest[to] = before + 1;
       }
-      const [code, next] = [codes[from] as number, from + 1 < end ? (codes[from + 1] as number) : 0];
+      const code = codes[from] as number;
+      const next = from + 1 < end ? (codes[from + 1] as number) : 0;
       const isPair = isHighSurrogate(code) && isLowSurrogate(next);
       const to = from + (isPair ? 2 : 1);
       if ((fewest[to] as number) <= before + 1) continue;

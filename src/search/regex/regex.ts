@@ -2,10 +2,10 @@ import { at, lazy } from '../../base/collections.js';
 import { argumentsOf } from '../../catalog/schema.js';
 import { checkQueryLength, type Ranker, type Searchable } from '../ranker.js';
 import type { Search } from '../search.js';
+import { hasMember, membersOfAny, WordIndex } from '../word-index.js';
 import { MOST_PATTERN_CHARS, PATTERN_QUERIES } from './pattern-queries.js';
 import { type Atom, parsePattern, sourceOf } from './python-pattern.js';
 import { compileUnordered } from './unordered-match.js';
-import { hasMember, membersOfAny, WordIndex } from './word-index.js';
 
 /** The API's regex search. */
 export const REGEX: Search = {

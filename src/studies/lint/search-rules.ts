@@ -6,7 +6,7 @@ import { argumentsOf } from '../../catalog/schema.js';
 import { partsOf, wordsIn } from '../../catalog/words.js';
 import { QUERIES_PER_TOOL } from '../../search/query-pool.js';
 import { querySyntaxOf, rankerFor } from '../../search/searches.js';
-import { createTermReader, STOP_WORDS } from '../../search/terms.js';
+import { STOP_WORDS, termsOf } from '../../search/terms.js';
 import type { SizedTool } from '../../vendors/toolset.js';
 import { FEWEST_TOKENS_WORTH_SAVING, type Rule } from './rule.js';
 
@@ -42,6 +42,14 @@ export const hardToFind: Rule = ({ scenario, tools }) => {
   const stride = searchStride(tools.length);
   const missesOf = (tool: SizedTool): { words: string; matches: (readonly number[])[] } | undefined => {
     const name = wordsIn(tool.name).flatMap(partsOf);
+    // Words of its own always match a tool, so with room for every tool it cannot be missed.
+    if (
+      tools.length <= settings.limit &&
+      !search.syntax &&
+      name.some((word) => /^[a-z]{3}/.test(word) && !STOP_WORDS.has(word)) &&
+      termsOf(tool.source.description).length > 0
+    )
+      return undefined;
     const query = querySyntaxOf(search).fromWords(name);
     const byName = rankerFor(tools, search)(query, settings.limit);
     // Our list of stop words is assumed, so a name such as get_me is not judged by it.
@@ -81,7 +89,6 @@ interface Outline {
 }
 
 export const nearDuplicates: Rule = ({ tools }) => {
-  const termsOf = createTermReader();
   const outlines = tools.map((tool) => ({
     tool,
     nameParts: new Set(wordsIn(tool.name).flatMap(partsOf)),

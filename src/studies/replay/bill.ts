@@ -1,8 +1,9 @@
 import { sum } from 'd3-array';
-import { tally } from '../../base/collections.js';
-import { priceRequest, ratesOf } from '../../engine/price.js';
+import { remembered, tally } from '../../base/collections.js';
+import { priceRequest, type Rates, ratesOf } from '../../engine/price.js';
 import { multiplierOf, WEB_SEARCH_USD } from '../../vendors/anthropic/usage.js';
 import type { BilledTokens, Pass, Response } from '../../vendors/history.js';
+import { lifetimeNames } from '../../vendors/models.js';
 import type { Model } from '../../vendors/records.js';
 
 export interface Bill extends BilledTokens {
@@ -20,12 +21,18 @@ export interface Bill extends BilledTokens {
 
 export type ModelFinder = (id: string) => Model | undefined;
 
+const ratesFor = remembered((model: Model) => {
+  const [short, long] = [0, 1].map((index) => ratesOf(model, lifetimeNames(model)[index] as string)) as [Rates, Rates];
+  return { short, long, input: { ...short, output: 0 } };
+});
+
 /** With each cache write at the rate of its own lifetime. */
-export function pricePass(pass: Pass, model: Model): { usd: number; inputUsd: number } {
-  const [short, long] = [ratesOf(model, '5m'), ratesOf(model, '1h')];
+function pricePass(pass: Pass, model: Model): { usd: number; inputUsd: number } {
+  const { short, long, input } = ratesFor(model);
   const longShare = pass.cacheWriteTokens > 0 ? Math.min(1, pass.hourWriteTokens / pass.cacheWriteTokens) : 0;
-  const rates = { ...short, write: short.write + longShare * (long.write - short.write) };
-  return { usd: priceRequest(rates, pass), inputUsd: priceRequest({ ...rates, output: 0 }, pass) };
+  const plain = priceRequest(short, pass);
+  const extra = longShare * (priceRequest(long, pass) - plain);
+  return { usd: plain + extra, inputUsd: priceRequest(input, pass) + extra };
 }
 
 export function multiplierFor({ modifiers }: Response, model: Model): number {
@@ -39,7 +46,10 @@ export function billOf(responses: readonly Response[], modelOf: ModelFinder): Bi
   const unknownModifiers = new Set<string>();
   for (const response of responses) {
     for (const pass of [response.usage, ...response.otherPasses]) {
-      for (const key of Object.keys(tokens) as (keyof BilledTokens)[]) tokens[key] += pass[key];
+      tokens.inputTokens += pass.inputTokens;
+      tokens.cacheWriteTokens += pass.cacheWriteTokens;
+      tokens.cacheReadTokens += pass.cacheReadTokens;
+      tokens.outputTokens += pass.outputTokens;
       const model = modelOf(pass.model);
       if (!model) {
         unpriced.push(pass.model);

@@ -127,10 +127,11 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
           (billOf([{ ...response, otherPasses: [], webSearches: 0 }], modelOf)[key] ?? 0)
         : 0,
     );
+  const bills = segments.map((segment) => billOf(segment.responses, modelOf).usd);
   const partsBy = (nameOf: (segment: Segment) => string): ReplayedPart[] =>
     groups(range(segments.length), (index) => nameOf(at(segments, index))).map(([name, indexes]) => {
       const own = permute(segments, indexes);
-      const billedUsd = sum(own, (segment) => billOf(segment.responses, modelOf).usd);
+      const billedUsd = sum(permute(bills, indexes));
       return {
         name,
         sessions: unique(own.map(({ evidence: { conversation } }) => conversation.sessionId ?? conversation)).length,

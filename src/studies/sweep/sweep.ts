@@ -73,6 +73,8 @@ const SLOW_AXES = [
 /** An experiment's cells, each of which can be run by itself. */
 export class Sweep {
   readonly size: number;
+  /** About how many it simulates. */
+  readonly requests: number;
   private readonly axes: Experiment['axes'];
   /** Clients that are compared do the same work, whatever their own presets are. */
   private readonly shared: Options;
@@ -83,7 +85,7 @@ export class Sweep {
   constructor(
     readonly experiment: Experiment,
     readonly catalogs: ReadonlyMap<string, Catalog>,
-    private readonly base: Options = {},
+    readonly base: Options = {},
   ) {
     this.axes = sort(experiment.axes, ({ name }) =>
       SLOW_AXES.includes(name) ? SLOW_AXES.indexOf(name) : SLOW_AXES.length,
@@ -99,7 +101,8 @@ export class Sweep {
       sessions += settings.trials;
       requests += settings.trials * expectedRequests(settings);
     }
-    checkWork('sweep', sessions, requests * experiment.policies.length);
+    this.requests = requests * experiment.policies.length;
+    checkWork('sweep', sessions, this.requests);
   }
 
   *[Symbol.iterator](): Generator<CellResult> {

@@ -75,13 +75,17 @@ export class TranscriptReader {
   }
 
   private add(line: JsonObject, text: string): void {
-    const logged = [line, line.response, line.message].find((part) => asObject(part).type === 'message');
     if (line.type === 'assistant') this.addResponse(line, asObject(line.message), this.progressOf(line));
     else if (line.type === 'user') this.addUserLine(line);
     else if (line.type === 'attachment') this.addAttachment(line);
     else if (line.type === 'progress') this.addSubagentLine(line);
     else if (line.type === 'system') this.progressOf(line).isCompacted ||= line.subtype === 'compact_boundary';
-    else if (logged) this.addLogged(line, asObject(logged));
+    else this.addOther(line, text);
+  }
+
+  private addOther(line: JsonObject, text: string): void {
+    const logged = [line, line.response, line.message].find((part) => asObject(part).type === 'message');
+    if (logged) this.addLogged(line, asObject(logged));
     else if (text.includes('"usage"')) this.counts.unknownType++;
   }
 
@@ -182,9 +186,12 @@ export class TranscriptReader {
       progress,
     );
     if (response !== fresh) this.counts.repeated++;
-    if (outputOf(fresh) >= outputOf(response)) Object.assign(response, billing);
+    if (response !== fresh && outputOf(fresh) >= outputOf(response)) Object.assign(response, billing);
     response.endSeconds = Math.max(response.endSeconds, endSeconds);
-    Object.assign(progress, { latest: response, seconds: undefined, isNewTurn: false, isCompacted: false });
+    progress.latest = response;
+    progress.seconds = undefined;
+    progress.isNewTurn = false;
+    progress.isCompacted = false;
     const calls = blocksOf(message, 'tool_use');
     response.calls = this.joined(
       response.calls,
@@ -238,5 +245,5 @@ function blocksOf(holder: JsonObject, type: string): JsonObject[] {
 function secondsOf({ timestamp, time, created_at }: JsonObject): number | undefined {
   const given = timestamp ?? time ?? created_at;
   if (typeof given === 'number') return given > 1e11 ? given / 1000 : given;
-  return Date.parse(String(given)) / 1000 || undefined;
+  return (typeof given === 'string' && Date.parse(given) / 1000) || undefined;
 }

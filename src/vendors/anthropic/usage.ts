@@ -35,8 +35,8 @@ export function billingOf(message: JsonObject, model: string): Billing {
   const iterations = asArray(usage.iterations).map(asObject);
   const last = iterations.length > 1 ? iterations.findLast(({ type = 'message' }) => type === 'message') : undefined;
   const own = passOf(last ?? usage, model);
-  const modifiers = MODIFIER_KEYS.flatMap((key) =>
-    PLAIN_VALUES.has(String(usage[key] ?? '')) ? [] : `${key}=${usage[key]}`,
+  const modifiers = MODIFIER_KEYS.filter((key) => !PLAIN_VALUES.has(String(usage[key] ?? ''))).map(
+    (key) => `${key}=${usage[key]}`,
   );
   if (/^(us|eu|apac|jp|au)\.anthropic\./.test(model)) modifiers.push('endpoint=regional');
   const chars = (): number => sum(asArray(message.content), (block) => asText(asObject(block).text)?.length);

@@ -1,5 +1,5 @@
-import { at, cached } from '../../base/collections.js';
-import { post } from '../ranker.js';
+import { at, cached } from '../base/collections.js';
+import { post } from './ranker.js';
 
 /** The texts that are in every one of these bitmaps. A search often stops early, so they are intersected as it goes. */
 export type TextSet = readonly Int32Array[];
