@@ -1,4 +1,4 @@
-import { deviation, mean, quantileSorted } from 'd3-array';
+import { deviation, quantileSorted } from 'd3-array';
 import { at } from '../base/collections.js';
 
 /** A smaller difference than this share of the cost is a tie. */
@@ -28,10 +28,17 @@ export interface Saving {
   readonly isTie: boolean;
 }
 
+/** As d3's mean, which takes several times as long on a typed array. */
+export function meanOf(samples: Float64Array): number {
+  let total = 0;
+  for (let index = 0; index < samples.length; index++) total += samples[index] as number;
+  return total / samples.length;
+}
+
 export function summarize(samples: Float64Array): Summary {
   const sorted = samples.slice().sort();
   const quantile = (p: number): number => quantileSorted(sorted as unknown as number[], p) as number;
-  return { mean: mean(samples) as number, p10: quantile(0.1), p50: quantile(0.5), p90: quantile(0.9) };
+  return { mean: meanOf(samples), p10: quantile(0.1), p50: quantile(0.5), p90: quantile(0.9) };
 }
 
 /** Student's t, by the Cornish-Fisher expansion where that is good to 1%. */
@@ -54,8 +61,8 @@ function estimate(center: number, margin: number | null, scale = 1): Estimate {
 /** What `candidate` saves against `reference`, trial by trial. The percentage is a ratio of means. */
 export function pairedSaving(reference: Float64Array, candidate: Float64Array): Saving {
   const differences = reference.map((value, trial) => value - at(candidate, trial));
-  const base = mean(reference) || Number.POSITIVE_INFINITY;
-  const amount = estimate(mean(differences) as number, marginOf(differences));
+  const base = meanOf(reference) || Number.POSITIVE_INFINITY;
+  const amount = estimate(meanOf(differences), marginOf(differences));
   const ratio = amount.mean / base;
   const percent = estimate(
     100 * ratio,

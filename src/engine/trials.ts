@@ -1,4 +1,3 @@
-import { mean } from 'd3-array';
 import { at, cached } from '../base/collections.js';
 import { mix } from '../base/random.js';
 import type { Plan } from '../policies/plan.js';
@@ -6,6 +5,7 @@ import { takesExactNames } from '../search/search.js';
 import type { Timeline } from '../workload/timeline.js';
 import { Infeasible, type Observer, Totals } from './ledger.js';
 import { Session } from './session.js';
+import { meanOf } from './statistics.js';
 
 const TOTALS = Object.keys(new Totals()) as (keyof Totals)[];
 
@@ -79,7 +79,7 @@ function trialsOf<O>(samplesOf: (name: keyof Totals) => Float64Array, observer: 
   const byTotal = <T>(figureOf: (name: keyof Totals) => T): Record<keyof Totals, T> =>
     Object.fromEntries(TOTALS.map((name) => [name, figureOf(name)])) as Record<keyof Totals, T>;
   const samples = byTotal(samplesOf);
-  return { samples, means: byTotal((name) => mean(samples[name]) as number), observer };
+  return { samples, means: byTotal((name) => meanOf(samples[name])), observer };
 }
 
 /** The batches of one plan as one outcome, which has the first batch's observer. */

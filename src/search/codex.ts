@@ -4,7 +4,7 @@ import stem from 'wink-porter2-stemmer';
 import { cached } from '../base/collections.js';
 import type { Field } from '../catalog/catalog.js';
 import { headingsOf } from '../catalog/schema.js';
-import { wordsIn } from '../catalog/words.js';
+import { byWord, wordsIn } from '../catalog/words.js';
 import { indexBm25 } from './bm25.js';
 import type { Search } from './search.js';
 import { SELECT } from './select.js';
@@ -22,17 +22,16 @@ const STOP_WORDS = new Set(
 /** The stemmer mangles words with digits, and is slow on very long ones. */
 const STEMMABLE = /^[a-z_]{3,100}$/;
 
+const termOf = byWord((word) => (STEMMABLE.test(word) ? stem(word) : word));
+
 /** Codex's own BM25, in which `create_issue` is one word. */
 export const CODEX_BM25: Search = {
   name: 'codex-bm25',
   index(tools) {
-    const stems = new Map<string, string>();
     const termsOf = (field: Field = ''): string[] =>
       wordsIn(field)
         .map((word) => word.toLowerCase())
-        .flatMap((word) =>
-          STOP_WORDS.has(word) ? [] : cached(stems, word, () => (STEMMABLE.test(word) ? stem(word) : word)),
-        );
+        .flatMap((word) => (STOP_WORDS.has(word) ? [] : termOf(word)));
     const servers = new Map<unknown, string[]>();
     return indexBm25(tools, { text: 1 }, termsOf, ({ name, sentName, source, owner }) => {
       const instructions = typeof owner?.instructions === 'string' ? owner.instructions : owner?.words;

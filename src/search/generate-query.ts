@@ -1,7 +1,6 @@
-import { compareText, unique } from '../base/collections.js';
 import type { Random } from '../base/random.js';
 import type { Field } from '../catalog/catalog.js';
-import { partsOf, wordsIn } from '../catalog/words.js';
+import { byWord, partsOf, wordsIn } from '../catalog/words.js';
 import { STOP_WORDS } from './terms.js';
 
 /**
@@ -24,11 +23,16 @@ export interface Memory {
   readonly description: readonly string[];
 }
 
+const memorableParts = byWord((word) =>
+  partsOf(word).filter((part) => !STOP_WORDS.has(part) && part.length <= LONGEST_WORD && !/^\d+$/.test(part)),
+);
+
 export function memoryOf(name: string, description: Field): Memory {
-  const words = (field: Field): string[] =>
-    unique(unique(wordsIn(field)).flatMap(partsOf))
-      .filter((word) => !STOP_WORDS.has(word) && word.length <= LONGEST_WORD && !/^\d+$/.test(word))
-      .sort(compareText);
+  const words = (field: Field): string[] => {
+    const found = new Set<string>();
+    for (const word of wordsIn(field)) for (const part of memorableParts(word)) found.add(part);
+    return [...found].sort();
+  };
   return { name: words(name), description: words(description) };
 }
 

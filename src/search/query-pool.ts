@@ -14,7 +14,7 @@ export const QUERIES_PER_TOOL = 16;
 export class QueryPool {
   private readonly ranker: () => Ranker;
   private readonly labelled = new Map<number, string[]>();
-  private readonly memories = new Map<number, Memory>();
+  private readonly memories = new Map<number, { memory: Memory; seed: number }>();
   private readonly rankings = new Map<number, { depth: number; ids: readonly number[] }>();
 
   constructor(
@@ -70,8 +70,11 @@ export class QueryPool {
     const labelled = this.labelled.get(id)?.[index];
     if (labelled !== undefined) return labelled;
     const tool = at(this.tools, id);
-    const memory = cached(this.memories, id, () => memoryOf(tool.name, tool.source.description));
-    const random = new Random(mix(mixText(this.seed, toolKey(tool)), index));
+    const { memory, seed } = cached(this.memories, id, () => ({
+      memory: memoryOf(tool.name, tool.source.description),
+      seed: mixText(this.seed, toolKey(tool)),
+    }));
+    const random = new Random(mix(seed, index));
     return querySyntaxOf(this.search).generate(memory, this.noise, random);
   }
 

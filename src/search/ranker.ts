@@ -29,6 +29,9 @@ export function checkQueryLength(query: string, mostChars: number): void {
     throw new SearchError('invalid_tool_input', `the query is over ${mostChars} characters`);
 }
 
+/** Past this many matches, sorting is quicker. */
+const MOST_BY_INSERTION = 200;
+
 /** Sums scores per tool, and yields the best. Equal scores go in the order of their indexes. */
 export class Scoreboard {
   private readonly scores: Float64Array;
@@ -47,19 +50,22 @@ export class Scoreboard {
   /** The best `limit`, after which the board is empty again. */
   takeBest(limit: number, accept: (index: number) => boolean = () => true): number[] {
     const { scores, scored } = this;
-    const order = (a: number, b: number): number => (scores[b] as number) - (scores[a] as number) || a - b;
+    const comesBefore = (a: number, b: number): boolean =>
+      (scores[a] as number) > (scores[b] as number) || (scores[a] === scores[b] && a < b);
     let best: number[] = [];
-    let worst = -1;
-    let floor = 0;
-    for (const index of scored) {
-      const score = scores[index] as number;
-      if (score < floor || (score === floor && index > worst) || !accept(index)) continue;
-      if (best.push(index) < 2 * limit) continue;
-      best = best.sort(order).slice(0, limit);
-      worst = best.at(-1) as number;
-      floor = scores[worst] as number;
-    }
-    best = best.sort(order).slice(0, limit);
+    if (limit > MOST_BY_INSERTION)
+      best = scored
+        .filter(accept)
+        .sort((a, b) => (comesBefore(a, b) ? -1 : 1))
+        .slice(0, limit);
+    else
+      for (const index of scored) {
+        let place = Math.min(best.length, limit - 1);
+        if ((best.length === limit && !comesBefore(index, best[place] as number)) || !accept(index)) continue;
+        for (; place > 0 && comesBefore(index, best[place - 1] as number); place--)
+          best[place] = best[place - 1] as number;
+        best[place] = index;
+      }
     for (const index of scored) scores[index] = 0;
     this.scored = [];
     return best;

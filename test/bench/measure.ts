@@ -9,7 +9,7 @@ export const CLI = here('../../dist/cli.cjs');
 /** Runs Node once in a scratch folder, and gives the whole process's time. */
 function runOnce({ args, folder, isIsolated }, preload = []) {
   const [program, ...words] = [...(isIsolated ? LOOPBACK_ONLY : []), process.execPath, ...preload, ...args];
-  const env = { ...(isIsolated ? { PATH: process.env.PATH } : process.env), HOME: folder };
+  const env = { PATH: process.env.PATH, HOME: folder };
   const start = performance.now();
   const { status, stderr } = spawnSync(program, words, { cwd: folder, env, stdio: ['ignore', 'ignore', 'pipe'] });
   // Exit 1 is an incomplete result, as from a transcript with an unsized server.

@@ -1,5 +1,5 @@
 import { least, mean } from 'd3-array';
-import { unique } from '../../base/collections.js';
+import { at, unique } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import { pairedSaving, type Saving } from '../../engine/statistics.js';
 import { costsOfSuccess, isFeasible, type Outcome, runTrials } from '../../engine/trials.js';
@@ -29,6 +29,9 @@ import {
   settingFor,
 } from '../shared/verdict.js';
 import { type Sensitivity, sensitivityOf } from './sensitivity.js';
+
+/** The sessions behind the figures that only a remark gives. */
+const REMARK_TRIALS = 60;
 
 export interface CompareOptions extends Options {
   /** Also swing each assumption. */
@@ -107,10 +110,10 @@ export function compare(catalog: Catalog, given: CompareOptions = {}): Compariso
   const { policies: _, current: __, otherSearches: ___, ...settings } = options;
   const typical = compareOnce(catalog, options);
   const search = options.otherSearches?.[typical.otherSearches.findIndex(({ isBest }) => isBest)] ?? options.search;
-  const at = (standIns: 'low' | 'high'): Verdicts => compareOnce(catalog, { ...options, standIns }, false);
+  const sized = (standIns: 'low' | 'high'): Verdicts => compareOnce(catalog, { ...options, standIns }, false);
   return {
     ...typical,
-    range: typical.incomplete ? rangeOf(at('low'), typical, at('high')) : null,
+    range: typical.incomplete ? rangeOf(sized('low'), typical, sized('high')) : null,
     sensitivity: sensitivity ? sensitivityOf(catalog, { ...settings, search }) : null,
   };
 }
@@ -162,14 +165,13 @@ export function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail
   const builtinsOnly = hasDetail
     ? buildPlan(own, { key: 'built-ins only', keeps: ({ role }) => role === 'mcp' })
     : eager;
-  const plans = [...entries, ...subscribers].map(({ plan }) => plan);
-  const outcomeOf = runTrials(
-    [eager, lazy, builtinsOnly, ...plans, ...miscounted.flatMap((plan) => plan ?? [])],
-    testbed,
-  );
+  const plansOf = (list: typeof entries): Plan[] => list.map(({ plan }) => plan);
+  const outcomeOf = runTrials([eager, lazy, ...plansOf(entries), ...miscounted.flatMap((plan) => plan ?? [])], testbed);
+  const few = { ...testbed, trials: hasDetail ? Math.min(testbed.trials, REMARK_TRIALS) : 0 };
+  const roughOutcomeOf = runTrials([eager, lazy, builtinsOnly, ...plansOf(subscribers)], few);
 
-  const run = (list: typeof entries): Contender[] =>
-    list.map((entry) => ({ ...entry, outcome: outcomeOf(entry.plan) }));
+  const run = (list: typeof entries, find = outcomeOf): Contender[] =>
+    list.map((entry) => ({ ...entry, outcome: find(entry.plan) }));
   const contenders = run(entries);
   const now = currentAmong(contenders, current);
   const ranking = rank(contenders, now);
@@ -194,12 +196,12 @@ export function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail
       ...(rows[policies.length + index] as CompareRow),
       notes: contextWithoutPairing(other).notes.filter((note) => !context.notes.includes(note)),
     })),
-    verdict: ranking ? verdictOf(ranking, now, run(subscribers), current) : null,
+    verdict: ranking ? verdictOf(ranking, now, run(subscribers, roughOutcomeOf), current) : null,
     current,
     auto: { ...thresholdCount(scenario), flipPercent: flipPercent(scenario) },
     alike: alikeGroups(contenders.slice(0, policies.length)),
     savingBySource: hasDetail
-      ? savingBySource(scenario, outcomeOf(eager), outcomeOf(builtinsOnly), outcomeOf(lazy))
+      ? savingBySource(scenario, [eager, builtinsOnly, lazy].map(roughOutcomeOf), [eager, lazy].map(outcomeOf))
       : null,
     sessionsPerMonth: settings.sessionsPerMonth,
     ...assumedIn(testbed, describeMargin(rows)),
@@ -258,13 +260,18 @@ function verdictOf(
   };
 }
 
+/** Splits the whole saving in the proportion that a few sessions give. */
 function savingBySource(
   { toolset }: Scenario,
-  eager: Outcome,
-  builtinsOnly: Outcome,
-  lazy: Outcome,
+  few: readonly Outcome[],
+  all: readonly Outcome[],
 ): Verdicts['savingBySource'] {
   if (!toolset.model.supportsToolSearch || toolset.tools.every(({ role }) => role === 'mcp')) return null;
-  if (!isFeasible(eager) || !isFeasible(builtinsOnly) || !isFeasible(lazy)) return null;
-  return { builtinsUsd: eager.means.usd - builtinsOnly.means.usd, serversUsd: builtinsOnly.means.usd - lazy.means.usd };
+  const outcomes = [...few, ...all];
+  if (!outcomes.every(isFeasible)) return null;
+  const usd = (index: number): number => at(outcomes, index).means.usd;
+  const [rough, whole] = [usd(0) - usd(2), usd(3) - usd(4)];
+  // A saving near zero has no proportions, so there the built-ins' part stands as it is.
+  const builtinsUsd = (usd(0) - usd(1)) * (Math.abs(whole / rough - 1) < 0.5 ? whole / rough : 1);
+  return { builtinsUsd, serversUsd: whole - builtinsUsd };
 }

@@ -1,5 +1,5 @@
 import { groups, max, sort, sum } from 'd3-array';
-import { at, tally } from '../../base/collections.js';
+import { at, lazy, tally } from '../../base/collections.js';
 import { quote } from '../../base/error.js';
 import { listSome } from '../../base/format.js';
 import { argumentsOf } from '../../catalog/schema.js';
@@ -85,7 +85,7 @@ interface Outline {
   readonly tool: SizedTool;
   readonly nameParts: ReadonlySet<string>;
   readonly argumentNames: ReadonlySet<string>;
-  readonly terms: ReadonlySet<string>;
+  terms(): ReadonlySet<string>;
 }
 
 export const nearDuplicates: Rule = ({ tools }) => {
@@ -93,7 +93,7 @@ export const nearDuplicates: Rule = ({ tools }) => {
     tool,
     nameParts: new Set(wordsIn(tool.name).flatMap(partsOf)),
     argumentNames: new Set(argumentsOf(tool.source).map(({ name }) => name)),
-    terms: new Set(termsOf(tool.source.description)),
+    terms: lazy(() => new Set(termsOf(tool.source.description))),
   }));
   const shapeOf = ({ nameParts, argumentNames }: Outline): string =>
     `${[READING_VERBS, DESTROYING_VERBS].findIndex((verbs) => sharedCount(nameParts, verbs) > 0)} ${argumentNames.size}`;
@@ -122,7 +122,9 @@ export const nearDuplicates: Rule = ({ tools }) => {
 };
 
 function sharedCount(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
-  return sum(a, (item) => Number(b.has(item)));
+  let count = 0;
+  for (const item of a) if (b.has(item)) count++;
+  return count;
 }
 
 function differInOneAtMost(a: ReadonlySet<string>, b: ReadonlySet<string>): boolean {
@@ -131,11 +133,9 @@ function differInOneAtMost(a: ReadonlySet<string>, b: ReadonlySet<string>): bool
 
 /** Shared boilerplate makes unrelated descriptions look alike, so unrelated names call for nearly the same words. */
 function areAlike(a: Outline, b: Outline): boolean {
-  const shared = sharedCount(a.terms, b.terms);
-  const similarity = shared / (a.terms.size + b.terms.size - shared);
+  if (!differInOneAtMost(a.argumentNames, b.argumentNames)) return false;
+  const shared = sharedCount(a.terms(), b.terms());
+  const similarity = shared / (a.terms().size + b.terms().size - shared);
   const haveKindredNames = differInOneAtMost(a.nameParts, b.nameParts) && sharedCount(a.nameParts, b.nameParts) >= 2;
-  return (
-    differInOneAtMost(a.argumentNames, b.argumentNames) &&
-    similarity >= (haveKindredNames ? SIMILARITY.kindredNames : SIMILARITY.otherNames)
-  );
+  return similarity >= (haveKindredNames ? SIMILARITY.kindredNames : SIMILARITY.otherNames);
 }

@@ -4,6 +4,8 @@ import { buildScenario, type Scenario } from '../../policies/scenario.js';
 import { knownTools, serverTools } from '../../vendors/toolset.js';
 
 const MOST_TOOLS_TRIED = 300;
+/** A search takes longer the more tools there are, so of a large catalog fewer are tried. */
+const MOST_TOOL_PAIRS = 400_000;
 /** A tool is harder to find once this share of its queries has stopped finding it. */
 const CLEAR_DROP = 0.25;
 
@@ -19,7 +21,7 @@ export interface Findability {
 /** A `select` by exact name never misses, so Claude Code is judged on its keyword search. */
 export function compareFindability(before: Scenario, after: Scenario, shared: ReadonlySet<string>): Findability | null {
   const search = after.search.inWords ?? after.search;
-  const stride = Math.ceil(shared.size / MOST_TOOLS_TRIED);
+  const stride = Math.ceil(shared.size / Math.min(MOST_TOOLS_TRIED, Math.max(50, MOST_TOOL_PAIRS / shared.size)));
   const known = knownTools(after.toolset)
     .map(toolKey)
     .filter((key) => shared.has(key));
