@@ -6,6 +6,8 @@ const project = (name, folder, exclude = []) => ({
     name,
     include: [`${folder}/**/*.test.ts`],
     exclude: exclude.map((other) => `test/${other}/**`),
+    // Loading the source once for each worker, and not for each file, saves a fifth of the run.
+    isolate: false,
     setupFiles: 'test/support/setup.ts',
     testTimeout: 180_000,
     hookTimeout: 600_000,

@@ -97,35 +97,41 @@ export function identifyServers(
   identities: Readonly<Record<string, string | number>>,
   bundled: readonly Server[],
 ): Catalog {
-  return Object.entries(identities).reduce((rest, [given, identity]) => {
-    const all = [...rest.missing, ...rest.servers];
-    const own = findNamed(all, given, ({ name }) => name);
-    if (!own)
-      throw unknownName(
-        '--as',
-        'server',
-        given,
-        all.map(({ name }) => name),
-      );
-    const { name, alwaysLoad, place } = own as Server;
-    const [servers, missing] = [
-      rest.servers.filter((other) => other !== own),
-      rest.missing.filter((other) => other !== own),
-    ];
-    const toolCount = Number(/^~?(\d+)( ?tools?)?$/.exec(String(identity))?.[1]);
-    if (toolCount <= LIMITS.tools)
-      return {
-        ...rest,
-        servers,
-        missing: [...missing, { name, alwaysLoad, toolCount, reason: `you gave it ${toolCount} tools` }],
-      };
-    const profile = findNamed(bundled, String(identity), (server) => server.name);
-    if (!profile)
-      throw new InputError(
-        '--as',
-        `${quote(identity)} is not a bundled server or a number of tools`,
-        'Write it like ours=github or ours=40. toolsim list shows the bundled ones.',
-      );
-    return { ...rest, missing, servers: [...servers, renameServer({ ...profile, alwaysLoad, place }, name)] };
-  }, catalog);
+  return Object.entries(identities).reduce((rest, pair) => identify(rest, pair, bundled), catalog);
+}
+
+function identify(
+  rest: Catalog,
+  [given, identity]: readonly [string, string | number],
+  bundled: readonly Server[],
+): Catalog {
+  const all = [...rest.missing, ...rest.servers];
+  const own = findNamed(all, given, ({ name }) => name);
+  if (!own)
+    throw unknownName(
+      '--as',
+      'server',
+      given,
+      all.map(({ name }) => name),
+    );
+  const { name, alwaysLoad, place } = own as Server;
+  const [servers, missing] = [
+    rest.servers.filter((other) => other !== own),
+    rest.missing.filter((other) => other !== own),
+  ];
+  const toolCount = Number(/^~?(\d+)( ?tools?)?$/.exec(String(identity))?.[1]);
+  if (toolCount <= LIMITS.tools)
+    return {
+      ...rest,
+      servers,
+      missing: [...missing, { name, alwaysLoad, toolCount, reason: `you gave it ${toolCount} tools` }],
+    };
+  const profile = findNamed(bundled, String(identity), (server) => server.name);
+  if (!profile)
+    throw new InputError(
+      '--as',
+      `${quote(identity)} is not a bundled server or a number of tools`,
+      'Write it like ours=github or ours=40. toolsim list shows the bundled ones.',
+    );
+  return { ...rest, missing, servers: [...servers, renameServer({ ...profile, alwaysLoad, place }, name)] };
 }

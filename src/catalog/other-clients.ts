@@ -155,8 +155,9 @@ export function readOtherClient(
 function mergedKeyByKey(document: JsonObject, weaker: readonly ConfigLayer[]): JsonObject {
   const entries = Object.entries(serverTable(document) ?? {}).map(([name, entry]) => [
     name,
-    weaker.reduce(
-      (merged, layer) => ({ ...asObject(serverTable(layer.document)?.[name]), ...merged }),
+    Object.assign(
+      {},
+      ...weaker.map((layer) => asObject(serverTable(layer.document)?.[name])).reverse(),
       asObject(entry),
     ),
   ]);

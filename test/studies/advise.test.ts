@@ -71,12 +71,13 @@ test("on a found setup it uses the project's history, and its lines give the fir
     );
   const { changes, advised, historySessions } = await json('advise');
   expect([historySessions, changes.length > 1]).toEqual([12, true]);
-  const files = groups(
-    changes.flatMap(({ edits }) => edits),
-    ({ file }) => file,
-  );
+  const files = groups(changes, ({ file }) => file);
+  const merged = (parts) => ({
+    ...Object.assign({}, ...parts),
+    permissions: { deny: parts.flatMap(({ permissions }) => permissions?.deny ?? []) },
+  });
   for (const [file, edits] of files)
-    write(file.replace('~', 'home'), Object.assign({}, ...edits.map(({ lines }) => JSON.parse(lines.join('')))));
+    write(file.replace('~', 'home'), merged(edits.map(({ lines }) => JSON.parse(lines.join('')))));
   const { policies } = await json('compare --trials 1');
   expect(policies.find(({ isCurrent }) => isCurrent).firstRequestTokens).toBe(advised.firstRequestTokens);
 });

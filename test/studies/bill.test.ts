@@ -61,12 +61,12 @@ test('a fork gives one result, whichever file is read first', async () => {
 });
 
 test.each([
-  ['a miss inside the lifetime', { usage: [0, 100_000, 0, 0], seconds: 10 }, 0.625 + 0.05],
-  ['a hit past the lifetime', { usage: [0, 0, 100_000, 0], seconds: 4000 }, 2 * 0.625],
+  ['a miss inside the lifetime', { usage: [0, 100_000, 0, 20], seconds: 10 }, 0.625 + 0.05],
+  ['a hit past the lifetime', { usage: [0, 0, 100_000, 20], seconds: 4000 }, 2 * 0.625],
 ])('%s is kept, unless the replay is blind', async (_, second, blindUsd) => {
-  const text = transcript('s', [{ usage: [0, 100_000, 0, 0] }, second]);
+  const text = transcript('s', [{ usage: [0, 100_000, 0, 20] }, second]);
   expect((await replayed(text)).actual.errorPercent).toBeCloseTo(0, 9);
-  expect((await replayed(text, { isBlind: true })).actual.usd).toBeCloseTo(blindUsd, 9);
+  expect((await replayed(text, { isBlind: true })).actual.usd).toBeCloseTo(blindUsd + 40 * 25e-6, 9);
 });
 
 test("a plugin's server and a connector are sized from their profiles", async () => {

@@ -14,7 +14,8 @@ test('a search that never finds its tool is never advised', () => {
 test('the order of searches does not decide the verdict', () => {
   const searches = ['bm25', searchBy('blind', () => [])];
   const bestOf = ([search, other]) =>
-    compare(loadCatalog(['notion']), { client: 'api', search, otherSearches: [other], trials: 50 }).verdict;
+    compare(loadCatalog(['github-all', 'grafana']), { client: 'api', search, otherSearches: [other], trials: 50 })
+      .verdict;
   for (const order of [searches, searches.toReversed()])
     expect(bestOf(order)).toMatchObject({ best: 'lazy', search: 'bm25' });
 });
@@ -88,7 +89,7 @@ test('a result that goes to a file is remarked on', () => {
 test('a sweep and compare give one saving where sessions fail, and most failing is never advised', () => {
   const [catalog, options] = [
     loadCatalog(['github-all']),
-    { client: 'api', noise: 0.8, sharedPrefix: false, trials: 100 },
+    { client: 'api', noise: 0.95, sharedPrefix: false, trials: 100 },
   ];
   const { policies, verdict } = compare(catalog, options);
   const [eager, lazy] = policies;

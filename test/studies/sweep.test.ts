@@ -142,3 +142,11 @@ test.each(['compare', 'simulate'])('%s writes a chart and a CSV', async (command
   expect(read('c.svg')).toMatch(/^<svg .*slack \(8 tools\)/);
   expect(csv('c.csv')[0]).toHaveProperty(command === 'compare' ? 'usd_per_session' : 'context_tokens');
 });
+
+test('a sweep that is shared among threads gives the cells of one that is not', async () => {
+  const document = { servers: ['slack'], turns: [30, 40, 50], trials: 2000, policies: ['eager', 'auto:5', 'lazy'] };
+  const sweep = new Sweep(parseExperiment({ document }), new Map([['slack', loadCatalog(['slack'])]]));
+  const shared = [];
+  for await (const cell of cellsOf(sweep)) shared.push(cell);
+  expect(shared).toEqual([...sweep]);
+});

@@ -13,7 +13,7 @@ import { flipPercent } from '../../policies/auto.js';
 import { parsePolicy } from '../../policies/policies.js';
 import type { CellChange, Experiment } from '../../settings/experiment.js';
 import { variedAxes } from '../../settings/experiment.js';
-import { type Options, withDefaults } from '../../settings/settings.js';
+import { type Options, parseOptions, withDefaults } from '../../settings/settings.js';
 import { settingsWithin } from '../../settings/within.js';
 import { serverTools } from '../../vendors/toolset.js';
 import { expectedRequests } from '../../workload/generate.js';
@@ -72,6 +72,8 @@ const SLOW_AXES = [
 
 /** An experiment's cells, each of which can be run by itself. */
 export class Sweep {
+  /** Settings for every cell, under the experiment's own. */
+  readonly base: Options;
   readonly size: number;
   /** About how many it simulates. */
   readonly requests: number;
@@ -85,8 +87,10 @@ export class Sweep {
   constructor(
     readonly experiment: Experiment,
     readonly catalogs: ReadonlyMap<string, Catalog>,
-    readonly base: Options = {},
+    given: Options = {},
   ) {
+    const base = parseOptions({ ...given });
+    this.base = base;
     this.axes = sort(experiment.axes, ({ name }) =>
       SLOW_AXES.includes(name) ? SLOW_AXES.indexOf(name) : SLOW_AXES.length,
     );
