@@ -52,3 +52,11 @@ export interface Observer {
 
 /** A session that cannot go on. */
 export class Infeasible extends Error {}
+
+export interface SessionOptions {
+  /** Seeds the searches. Without it, a `select` loads just what it needs. */
+  readonly searchSeed?: number;
+  readonly observer?: Observer;
+  /** What is cached at the start, where that is known. */
+  readonly warmTokens?: number;
+}

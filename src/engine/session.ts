@@ -4,25 +4,17 @@ import { formatCount } from '../base/format.js';
 import { mix } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
 import type { Components, Plan } from '../policies/plan.js';
-import { tokensIn } from '../tokens/size.js';
 import type { BilledTokens } from '../vendors/history.js';
 import { cacheLifetime } from '../vendors/models.js';
 import type { Model } from '../vendors/records.js';
 import { serverTools } from '../vendors/toolset.js';
 import { REPLY, type Step, type StepEvents, type Timeline } from '../workload/timeline.js';
 import { Finder } from './finder.js';
-import { Infeasible, type Observer, type RequestKind, Totals } from './ledger.js';
+import { Infeasible, type Observer, type RequestKind, type SessionOptions, Totals } from './ledger.js';
 import { priceRequest, type Rates, ratesOf } from './price.js';
 import { PromptCache, subagentLifetime } from './prompt-cache.js';
+import { Reminders } from './reminders.js';
 import { type IdleCompaction, idleCompactionIn, requestSeconds } from './time.js';
-
-export interface SessionOptions {
-  /** Seeds the searches. Without it, a `select` loads just what it needs. */
-  readonly searchSeed?: number;
-  readonly observer?: Observer;
-  /** What is cached at the start, where that is known. */
-  readonly warmTokens?: number;
-}
 
 /** The session loop. One instance runs any number of timelines under one plan. */
 export class Session {
@@ -35,7 +27,7 @@ export class Session {
   private readonly windowTokens: number;
   private readonly compactAtTokens: number;
   private readonly hasUnstableTools: boolean;
-  private readonly reminders: { afterCall: number; afterSearch: number; periodic: number };
+  private readonly reminders: Reminders;
   /** A tool is in context if its entry here equals `era`. A new session or a compaction raises `era`, unloading all. */
   private readonly loadedInEra: Int32Array;
   private subagent: Session | undefined;
@@ -60,7 +52,7 @@ export class Session {
     private readonly finder = new Finder(plan),
   ) {
     const { settings, toolset } = plan.scenario;
-    const { model, baseline, encoding } = toolset;
+    const { model } = toolset;
     const lifetime = depth > 0 ? subagentLifetime(plan.scenario) : settings.cache;
     this.cache = new PromptCache(
       cacheLifetime(model, lifetime).ttlSeconds,
@@ -75,11 +67,7 @@ export class Session {
     this.speed = model.speed;
     this.idle = idleCompactionIn(plan.scenario);
     this.loadedInEra = new Int32Array(toolset.tools.length);
-    this.reminders = {
-      afterCall: tokensIn(baseline.reminderTokens, encoding) + tokensIn(baseline.callNoteTokens, encoding),
-      afterSearch: tokensIn(baseline.reminderTokens, encoding) + tokensIn(baseline.loadNoteTokens, encoding),
-      periodic: tokensIn(baseline.periodicReminder?.tokens, encoding),
-    };
+    this.reminders = new Reminders(toolset);
   }
 
   /** Throws Infeasible where the session cannot be run. */
@@ -115,7 +103,8 @@ export class Session {
     this.request(tool === REPLY ? 'reply' : 'call', tool, outputTokens);
     if (tool === REPLY && this.depth === 0) this.observer?.onTurnEnd?.(this.turn, this.components(), this.totals);
     this.conversationTokens += outputTokens + step.resultTokens;
-    if (!this.isObserved) this.addReminders(tool === REPLY ? 0 : this.reminders.afterCall);
+    if (!this.isObserved)
+      this.conversationTokens += this.reminders.after(tool === REPLY ? 'reply' : 'call', this.requests);
     if (events) this.applyEventsAfter(events);
   }
 
@@ -192,13 +181,6 @@ export class Session {
     return new Infeasible(`a request in turn ${this.turn + 1} needs ${needed} tokens, and the window holds ${window}`);
   }
 
-  private addReminders(tokens: number): void {
-    const { everyRequests = 1, untilRequest = this.requests } =
-      this.plan.scenario.toolset.baseline.periodicReminder ?? {};
-    const isDue = this.requests % everyRequests === 0 && this.requests <= untilRequest;
-    this.conversationTokens += tokens + (isDue ? this.reminders.periodic : 0);
-  }
-
   private has(tool: number): boolean {
     return this.plan.upFront[tool] === 1 || this.loadedInEra[tool] === this.era;
   }
@@ -226,7 +208,7 @@ export class Session {
     this.seconds += this.request('search', tool, outputTokens);
     this.totals.searches++;
     this.conversationTokens += outputTokens;
-    if (!this.isObserved) this.addReminders(this.reminders.afterSearch);
+    if (!this.isObserved) this.conversationTokens += this.reminders.after('search', this.requests);
     this.load(matches);
   }
 

@@ -78,7 +78,7 @@ test("on a found setup it uses the project's history, and its lines give the fir
   });
   for (const [file, edits] of files)
     write(file.replace('~', 'home'), merged(edits.map(({ lines }) => JSON.parse(lines.join('')))));
-  const { policies } = await json('compare --trials 1');
+  const { policies } = await json('compare --trials 1 --model opus-5');
   expect(policies.find(({ isCurrent }) => isCurrent).firstRequestTokens).toBe(advised.firstRequestTokens);
 });
 

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { findBreakEvens, parseExperiment, Sweep } from '../../src/index.js';
+import { cellsOf } from '../../src/files/sweep-workers.js';
+import { findBreakEvens, loadCatalog, parseExperiment, Sweep } from '../../src/index.js';
 import { experimentSchema } from '../../src/settings/experiment-schema.js';
 import { expectRefusal, ROOT, sandbox, unwrapped } from '../support/cli.js';
 import { call, sizedCatalog, sizedProfile, TOY, turn } from '../support/toy.js';

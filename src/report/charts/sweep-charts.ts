@@ -1,6 +1,6 @@
 import { groups, sort } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
-import { formatPercent, wordsOf } from '../../base/format.js';
+import { formatPercent } from '../../base/format.js';
 import { LIMITS } from '../../base/limits.js';
 import { asText, field } from '../../base/values.js';
 import type { Estimate } from '../../engine/statistics.js';
@@ -11,7 +11,7 @@ import { type ChartRequest, DEFINITION_TOKENS, variedAxes } from '../../settings
 import { identityOfPolicy, type PolicyResult } from '../../studies/shared/policy-result.js';
 import { prepareTestbed } from '../../studies/shared/testbed.js';
 import { ledgerOf } from '../../studies/simulate.js';
-import type { Cell, Labels, Sweep } from '../../studies/sweep/sweep.js';
+import type { Cell, Sweep } from '../../studies/sweep/sweep.js';
 import { typicalTrial } from '../../studies/sweep/typical-session.js';
 import { expectedRequests } from '../../workload/generate.js';
 import { csv, type Row } from '../csv.js';
@@ -19,42 +19,19 @@ import { describeLabels, formatLabel } from '../text/sweep.js';
 import { drawBars } from './bars.js';
 import { chartNames, planCharts } from './chart-plan.js';
 import { type CurvePanel, drawCurves, type Point } from './curves.js';
-import { contestIn, growthIn, lowerFirst, outcomesIn, rangeIn, thresholdIn, trendIn, upperFirst } from './findings.js';
+import { contestIn, growthIn, lowerFirst, outcomesIn, rangeIn, thresholdIn, trendIn } from './findings.js';
 import { type Canvas, type Caption, LIGHT } from './frame.js';
 import { drawGrowth, placeRequests } from './growth.js';
 import { drawMap, type MapCell } from './map.js';
 import { figureOf, type MetricStyle, metricStyle } from './metrics.js';
 import { GROWTH_SUBTITLE } from './study-charts.js';
 import { otherStyle, PALETTE, policyStyle, policyStyles } from './styles.js';
+import { labelOf, pick, spread } from './sweep-axes.js';
 import { sweepCaption } from './sweep-caption.js';
 import { marksOn, pointsAlong, resultOf } from './sweep-curves.js';
 
 const MOST = { panels: 6, lines: 8, otherPolicies: 5, barGroups: 12, growthPanels: 3, mapSide: 60 };
 const SELECTION = 'This is a selection; results.csv has every cell.';
-const AXIS_LABELS: Readonly<Record<string, string>> = {
-  turns: 'Turns per session',
-  toolsNeeded: 'Server tools used per session',
-  threshold: 'N in auto:N, as % of the window',
-  serverCount: 'Servers',
-  catalogSize: 'Tools in the catalog',
-  limit: 'Matches per search',
-  window: 'Window (tokens)',
-  overhead: 'Overhead (tokens)',
-  [DEFINITION_TOKENS]: 'Tokens of definitions',
-};
-
-const labelOf = (axis: string): string => AXIS_LABELS[axis] ?? upperFirst(wordsOf(axis));
-const pick = (labels: Labels, names: readonly string[]): Labels =>
-  Object.fromEntries(names.map((name) => [name, labels[name] as string]));
-
-/** At most `count` items, evenly spread, with the first and the last. */
-function spread<T>(items: readonly T[], count: number): readonly T[] {
-  return items.length <= count
-    ? items
-    : Array.from({ length: count }, (_, index) =>
-        at(items, Math.round((index * (items.length - 1)) / Math.max(1, count - 1))),
-      );
-}
 
 export interface Chart {
   /** Of its files, without the ending. */

@@ -102,7 +102,8 @@ export function fitWorkload(history: History, { catalog, bundled = [], models }:
     compactAt:
       model && largest > buildScenario(catalogOf([]), withDefaults({ model })).compactAtTokens ? largest : undefined,
     keepsIdleContext: steps.some(outlastsIdleCompaction) || undefined,
-    overhead: rounded(Math.max(0, mean(openings) ?? 0)),
+    // Without the catalog, an app's tools could not be told from its other text.
+    overhead: isFromApi && !catalog?.servers.length ? undefined : rounded(Math.max(0, mean(openings) ?? 0)),
     ...fitLengths(main),
     toolsNeeded: rounded(
       isFromApi
