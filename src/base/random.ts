@@ -27,6 +27,11 @@ export class Random {
     return (this.generator.next() >>> 0) / 2 ** 32;
   }
 
+  /** As `below` of two to this power, and quicker. */
+  bits(count: number): number {
+    return this.generator.next() >>> (32 - count);
+  }
+
   below(count: number): number {
     return (this.fraction() * count) | 0;
   }

@@ -34,6 +34,6 @@ export function priceRequest(rates: Rates, usage: BilledTokens): number {
   const input = inputTokens * rates.input + cacheWriteTokens * rates.write + cacheReadTokens * rates.read;
   const output = outputTokens * rates.output;
   return (
-    (isLong ? input * rates.longPromptMultiplier + output * rates.longPromptOutputMultiplier : input + output) / 1e6
+    (isLong ? input * rates.longPromptMultiplier + output * rates.longPromptOutputMultiplier : input + output) * 1e-6
   );
 }

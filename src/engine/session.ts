@@ -97,7 +97,7 @@ export class Session {
     this.seconds += step.pauseSeconds - idleSeconds;
     if (events) this.applyEventsBefore(events);
     this.conversationTokens += step.promptTokens;
-    if (tool >= 0 || events || this.isFull) this.prepare(step);
+    if (events || (tool >= 0 && !this.has(tool)) || this.isFull) this.prepare(step);
 
     const outputTokens = step.outputTokens + (tool >= 0 && !this.plan.upFront[tool] ? this.plan.extraCallTokens : 0);
     this.request(tool === REPLY ? 'reply' : 'call', tool, outputTokens);
@@ -187,8 +187,8 @@ export class Session {
 
   private loadNeeds({ tool, events }: Step): void {
     if (tool >= 0 && !this.plan.upFront[tool]) for (const matches of events?.searches ?? []) this.search(tool, matches);
-    const together = events?.alsoNeeds?.filter((id) => !this.has(id)) ?? [];
-    if (together.length > 0) this.search(at(together, 0), together);
+    const together = events?.alsoNeeds?.filter((id) => !this.has(id));
+    if (together?.length) this.search(at(together, 0), together);
     if (tool < 0 || this.has(tool)) return;
     const searchSeed =
       this.searchSeed === undefined ? undefined : mix(this.searchSeed, this.totals.compactions * 2 + this.depth);

@@ -1,5 +1,4 @@
-import { deviation, quantileSorted } from 'd3-array';
-import { at } from '../base/collections.js';
+import { quantileSorted } from 'd3-array';
 
 /** A smaller difference than this share of the cost is a tie. */
 const TIE_PERCENT = 2;
@@ -48,8 +47,11 @@ function t95(freedom: number): number {
 
 /** Half of the 95% interval of the samples' mean. */
 export function marginOf(samples: Float64Array): number | null {
-  const spread = deviation(samples);
-  return spread === undefined ? null : (t95(samples.length - 1) * spread) / Math.sqrt(samples.length);
+  const { length } = samples;
+  const center = meanOf(samples);
+  let squares = 0;
+  for (let index = 0; index < length; index++) squares += ((samples[index] as number) - center) ** 2;
+  return length < 2 ? null : t95(length - 1) * Math.sqrt(squares / (length - 1) / length);
 }
 
 function estimate(center: number, margin: number | null, scale = 1): Estimate {
@@ -60,13 +62,13 @@ function estimate(center: number, margin: number | null, scale = 1): Estimate {
 
 /** What `candidate` saves against `reference`, trial by trial. The percentage is a ratio of means. */
 export function pairedSaving(reference: Float64Array, candidate: Float64Array): Saving {
-  const differences = reference.map((value, trial) => value - at(candidate, trial));
+  const differences = reference.map((value, trial) => value - (candidate[trial] as number));
   const base = meanOf(reference) || Number.POSITIVE_INFINITY;
   const amount = estimate(meanOf(differences), marginOf(differences));
   const ratio = amount.mean / base;
   const percent = estimate(
     100 * ratio,
-    marginOf(differences.map((difference, trial) => difference - ratio * at(reference, trial))),
+    marginOf(differences.map((difference, trial) => difference - ratio * (reference[trial] as number))),
     100 / base,
   );
   const coversZero = amount.low !== null && amount.high !== null && amount.low <= 0 && amount.high >= 0;

@@ -60,8 +60,9 @@ class Run<O extends Observer | undefined> {
         searchSeed: searchSeedFor(this.plan, timeline, this.source.seed, trial + (this.source.firstTrial ?? 0)),
         observer: this.observer,
       });
+      const { samples } = this;
       let index = 0;
-      for (const name in totals) at(this.samples, index++)[trial] = totals[name as keyof Totals];
+      for (const name in totals) (samples[index++] as Float64Array)[trial] = totals[name as keyof Totals];
     } catch (error) {
       if (!(error instanceof Infeasible)) throw error;
       this.infeasible = error.message;
@@ -129,5 +130,6 @@ export function failsMostly(outcome: Outcome<unknown>): boolean {
 export function costsOfSuccess(outcome: Outcome<unknown>, usdPerSearch = 0): Float64Array | undefined {
   if (!isFeasible(outcome) || outcome.means.failed === 1) return undefined;
   const { samples, means } = outcome;
+  if (usdPerSearch === 0 && means.failed === 0) return samples.usd;
   return samples.usd.map((usd, trial) => (usd + usdPerSearch * at(samples.searches, trial)) / (1 - means.failed));
 }

@@ -63,7 +63,8 @@ export function indexBm25<Name extends string>(
   const board = new Scoreboard(tools.length);
   return (query, limit) => {
     for (const term of termsOfQuery(query)) {
-      const holders = postings.get(term) ?? [];
+      const holders = postings.get(term);
+      if (!holders) continue;
       const own = cached(weights, term, () =>
         holders.map((index) => documents[index]?.freq[termIds[term] as number] as number),
       );

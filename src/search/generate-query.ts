@@ -41,7 +41,7 @@ export function memoryOf(name: string, description: Field): Memory {
  * @param reusesName Once every word is used, it starts again on the name, and does not turn to vague words.
  */
 export function wordsFrom(memory: Memory, random: Random, reusesName = false): (chanceWrong: number) => string {
-  const unused = { name: [...memory.name], description: [...memory.description] };
+  const unused = { name: memory.name.slice(), description: memory.description.slice() };
   return (chanceWrong) => {
     if (reusesName && unused.name.length + unused.description.length === 0) unused.name = [...memory.name];
     const isWrong = random.fraction() < chanceWrong;

@@ -8,7 +8,7 @@ export class Trie {
 
   constructor(words: readonly string[]) {
     // There are no more nodes than characters, so the table never fills.
-    const size = 2 ** Math.ceil(Math.log2(words.reduce((chars, word) => chars + word.length, 2)));
+    const size = 2 ** Math.ceil(Math.log2(words.join('').length + 2));
     this.parents = new Int32Array(size);
     this.codes = new Uint16Array(size);
     this.states = new Uint8Array(size);

@@ -10,7 +10,8 @@ export interface Spread {
 /** A fixed amount, or a skewed spread. */
 export type Distribution = number | Spread;
 
-export const QUANTILES = 1024;
+export const QUANTILE_BITS = 10;
+export const QUANTILES = 2 ** QUANTILE_BITS;
 const P90_ODDS = 9;
 const TAIL_START = Math.round(0.9 * QUANTILES);
 const STEEPEST_TAIL = 8;

@@ -2,7 +2,7 @@ import { at } from '../base/collections.js';
 import { mix, Random } from '../base/random.js';
 import { CHARS_PER_TOKEN, type Encoding } from '../tokens/size.js';
 import type { SizedTool, Toolset } from '../vendors/toolset.js';
-import { type Distribution, meanOfDistribution, QUANTILES, quantilesOf } from './distribution.js';
+import { type Distribution, meanOfDistribution, QUANTILE_BITS, QUANTILES, quantilesOf } from './distribution.js';
 import { createNeeds, type NeedSettings, type Needs } from './needs.js';
 import { CORE_CALL, eventsOf, keptResultTokens, REPLY, type Step, type Timeline } from './timeline.js';
 
@@ -36,6 +36,8 @@ const STREAMS = { requests: 1, needs: 2, places: 3, builtins: 4, events: 5, leng
 const STRIDES = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37].map(Math.sqrt);
 
 const TURN_STRIDES = [(1 + Math.sqrt(5)) / 2, Math.E];
+
+const fractionOf = (value: number): number => value - Math.floor(value);
 
 /** How long a result of so many tokens is. Assumed. */
 const RESULT_CHARS_PER_TOKEN: Readonly<Record<Encoding, number>> = {
@@ -117,7 +119,7 @@ export class Workload {
     if (turnSpread === 0 || turns === 1) return turns;
     const spread = (turnSpread * turns) / (turns - 1);
     const power = spread * (spread + Math.hypot(spread, 1));
-    const [fraction, rounding] = TURN_STRIDES.map((stride) => (at(this.offsets, 0) + trial * stride) % 1) as [
+    const [fraction, rounding] = TURN_STRIDES.map((stride) => fractionOf(at(this.offsets, 0) + trial * stride)) as [
       number,
       number,
     ];
@@ -132,7 +134,7 @@ export class Workload {
       const first = steps.length;
       const fraction =
         trial !== undefined && turn < STRIDES.length
-          ? (at(this.offsets, turn) + trial * at(STRIDES, turn)) % 1
+          ? fractionOf((this.offsets[turn] as number) + trial * (STRIDES[turn] as number))
           : random.fraction();
       const lengths = trial === undefined ? this.subagentRequests : this.requestsPerTurn;
       for (let left = (lengths[(fraction * QUANTILES) | 0] as number) - 1; left > 0; left--)
@@ -141,8 +143,9 @@ export class Workload {
       // The growth after a reply includes the next prompt.
       reply.resultTokens = Math.max(0, reply.resultTokens - promptTokens);
       steps.push(reply);
-      at(steps, first).promptTokens = promptTokens;
-      at(steps, first).pauseSeconds = this.pauseSeconds[random.below(QUANTILES)] as number;
+      const opening = steps[first] as Step;
+      opening.promptTokens = promptTokens;
+      opening.pauseSeconds = this.pauseSeconds[random.below(QUANTILES)] as number;
     }
     at(steps, 0).pauseSeconds = 0;
 
@@ -176,7 +179,7 @@ export class Workload {
 
   /** Output and growth share one quantile. That keeps both distributions as measured, and growth above output. */
   private drawStep(turn: number, tool: number, random: Random): Step {
-    const quantile = random.below(QUANTILES);
+    const quantile = random.bits(QUANTILE_BITS);
     const outputTokens = this.outputTokens[quantile] as number;
     const resultTokens = Math.max(0, (this.growthTokens[quantile] as number) - outputTokens);
     return {

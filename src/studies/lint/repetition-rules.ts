@@ -74,6 +74,7 @@ export const wastedDefinitions: Rule = (subject) => {
 };
 
 export const boilerplate: Rule = (subject) => {
+  if (subject.tools.length < FEWEST_REPEATS) return [];
   const sentences = textTools(subject).flatMap(({ tool }) => {
     const own = argumentsOf({ ...tool, inputSchema: withoutDefinitions(tool.inputSchema) });
     const texts = [tool.description, ...own.map(({ description }) => description as string)];

@@ -46,8 +46,7 @@ export const hardToFind: Rule = ({ scenario, tools }) => {
     if (
       tools.length <= settings.limit &&
       !search.syntax &&
-      name.some((word) => /^[a-z]{3}/.test(word) && !STOP_WORDS.has(word)) &&
-      termsOf(tool.source.description).length > 0
+      name.some((word) => /^[a-z]{3}/.test(word) && !STOP_WORDS.has(word))
     )
       return undefined;
     const query = querySyntaxOf(search).fromWords(name);

@@ -2,7 +2,7 @@ import { mean } from 'd3-array';
 import { at } from '../../base/collections.js';
 import type { Observer } from '../../engine/ledger.js';
 import { type MetricName, mapMetrics } from '../../engine/metrics.js';
-import { marginOf, pairedSaving, type Saving } from '../../engine/statistics.js';
+import { marginOf, meanOf, pairedSaving, type Saving } from '../../engine/statistics.js';
 import { costsOfSuccess, isFeasible, joinOutcomes, type Outcome, runTrials } from '../../engine/trials.js';
 import { EAGER } from '../../policies/eager.js';
 import type { Plan } from '../../policies/plan.js';
@@ -76,7 +76,7 @@ export function policyResult(
     firstRequestTokens: plan.openingTokens + (settings.script?.turns[0]?.promptTokens ?? settings.promptTokens),
   };
   const [ifEager, costs] = [costsOfSuccess(eager), costsOfSuccess(outcome)];
-  const usdPerSuccess = mean(costs ?? []) ?? null;
+  const usdPerSuccess = costs ? meanOf(costs) : null;
   const saving = against('usd');
   const fails = isFeasible(outcome) && outcome.means.failed > 0;
   const savings = {
