@@ -2,7 +2,6 @@
 
 import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
-import { EnvHttpProxyAgent, fetch as undiciFetch } from 'undici';
 import { isObject } from '../base/values.js';
 import type { ByteBudget } from './byte-budget.js';
 import type { Endpoint } from './launch.js';
@@ -42,6 +41,8 @@ export function fetchFor(
     noProxy: variable('no_proxy'),
   };
   const send = async (url: URL, init: RequestInit | undefined, redirect: RequestRedirect): Promise<Response> => {
+    // Loaded here, since most servers are local and never need it.
+    const { EnvHttpProxyAgent, fetch: undiciFetch } = await import('undici');
     const dispatcher = new EnvHttpProxyAgent(proxies);
     // A proxy that hangs up is tried again without end, even after the request is given up.
     init?.signal?.addEventListener('abort', () => void dispatcher.destroy());

@@ -2,13 +2,15 @@ import { createInterface } from 'node:readline/promises';
 import { InputError } from '../base/error.js';
 import { plural } from '../base/format.js';
 import type { Launch } from '../capture/launch.js';
+import { shownPath } from '../catalog/host.js';
+import { thisMachine } from '../files/host.js';
 import { tell } from './terminal.js';
 
 /** Shows what would be started, and asks unless it is approved already. */
 export async function approve(launches: readonly Launch[], isApproved: boolean): Promise<void> {
   for (const [index, { entry, display }] of launches.entries()) {
     if (entry.origin.file !== launches[index - 1]?.entry.origin.file)
-      tell(`From ${entry.origin.file} (values that could be secrets are hidden):`);
+      tell(`From ${shownPath(entry.origin.file, thisMachine())} (values that could be secrets are hidden):`);
     const variables = Object.keys(entry.env);
     tell(`  ${entry.name}: ${display}${variables.length > 0 ? `, with ${variables.join(', ')}` : ''}`);
   }

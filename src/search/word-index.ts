@@ -1,4 +1,4 @@
-import { at, cached } from '../base/collections.js';
+import { cached } from '../base/collections.js';
 import { post } from './ranker.js';
 
 /** The texts that are in every one of these bitmaps. A search often stops early, so they are intersected as it goes. */
@@ -32,12 +32,20 @@ export class WordIndex {
 
   private holdersOfPart(part: string): Int32Array {
     const holders = new Int32Array(this.length);
-    for (const number of part.length < GRAM ? this.words.keys() : (this.grams.get(part.slice(0, GRAM)) ?? [])) {
-      const entry = at(this.words, number);
-      if (!entry[0].includes(part)) continue;
-      for (const index of entry[1]) holders[index >> 5] = (holders[index >> 5] as number) | (1 << index);
+    const [first = [], last = []] = [part.slice(0, GRAM), part.slice(-GRAM)].map((gram) => this.grams.get(gram));
+    const candidates = part.length < GRAM ? [...this.words.keys()] : first.length < last.length ? first : last;
+    for (const number of candidates) {
+      const entry = this.words[number] as (typeof this.words)[number];
+      if (entry[0].includes(part)) addAll(holders, entry[1]);
     }
     return holders;
+  }
+}
+
+function addAll(bitmap: Int32Array, members: readonly number[]): void {
+  for (let position = 0; position < members.length; position++) {
+    const index = members[position] as number;
+    bitmap[index >> 5] = (bitmap[index >> 5] as number) | (1 << index);
   }
 }
 
@@ -60,7 +68,7 @@ export function hasMember(set: TextSet, text: number): boolean {
 export function* membersOfAny(sets: readonly TextSet[], textCount: number): Generator<number> {
   for (let block = 0; 32 * block < textCount; block++) {
     let bits = 0;
-    for (const set of sets) bits |= blockOf(set, block);
+    for (let index = 0; index < sets.length; index++) bits |= blockOf(sets[index] as TextSet, block);
     for (let text = 32 * block; bits !== 0 && text < textCount; text++, bits >>>= 1) if (bits & 1) yield text;
   }
 }

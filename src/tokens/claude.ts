@@ -9,6 +9,7 @@ import { Trie } from './trie.js';
 export type Generation = 'new' | 'old';
 
 interface Vocabulary {
+  /** In order of their code units, with each mark as its control character. */
   readonly pieces: readonly string[];
   /** Leading bytes of a character that count as one token, in hex. */
   readonly bytePrefixes: readonly string[];
@@ -30,11 +31,7 @@ export class ClaudeCounter {
   private readonly known = new StretchCounts((codes, start, end) => this.tile(codes, start, end));
 
   constructor(generation: Generation) {
-    const text = Object.entries(MARKS).reduce(
-      (rest, [name, code]) => rest.replaceAll(`⟨${name}⟩`, `\\u000${code}`),
-      readVocabulary(generation),
-    );
-    const { pieces, bytePrefixes }: Vocabulary = JSON.parse(text);
+    const { pieces, bytePrefixes }: Vocabulary = JSON.parse(readVocabulary(generation));
     this.marker = new Marker(generation === 'old');
     this.pieces = new Trie(pieces);
     this.bytePrefixes = new Set(bytePrefixes);
@@ -65,11 +62,9 @@ export class ClaudeCounter {
     for (let from = start; from < end; from++) {
       const before = fewest[from] as number;
       if (before + 1 >= (fewest[end] as number)) continue;
-      for (let to = from, node = 0; to < end; ) {
-        node = pieces.child(node, codes[to++] as number);
-        if (node === 0) break;
-        if (pieces.isWord(node) && before + 1 < (fewest[to] as number)) fewest[to] = before + 1;
-      }
+      pieces.restart();
+      for (let to = from; to < end && pieces.follow(codes[to++] as number); )
+        if (pieces.isWord && before + 1 < (fewest[to] as number)) fewest[to] = before + 1;
       const code = codes[from] as number;
       const next = from + 1 < end ? (codes[from + 1] as number) : 0;
       const isPair = isHighSurrogate(code) && isLowSurrogate(next);

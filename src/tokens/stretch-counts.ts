@@ -1,6 +1,6 @@
-const SLOT_BITS = 14;
+const SLOT_BITS = 15;
 const SLOTS = 2 ** SLOT_BITS;
-const LONGEST = 23;
+const LONGEST = 31;
 
 /** Remembers the count of short stretches of code units. Each has one slot, which a later stretch can take over. */
 export class StretchCounts {

@@ -1,49 +1,57 @@
-/** A set of words that is walked one UTF-16 code unit at a time. Its nodes are the slots of one hash table. */
+const SLOT_BITS = 16;
+/** Each slot holds a step (a node, a depth and a code unit) and the stretch of words that it leads to. */
+const [NODE, STEP, START, END, SLOT_SIZE] = [0, 1, 2, 3, 4];
+
+/**
+ * Walks a sorted list of words one UTF-16 code unit at a time, as a trie that is never built: a node is the stretch of
+ * words that share a prefix. Recent steps are remembered.
+ */
 export class Trie {
-  private readonly parents: Int32Array;
-  private readonly codes: Uint16Array;
-  /** 0 for a free slot, 1 for a node, and 2 for a node at which a word ends. */
-  private readonly states: Uint8Array;
-  private readonly mask: number;
+  private readonly steps = new Int32Array(SLOT_SIZE << SLOT_BITS);
+  private start = 0;
+  private end = 0;
+  private depth = 0;
 
-  constructor(words: readonly string[]) {
-    // There are no more nodes than characters, so the table never fills.
-    const size = 2 ** Math.ceil(Math.log2(words.join('').length + 2));
-    this.parents = new Int32Array(size);
-    this.codes = new Uint16Array(size);
-    this.states = new Uint8Array(size);
-    this.mask = size - 1;
-    for (const word of words) this.add(word);
+  constructor(private readonly words: readonly string[]) {}
+
+  restart(): void {
+    this.start = 0;
+    this.end = this.words.length;
+    this.depth = 0;
   }
 
-  /** The node after one more code unit, or 0 where no word goes on so. The root is 0. */
-  child(node: number, code: number): number {
-    const slot = this.slotOf(node, code);
-    return this.states[slot] === 0 ? 0 : slot + 1;
-  }
-
-  isWord(node: number): boolean {
-    return this.states[node - 1] === 2;
-  }
-
-  private add(word: string): void {
-    let node = 0;
-    for (let index = 0; index < word.length; index++) {
-      const code = word.charCodeAt(index);
-      const slot = this.slotOf(node, code);
-      this.parents[slot] = node;
-      this.codes[slot] = code;
-      this.states[slot] ||= 1;
-      node = slot + 1;
+  /** Goes on by one code unit, and says whether any word does. */
+  follow(code: number): boolean {
+    const { steps, start } = this;
+    const step = ((this.depth + 1) << 16) | code;
+    const slot = SLOT_SIZE * (Math.imul(Math.imul(start, 0x9e3779b1) + step, 0x85ebca6b) >>> (32 - SLOT_BITS));
+    if (steps[slot + NODE] !== start || steps[slot + STEP] !== step) {
+      steps[slot + NODE] = start;
+      steps[slot + STEP] = step;
+      steps[slot + START] = this.firstFrom(code);
+      steps[slot + END] = this.firstFrom(code + 1);
     }
-    this.states[node - 1] = 2;
+    this.start = steps[slot + START] as number;
+    this.end = steps[slot + END] as number;
+    this.depth++;
+    return this.start < this.end;
   }
 
-  /** Where this child is, or the free slot where it would go. */
-  private slotOf(node: number, code: number): number {
-    const { parents, codes, states, mask } = this;
-    let slot = (Math.imul(Math.imul(node, 0x9e3779b1) + code, 0x85ebca6b) >>> 10) & mask;
-    while (states[slot] !== 0 && (parents[slot] !== node || codes[slot] !== code)) slot = (slot + 1) & mask;
-    return slot;
+  /** Whether a word ends here. */
+  get isWord(): boolean {
+    return (this.words[this.start] as string).length === this.depth;
+  }
+
+  /** The first word here whose next code unit is this one or a later one. */
+  private firstFrom(code: number): number {
+    let low = this.start;
+    let high = this.end;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      const word = this.words[middle] as string;
+      if (word.length > this.depth && word.charCodeAt(this.depth) >= code) high = middle;
+      else low = middle + 1;
+    }
+    return low;
   }
 }

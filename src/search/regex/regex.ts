@@ -1,4 +1,5 @@
 import { at, lazy } from '../../base/collections.js';
+import { isAscii } from '../../base/values.js';
 import { argumentsOf } from '../../catalog/schema.js';
 import { checkQueryLength, type Ranker, type Searchable } from '../ranker.js';
 import type { Search } from '../search.js';
@@ -15,6 +16,8 @@ export const REGEX: Search = {
   returnsUpFront: true,
   profileNote: "A profile keeps each field's words but not their order, so a.*b matches where a field holds both.",
 };
+
+const NEEDS_UNICODE = /\\[pPu]|[^ -~]/;
 
 interface Field {
   readonly tool: number;
@@ -34,10 +37,15 @@ export function createRegex(tools: readonly Searchable[]): Ranker {
     const alternatives = parsePattern(pattern).map((atoms) => {
       const branches = [withoutLeadingWildcard(atoms)];
       const expression = lazy(() => new RegExp(sourceOf(branches), 'iu'));
+      // Folding all of Unicode makes a pattern slow to compile, and ASCII needs none of it.
+      const forAscii = lazy(() =>
+        NEEDS_UNICODE.test(sourceOf(branches)) ? expression() : new RegExp(sourceOf(branches), 'i'),
+      );
       const testWords = lazy(() => compileUnordered(branches));
       return {
         candidates: index.holdersOf(literalsOf(atoms)),
-        test: ({ text, isUnordered }: Field): boolean => (isUnordered ? testWords()(text) : expression().test(text)),
+        test: ({ text, isUnordered }: Field): boolean =>
+          isUnordered ? testWords()(text) : (isAscii(text) ? forAscii : expression)().test(text),
       };
     });
 

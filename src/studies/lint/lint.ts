@@ -1,4 +1,5 @@
 import { group, sort } from 'd3-array';
+import { lazy } from '../../base/collections.js';
 import { type Catalog, hasText, type Server } from '../../catalog/catalog.js';
 import { buildScenario } from '../../policies/scenario.js';
 import { BM25 } from '../../search/bm25.js';
@@ -44,8 +45,9 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
   const given = resolveSettings(rest, catalog);
   const search = findSearch(given.search ?? BM25);
   const settings = { ...given, search: search.inWords ?? search, noise: 0 };
-  const testbed = prepareTestbed(catalog, settings);
-  const { toolset } = testbed.scenario;
+  const whole = buildScenario(catalog, settings);
+  const testbed = lazy(() => prepareTestbed(catalog, settings));
+  const { toolset } = whole;
   const older = new Map(
     (against ? alignVersions(against, catalog).servers : []).map((server) => [server.name, server]),
   );
@@ -55,7 +57,7 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
     const tools = serverTools(toolset, server.name).map((tool, id) => ({ ...tool, id }));
     const alone = { ...toolset, tools };
     const scenario = {
-      ...testbed.scenario,
+      ...whole,
       toolset: alone,
       pinned: Uint8Array.from(tools, ({ isPinned }) => Number(isPinned)),
       queries: new QueryPool(tools, settings.search, settings.seed, settings.noise),
@@ -68,7 +70,7 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
       }),
     );
     const earlier = older.get(server.name);
-    return sort([...own, ...(earlier ? findCacheBreaks(testbed, earlier, server) : [])], ({ tokens }) => -tokens);
+    return sort([...own, ...(earlier ? findCacheBreaks(testbed(), earlier, server) : [])], ({ tokens }) => -tokens);
   });
 
   const isProfile = catalog.servers.some(({ tools }) => !tools.every(hasText));
@@ -87,9 +89,9 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
       : []),
   ];
   return {
-    ...contextOf(testbed.scenario),
+    ...contextOf(whole),
     notes,
-    warnings: [...catalog.warnings, ...idleWarnings(testbed.scenario)],
+    warnings: [...catalog.warnings, ...idleWarnings(whole)],
     findings,
   };
 }
