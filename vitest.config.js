@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const SLOW = ['browser', 'installed'];
@@ -18,8 +19,8 @@ const project = (name, folder, exclude = []) => ({
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build.ts',
-    // By default one core is left idle, which on two cores is half of them.
-    maxWorkers: '100%',
+    // Tests often wait on a child process, so there are more workers than cores.
+    maxWorkers: availableParallelism() + 1,
     projects: [project('unit', 'test', SLOW), ...SLOW.map((name) => project(name, `test/${name}`))],
   },
 });

@@ -1,3 +1,4 @@
+import { formatCount } from '../base/format.js';
 import type { Components } from '../policies/plan.js';
 import type { BilledTokens } from '../vendors/history.js';
 
@@ -59,4 +60,9 @@ export interface SessionOptions {
   readonly observer?: Observer;
   /** What is cached at the start, where that is known. */
   readonly warmTokens?: number;
+}
+
+export function overflowIn(turn: number, contextTokens: number, windowTokens: number): Infeasible {
+  const [needed, window] = [contextTokens, windowTokens].map(formatCount);
+  return new Infeasible(`a request in turn ${turn + 1} needs ${needed} tokens, and the window holds ${window}`);
 }

@@ -1,6 +1,5 @@
 import { sum } from 'd3-array';
 import { at } from '../base/collections.js';
-import { formatCount } from '../base/format.js';
 import { mix } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
 import type { Components, Plan } from '../policies/plan.js';
@@ -10,7 +9,7 @@ import type { Model } from '../vendors/records.js';
 import { serverTools } from '../vendors/toolset.js';
 import { REPLY, type Step, type StepEvents, type Timeline } from '../workload/timeline.js';
 import { Finder } from './finder.js';
-import { Infeasible, type Observer, type RequestKind, type SessionOptions, Totals } from './ledger.js';
+import { Infeasible, type Observer, overflowIn, type RequestKind, type SessionOptions, Totals } from './ledger.js';
 import { priceRequest, type Rates, ratesOf } from './price.js';
 import { PromptCache, subagentLifetime } from './prompt-cache.js';
 import { Reminders } from './reminders.js';
@@ -135,7 +134,7 @@ export class Session {
   /** Gives the request's seconds. A step's pause covers its own request, so only one that a policy adds moves the clock. */
   private request(kind: RequestKind, tool: number, outputTokens: number): number {
     const { contextTokens, totals, cache } = this;
-    if (contextTokens > this.windowTokens) throw this.overflow();
+    if (contextTokens > this.windowTokens) throw overflowIn(this.turn, contextTokens, this.windowTokens);
     if (this.hasUnstableTools) cache.keepOnly(0);
     const isCached = cache.accepts(contextTokens);
     const cacheReadTokens = isCached ? cache.use(contextTokens, this.seconds) : 0;
@@ -174,11 +173,6 @@ export class Session {
       usd,
       components: this.components(),
     });
-  }
-
-  private overflow(): Infeasible {
-    const [needed, window] = [this.contextTokens, this.windowTokens].map(formatCount);
-    return new Infeasible(`a request in turn ${this.turn + 1} needs ${needed} tokens, and the window holds ${window}`);
   }
 
   private has(tool: number): boolean {
@@ -295,12 +289,8 @@ export class Session {
     if (alsoLoads) this.load(alsoLoads);
     if (!steps) return;
     this.subagent ??= new Session(this.plan, this.depth + 1, this.finder);
-    const { subagent } = this;
-    subagent.totals = this.totals;
-    subagent.observer = this.observer;
-    subagent.searchSeed = this.searchSeed;
-    subagent.isObserved = this.isObserved;
-    subagent.turn = this.turn;
+    const { subagent, totals, observer, searchSeed, isObserved, turn } = this;
+    Object.assign(subagent, { totals, observer, searchSeed, isObserved, turn });
     subagent.play(steps, this.seconds, 0);
     this.seconds = subagent.seconds;
   }

@@ -26,7 +26,7 @@ export interface Axis {
 }
 
 export const DEFINITION_TOKENS = 'definitionTokens';
-export const CHART_TYPES = ['curves', 'bars', 'map', 'growth'] as const;
+const CHART_TYPES = ['curves', 'bars', 'map', 'growth'] as const;
 
 export const chartSchema = lazy(() => {
   const text = z.optional(z.string());

@@ -210,7 +210,7 @@ export function withDefaults(options: Options, catalog?: Catalog): Settings {
 }
 
 /** A setting's default, given the others. */
-export function defaultOf(name: SettingName, { client, model, preset }: Options): unknown {
+function defaultOf(name: SettingName, { client, model, preset }: Options): unknown {
   if (name === 'client' || name === 'model') return SETTINGS[name].default;
   return withDefaults({ client, model, preset })[name];
 }

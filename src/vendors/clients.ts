@@ -16,7 +16,7 @@ import { VENDORS } from './vendors.js';
 
 export const DEFAULT_CLIENT = CLAUDE_CODE;
 const CLIENTS = VENDORS.flatMap(({ clients }) => clients);
-export const RENDERINGS = VENDORS.flatMap(({ renderings }) => renderings);
+const RENDERINGS = VENDORS.flatMap(({ renderings }) => renderings);
 export const LAYOUTS = VENDORS.flatMap(({ layouts = [] }) => layouts);
 export const CLIENT_IDS: readonly string[] = unique(CLIENTS.flatMap(({ product, id }) => [product, id]));
 

@@ -24,7 +24,7 @@ export function define(command: Command): void {
     'simulate memory --policy eager --script session.yaml',
   )
     .argument('[CATALOG...]', CATALOG_HELP)
-    .option('--policy <POLICY>', "eager, lazy, auto, auto:N or overflow:N (default: your setup's, or lazy)")
+    .option('--policy <POLICY>', "eager, lazy, auto, auto:N, overflow:N or gateway (default: your setup's, or lazy)")
     .option('--script <FILE>', 'a written session, in YAML or JSON')
     .option(
       '--trial <N>',

@@ -2,6 +2,7 @@ import { formatCount, formatPercent, formatShort, formatUsd } from '../../base/f
 import { type DERIVED_CHART_NAMES, METRIC_ENTRIES, type Unit } from '../../engine/metrics.js';
 import type { Estimate } from '../../engine/statistics.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
+import type { Row } from '../csv.js';
 
 export interface MetricStyle {
   readonly title: string;
@@ -109,3 +110,11 @@ export function figureOf(metric: MetricStyle, result: PolicyResult): Estimate | 
     metric.of(result) ?? (result.failedShare === 1 ? 'never succeeds' : result.saving ? 'none' : 'eager does not fit')
   );
 }
+
+/** A figure as columns of a chart's CSV. */
+export const columnsOf = (metric: MetricStyle, value: Estimate | string | undefined): Row => ({
+  metric: metric.label,
+  ...(typeof value === 'object'
+    ? { value: value.mean, low: value.low, high: value.high }
+    : { value: null, low: null, high: null }),
+});

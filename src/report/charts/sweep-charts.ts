@@ -3,7 +3,6 @@ import { at, unique } from '../../base/collections.js';
 import { formatPercent } from '../../base/format.js';
 import { LIMITS } from '../../base/limits.js';
 import { asText, field } from '../../base/values.js';
-import type { Estimate } from '../../engine/statistics.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
 import { DEFAULT_POLICIES, parsePolicy } from '../../policies/policies.js';
@@ -23,7 +22,7 @@ import { contestIn, growthIn, lowerFirst, outcomesIn, rangeIn, thresholdIn, tren
 import { type Canvas, type Caption, LIGHT } from './frame.js';
 import { drawGrowth, placeRequests } from './growth.js';
 import { drawMap, type MapCell } from './map.js';
-import { figureOf, type MetricStyle, metricStyle } from './metrics.js';
+import { columnsOf, figureOf, type MetricStyle, metricStyle } from './metrics.js';
 import { GROWTH_SUBTITLE } from './study-charts.js';
 import { otherStyle, PALETTE, policyStyle, policyStyles } from './styles.js';
 import { labelOf, pick, spread } from './sweep-axes.js';
@@ -51,13 +50,6 @@ export function sweepCharts(sweep: Sweep, cells: readonly Cell[], canvas: Canvas
     return { name: at(names, index), svg, csv: csv(rows) };
   });
 }
-
-const columnsOf = (metric: MetricStyle, value: Estimate | string | undefined): Row => ({
-  metric: metric.label,
-  ...(typeof value === 'object'
-    ? { value: value.mean, low: value.low, high: value.high }
-    : { value: null, low: null, high: null }),
-});
 
 class Painter {
   private readonly axes: readonly string[];

@@ -70,7 +70,7 @@ export function describeEdit({ file }: Edit): string {
 }
 
 /** What was read, what was not seen, and what is assumed. */
-export function basisOf(
+function basisOf(
   { setup, assumptions = [], mainAssumptions }: Answer['result'],
   isWhole: boolean,
   hiddenRemarks = 0,

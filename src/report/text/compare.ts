@@ -56,7 +56,7 @@ export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}
   };
 }
 
-export function comparisonTable(comparison: Comparison, isWhole = false): Table {
+function comparisonTable(comparison: Comparison, isWhole = false): Table {
   const rows = rowsOf(comparison);
   const labels = labelledRows(comparison).map(({ label, result }) => label + (result.isCurrent ? '*' : ''));
   const now = rows.find(({ isCurrent }) => isCurrent)?.successUsdPerMonth ?? null;
@@ -107,7 +107,7 @@ export function comparisonTable(comparison: Comparison, isWhole = false): Table 
 }
 
 /** The answer in words, measured from what the user has now. */
-export function verdictText(comparison: Comparison): string {
+function verdictText(comparison: Comparison): string {
   const { verdict, current, sessionsPerMonth, range } = comparison;
   const rows = rowsOf(comparison);
   if (!verdict)

@@ -50,6 +50,7 @@ export const POLICY_WORDS: Readonly<Record<string, string>> = {
   lazy: "loads a tool's definition only when the model searches for it",
   auto: 'is lazy once the definitions fill N% of the window, and otherwise eager',
   overflow: 'sends servers up front until they fill N% of the window',
+  gateway: 'puts the servers behind a proxy that has only a search tool and a call tool',
 };
 
 export function describePolicies(rows: readonly PolicyIdentity[]): string {

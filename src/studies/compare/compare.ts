@@ -134,7 +134,7 @@ function rangeOf(low: Verdicts, typical: Verdicts, high: Verdicts): UnknownRange
 }
 
 /** @param hasDetail Whether to run the sessions that only the remarks need. */
-export function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail = true): Verdicts {
+function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail = true): Verdicts {
   const { policies: given, current: currentName, otherSearches = [], ...rest } = options;
   const settings = resolveSettings(rest, catalog);
   const testbed = prepareTestbed(catalog, settings);

@@ -20,7 +20,7 @@ export interface NamedServers {
 }
 
 /** The name that a plugin's server or a connector has of its own. */
-export function ownName(sentName: string): string {
+function ownName(sentName: string): string {
   return sentName.replace(/^(plugin_[^_]+|claude_ai)_/, '').toLowerCase();
 }
 

@@ -65,7 +65,7 @@ export interface ResultContext {
   readonly warnings: readonly string[];
 }
 
-export function unknownServer(server: MissingServer, encoding: Encoding): UnknownServer {
+function unknownServer(server: MissingServer, encoding: Encoding): UnknownServer {
   const [low, high] = (['low', 'high'] as const).map((size) =>
     sum(standInFor(server, size).tools as ProfiledTool[], ({ sizes }) =>
       tokensIn(sizes[ANY_RENDERING]?.whole, encoding),

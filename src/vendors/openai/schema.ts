@@ -3,7 +3,7 @@
 import { compareText } from '../../base/collections.js';
 import { asArray, asObject, asText, isObject, type JsonObject } from '../../base/values.js';
 
-export const COMPOSITIONS = ['anyOf', 'oneOf', 'allOf'] as const;
+const COMPOSITIONS = ['anyOf', 'oneOf', 'allOf'] as const;
 const TABLES = ['$defs', 'definitions'] as const;
 const MOST_BYTES = 5000;
 const DEEPEST_STRUCTURE = 3;
