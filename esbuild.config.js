@@ -2,6 +2,8 @@ import { chmodSync, copyFileSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
 
+const MCP_CLIENT = '@modelcontextprotocol/client';
+
 /** V8 reads JSON much sooner than the same data as code. */
 const jsonAsText = {
   name: 'json-as-text',
@@ -26,13 +28,15 @@ const forNode = {
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  external: ['@anthropic-ai/sdk', '@modelcontextprotocol/client', '@resvg/resvg-js', 'canvas', 'cross-spawn', 'undici'],
+  external: ['@anthropic-ai/sdk', MCP_CLIENT, '@resvg/resvg-js', 'canvas', 'cross-spawn', 'undici'],
 };
 
 // CommonJS starts sooner than Node's ES module loader does.
 const script = (entry, name, plugins = []) =>
   build({
     ...forNode,
+    // capture always needs the MCP client, which loads sooner from its bundle.
+    external: forNode.external.filter((outside) => name !== 'cli/capture' || outside !== MCP_CLIENT),
     entryPoints: [entry],
     outfile: `dist/${name}.cjs`,
     format: 'cjs',
@@ -45,12 +49,12 @@ const script = (entry, name, plugins = []) =>
 await Promise.all([
   build({ ...forNode, entryPoints: ['src/index.ts'], outfile: 'dist/node/index.js', format: 'esm' }),
   script('src/cli/bin.ts', 'cli/all', [jsonAsText]),
-  ...['compare', 'count', 'lint'].map((name) =>
+  ...['capture', 'compare', 'count', 'lint'].map((name) =>
     script('src/cli/bin.ts', `cli/${name}`, [jsonAsText, onlyCommand(name)]),
   ),
   script('src/files/sweep-worker.ts', 'sweep-worker', [jsonAsText]),
   script('src/base/plot-node.ts', 'plot'),
-  script('src/base/yaml-library.ts', 'yaml'),
+  script('src/base/parsers.ts', 'parsers'),
   build({
     entryPoints: { page: 'src/page/main.ts' },
     outdir: 'dist',

@@ -1,8 +1,8 @@
 // What the engine needs of a browser. The page hands over its vocabularies before anything is counted.
 
 import type { TiktokenBPE } from 'js-tiktoken/lite';
+import * as parsers from './parsers.js';
 import * as Plot from './plot-library.js';
-import * as yaml from './yaml-library.js';
 
 export interface Vocabularies {
   readonly claude: Readonly<Record<string, string>>;
@@ -17,7 +17,7 @@ export function useVocabularies(given: Vocabularies): void {
 
 export const readVocabulary = (generation: string): string => vocabularies.claude[generation] as string;
 export const readO200k = (): TiktokenBPE => vocabularies.o200k();
-export const loadYaml = (): typeof yaml => yaml;
+export const loadParsers = (): typeof parsers => parsers;
 export const loadPlot = (): { Plot: typeof Plot; document: Document } => ({ Plot, document });
 
 /** The page runs generated queries only, so it has no user's pattern to stop. */

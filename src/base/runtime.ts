@@ -44,6 +44,6 @@ export const loadPlot = lazy((): typeof import('./plot-node.js') =>
   createRequire(import.meta.url)(packagePath('dist', 'plot.cjs')),
 );
 
-export const loadYaml = lazy((): typeof import('./yaml-library.js') =>
-  createRequire(import.meta.url)(packagePath('dist', 'yaml.cjs')),
+export const loadParsers = lazy((): typeof import('./parsers.js') =>
+  createRequire(import.meta.url)(packagePath('dist', 'parsers.cjs')),
 );

@@ -1,7 +1,6 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import * as jsonc from 'jsonc-parser';
-import * as toml from 'smol-toml';
-import { loadYaml } from '#runtime';
+import type { Node, ParseErrorCode } from 'jsonc-parser';
+import { loadParsers } from '#runtime';
 import { InputError, messageOf } from '../base/error.js';
 import { checkLimit, LIMITS, tooDeep } from '../base/limits.js';
 import { messagesIn } from './message-log.js';
@@ -51,7 +50,8 @@ function parseJson(text: string, file: string, firstLine: number): unknown {
     return JSON.parse(text);
   } catch {
     // Comments and trailing commas are allowed, and the slower parser that knows them also knows where an error is.
-    const onError = (code: jsonc.ParseErrorCode, offset: number): never => {
+    const { jsonc } = loadParsers();
+    const onError = (code: ParseErrorCode, offset: number): never => {
       const problem = jsonc
         .printParseErrorCode(code)
         .replace(/\B[A-Z]/g, ' $&')
@@ -59,13 +59,13 @@ function parseJson(text: string, file: string, firstLine: number): unknown {
       throw syntaxError(file, text, offset, `not valid JSON (${problem})`, firstLine);
     };
     jsonc.visit(text, { onError }, { allowTrailingComma: true });
-    return jsonc.getNodeValue(jsonc.parseTree(text, [], { allowTrailingComma: true }) as jsonc.Node);
+    return jsonc.getNodeValue(jsonc.parseTree(text, [], { allowTrailingComma: true }) as Node);
   }
 }
 
 function parseYaml(text: string, file: string): unknown {
   checkLimit(file, text.length, LIMITS.yamlBytes, 'bytes of YAML', 'Write so large a file as JSON.');
-  const document = loadYaml().parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
+  const document = loadParsers().parseYamlDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
   const [error] = document.errors;
   if (error) throw syntaxError(file, text, error.pos[0], `not valid YAML (${error.message})`);
   try {
@@ -76,6 +76,7 @@ function parseYaml(text: string, file: string): unknown {
 }
 
 function parseToml(text: string, file: string): unknown {
+  const { toml } = loadParsers();
   try {
     return toml.parse(text);
   } catch (error) {

@@ -1,4 +1,4 @@
-import { loadYaml } from '#runtime';
+import { loadParsers } from '#runtime';
 import { InputError } from '../base/error.js';
 import { checkVersion, VERSIONS } from '../base/validate.js';
 import { foldKey, isObject, type JsonObject } from '../base/values.js';
@@ -25,5 +25,5 @@ export function formatWorkload(workload: Options, path: string): string {
   const document = { version: VERSIONS.workload, ...workload };
   return syntaxOf(path) === 'json'
     ? `${JSON.stringify(document, null, 2)}\n`
-    : `# Fitted by toolsim replay. Use it with --workload.\n${loadYaml().stringify(document)}`;
+    : `# Fitted by toolsim replay. Use it with --workload.\n${loadParsers().stringifyYaml(document)}`;
 }

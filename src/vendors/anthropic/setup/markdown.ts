@@ -1,5 +1,5 @@
 import { join } from 'pathe';
-import { loadYaml } from '#runtime';
+import { loadParsers } from '#runtime';
 import { asObject, type JsonObject } from '../../../base/values.js';
 import type { Host } from '../../../catalog/host.js';
 
@@ -16,7 +16,7 @@ export function splitFrontMatter(text: string): { fields: JsonObject; body: stri
 /** People write descriptions with colons in them, which is not YAML. Such a block is read line by line. */
 function fieldsOf(head: string): JsonObject {
   try {
-    return asObject(loadYaml().parse(head, { logLevel: 'error' }));
+    return asObject(loadParsers().parseYaml(head, { logLevel: 'error' }));
   } catch {
     return Object.fromEntries([...head.matchAll(/^([\w-]+):[ \t]*(.*)/gm)].map(([, key, value]) => [key, value]));
   }

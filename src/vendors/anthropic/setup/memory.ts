@@ -1,7 +1,7 @@
 // The memory files that Claude Code puts in every request. Their text is counted, and never leaves this file.
 
 import { dirname, join, resolve } from 'pathe';
-import picomatch from 'picomatch/posix.js';
+import { loadParsers } from '#runtime';
 import { asText } from '../../../base/values.js';
 import { combineSizes, measureLazily, type Size } from '../../../tokens/size.js';
 import { markdownUnder, splitFrontMatter } from './markdown.js';
@@ -21,7 +21,7 @@ export function memoryOf(settings: ClaudeSettings): { files: number; size: Size 
     .joined((document) => document.claudeMdExcludes)
     .map(String)
     .filter(Boolean);
-  const isExcluded = excludes.length > 0 ? picomatch(excludes, { dot: true }) : (): boolean => false;
+  const isExcluded = excludes.length > 0 ? loadParsers().picomatch(excludes, { dot: true }) : (): boolean => false;
   const mayImportOutside = settings.projectIn().hasClaudeMdExternalIncludesApproved === true;
 
   const add = (file: string, isUsers: boolean, depth = 0): void => {
