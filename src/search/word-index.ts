@@ -11,7 +11,7 @@ const GRAM = 3;
 /** Finds the texts that contain given words, also as parts of longer ones. */
 export class WordIndex {
   private readonly words: readonly (readonly [word: string, holders: readonly number[]])[];
-  /** The words in which each run of three characters occurs. */
+  /** The words in which each run of up to three characters occurs. */
   private readonly grams = new Map<string, number[]>();
   private readonly known = new Map<string, Int32Array>();
   private readonly length: number;
@@ -21,7 +21,9 @@ export class WordIndex {
     for (const [index, text] of texts.entries()) for (const word of wordsOf(text)) post(postings, word, index);
     this.words = [...postings];
     for (const [index, [word]] of this.words.entries())
-      for (let end = GRAM; end <= word.length; end++) post(this.grams, word.slice(end - GRAM, end), index);
+      for (let start = 0; start < word.length; start++)
+        for (let end = start + 1; end <= Math.min(word.length, start + GRAM); end++)
+          post(this.grams, word.slice(start, end), index);
     this.length = Math.ceil(texts.length / 32);
   }
 
@@ -33,7 +35,7 @@ export class WordIndex {
   private holdersOfPart(part: string): Int32Array {
     const holders = new Int32Array(this.length);
     const [first = [], last = []] = [part.slice(0, GRAM), part.slice(-GRAM)].map((gram) => this.grams.get(gram));
-    const candidates = part.length < GRAM ? [...this.words.keys()] : first.length < last.length ? first : last;
+    const candidates = first.length < last.length ? first : last;
     for (const number of candidates) {
       const entry = this.words[number] as (typeof this.words)[number];
       if (entry[0].includes(part)) addAll(holders, entry[1]);

@@ -24,6 +24,8 @@ interface Field {
   readonly text: string;
   /** A profile's field, whose text is its words joined by spaces. */
   readonly isUnordered: boolean;
+  /** It is all ASCII. */
+  readonly isPlain: boolean;
 }
 
 /** Python's `re.search` with IGNORECASE on each field, giving matches in catalog order. */
@@ -44,8 +46,8 @@ export function createRegex(tools: readonly Searchable[]): Ranker {
       const testWords = lazy(() => compileUnordered(branches));
       return {
         candidates: index.holdersOf(literalsOf(atoms)),
-        test: ({ text, isUnordered }: Field): boolean =>
-          isUnordered ? testWords()(text) : (isAscii(text) ? forAscii : expression)().test(text),
+        test: ({ text, isUnordered, isPlain }: Field): boolean =>
+          isUnordered ? testWords()(text) : (isPlain ? forAscii : expression)().test(text),
       };
     });
 
@@ -67,7 +69,8 @@ function fieldsOf({ sentName, source }: Searchable, tool: number): Field[] {
   return contents
     .map((content) => {
       const isUnordered = typeof content !== 'string';
-      return { tool, isUnordered, text: isUnordered ? Object.keys(content).join(' ') : content };
+      const text = isUnordered ? Object.keys(content).join(' ') : content;
+      return { tool, isUnordered, text, isPlain: isAscii(text) };
     })
     .filter(({ text }) => text !== '');
 }
