@@ -1,4 +1,4 @@
-import { type Canvas, LIGHT } from '../report/charts/frame.js';
+import { type Canvas, LIGHT } from '../report/charts/canvas.js';
 import { type Chart, sweepCharts } from '../report/charts/sweep-charts.js';
 import { resultsCsv } from '../report/csv.js';
 import { parseExperiment } from '../settings/experiment.js';

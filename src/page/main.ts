@@ -1,6 +1,6 @@
 import { InputError } from '../base/error.js';
 import { decodeText } from '../catalog/syntax.js';
-import { DARK, LIGHT } from '../report/charts/frame.js';
+import { DARK, LIGHT } from '../report/charts/canvas.js';
 import { comparisonCsv } from '../report/csv.js';
 import { type Comparison, compare } from '../studies/compare/compare.js';
 import { buildControls, filterServers, listServers, runs, showControls } from './controls.js';

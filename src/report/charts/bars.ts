@@ -2,7 +2,8 @@ import { extent, max } from 'd3-array';
 import { loadPlot } from '#runtime';
 import type { Estimate } from '../../engine/statistics.js';
 import { safeText, shorten, widthOf } from '../safe-text.js';
-import { type Canvas, type Caption, CHAR_WIDTH, columnsFor, frame, type Panel } from './frame.js';
+import type { Canvas } from './canvas.js';
+import { type Caption, CHAR_WIDTH, columnsFor, frame, type Panel } from './frame.js';
 import type { MetricStyle } from './metrics.js';
 import { LOSS_COLOR } from './styles.js';
 

@@ -2,7 +2,8 @@ import { extent, sort } from 'd3-array';
 import { loadPlot } from '#runtime';
 import { formatShort } from '../../base/format.js';
 import type { Estimate } from '../../engine/statistics.js';
-import { axesOf, type Canvas, type Caption, columnsFor, frame, type Panel, strokeOf } from './frame.js';
+import type { Canvas } from './canvas.js';
+import { axesOf, type Caption, columnsFor, frame, type Panel, strokeOf } from './frame.js';
 import type { MetricStyle } from './metrics.js';
 import type { LineStyle } from './styles.js';
 

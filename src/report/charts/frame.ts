@@ -4,20 +4,8 @@ import type { Markish, PlotOptions } from '@observablehq/plot';
 import { max, range } from 'd3-array';
 import { loadPlot } from '#runtime';
 import { escapeMarkup, safeText, widthOf } from '../safe-text.js';
+import type { Canvas } from './canvas.js';
 import type { LineStyle } from './styles.js';
-
-export interface Canvas {
-  readonly width: number;
-  /** Of each panel. */
-  readonly height?: number;
-  readonly paper: string;
-  readonly ink: string;
-  readonly muted: string;
-  readonly grid: string;
-}
-
-export const LIGHT: Canvas = { width: 900, paper: '#ffffff', ink: '#1a1a1a', muted: '#5c5c5c', grid: '#e4e4e4' };
-export const DARK: Canvas = { width: 900, paper: '#17191c', ink: '#ededed', muted: '#a9adb3', grid: '#34383e' };
 
 export interface Caption {
   readonly title: string;

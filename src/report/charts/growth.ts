@@ -5,7 +5,8 @@ import type { LedgerRow } from '../../engine/ledger.js';
 import { COMPONENTS } from '../../policies/plan.js';
 import type { Ledger } from '../../studies/simulate.js';
 import { COMPONENT_LABELS } from '../text/simulate.js';
-import { axesOf, type Canvas, type Caption, frame, type Panel } from './frame.js';
+import type { Canvas } from './canvas.js';
+import { axesOf, type Caption, frame, type Panel } from './frame.js';
 import { COMPONENT_COLORS } from './styles.js';
 
 const MOST_POINTS = 1200;

@@ -2,7 +2,8 @@ import { max } from 'd3-array';
 import { loadPlot } from '#runtime';
 import { unique } from '../../base/collections.js';
 import { formatPercent, formatShort } from '../../base/format.js';
-import { type Canvas, type Caption, frame } from './frame.js';
+import type { Canvas } from './canvas.js';
+import { type Caption, frame } from './frame.js';
 import type { MetricStyle } from './metrics.js';
 import { LOSS_COLOR, PALETTE } from './styles.js';
 
