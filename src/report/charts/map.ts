@@ -36,9 +36,11 @@ const MOST_TICKS = 14;
 export function drawMap(caption: Caption, { xLabel, yLabel, policy, metric, cells }: MapGrid, canvas: Canvas): string {
   const { Plot } = loadPlot();
   const [xs, ys] = [unique(cells.map(({ x }) => x)), unique(cells.map(({ y }) => y))];
-  const largest = max(cells, ({ value = 0 }) => Math.abs(value)) || 1;
-  const depth = ({ value = 0, outcome }: MapCell): number =>
-    outcome === 'ties' ? 0.55 : 0.2 + (0.5 * Math.abs(value)) / largest;
+  // A loss has no bound, and one huge loss would leave every other cell pale.
+  const sizeOf = (value = 0): number => Math.min(Math.abs(value), metric.isSaving ? 100 : Number.POSITIVE_INFINITY);
+  const largest = max(cells, ({ value }) => sizeOf(value)) || 1;
+  const depth = ({ value, outcome }: MapCell): number =>
+    outcome === 'ties' ? 0.55 : 0.2 + (0.5 * sizeOf(value)) / largest;
   const figure = ({ value }: MapCell): string => {
     if (value === undefined) return '–';
     return metric.isSaving ? formatPercent(value, 0) : metric.figure(value);
