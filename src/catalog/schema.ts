@@ -1,7 +1,7 @@
 import { asArray, asObject, asText, isObject, type JsonObject } from '../base/values.js';
 import { type Argument, type Fault, type Field, hasText, type Tool } from './catalog.js';
 
-const UNION_KEYWORDS = ['anyOf', 'oneOf', 'allOf'] as const;
+export const UNION_KEYWORDS = ['anyOf', 'oneOf', 'allOf'] as const;
 export const DEFINITION_KEYWORDS = ['$defs', 'definitions'] as const;
 const NESTING_KEYWORDS = new Set<string>([
   ...UNION_KEYWORDS,

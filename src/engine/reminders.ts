@@ -2,18 +2,19 @@ import { tokensIn } from '../tokens/size.js';
 import type { Toolset } from '../vendors/toolset.js';
 import type { RequestKind } from './ledger.js';
 
-/** The notes that a client adds to a conversation as it goes. */
-export class Reminders {
-  constructor(private readonly toolset: Toolset) {}
-
-  /** @param requests How many the conversation has made, this one included. */
-  after(kind: Exclude<RequestKind, 'compaction'>, requests: number): number {
-    const { baseline, encoding } = this.toolset;
-    const { reminderTokens, callNoteTokens, loadNoteTokens, periodicReminder } = baseline;
-    const { everyRequests = 1, untilRequest = requests, tokens } = periodicReminder ?? {};
-    const isDue = requests % everyRequests === 0 && requests <= untilRequest;
-    const own = kind === 'call' ? callNoteTokens : loadNoteTokens;
-    const noted = kind === 'reply' ? 0 : tokensIn(reminderTokens, encoding) + tokensIn(own, encoding);
-    return noted + (isDue ? tokensIn(tokens, encoding) : 0);
-  }
+/**
+ * The notes that a client adds to a conversation after a request.
+ * @param requests How many the conversation has made, this one included.
+ */
+export function reminderTokensAfter(
+  { baseline, encoding }: Toolset,
+  kind: Exclude<RequestKind, 'compaction'>,
+  requests: number,
+): number {
+  const { reminderTokens, callNoteTokens, loadNoteTokens, periodicReminder } = baseline;
+  const { everyRequests = 1, untilRequest = requests, tokens } = periodicReminder ?? {};
+  const isDue = requests % everyRequests === 0 && requests <= untilRequest;
+  const own = kind === 'call' ? callNoteTokens : loadNoteTokens;
+  const noted = kind === 'reply' ? 0 : tokensIn(reminderTokens, encoding) + tokensIn(own, encoding);
+  return noted + (isDue ? tokensIn(tokens, encoding) : 0);
 }

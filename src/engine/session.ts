@@ -12,7 +12,7 @@ import { Finder } from './finder.js';
 import { Infeasible, type Observer, overflowIn, type RequestKind, type SessionOptions, Totals } from './ledger.js';
 import { priceRequest, type Rates, ratesOf } from './price.js';
 import { PromptCache, subagentLifetime } from './prompt-cache.js';
-import { Reminders } from './reminders.js';
+import { reminderTokensAfter } from './reminders.js';
 import { type IdleCompaction, idleCompactionIn, requestSeconds } from './time.js';
 
 /** The session loop. One instance runs any number of timelines under one plan. */
@@ -26,7 +26,6 @@ export class Session {
   private readonly windowTokens: number;
   private readonly compactAtTokens: number;
   private readonly hasUnstableTools: boolean;
-  private readonly reminders: Reminders;
   /** A tool is in context if its entry here equals `era`. A new session or a compaction raises `era`, unloading all. */
   private readonly loadedInEra: Int32Array;
   private subagent: Session | undefined;
@@ -66,7 +65,6 @@ export class Session {
     this.speed = model.speed;
     this.idle = idleCompactionIn(plan.scenario);
     this.loadedInEra = new Int32Array(toolset.tools.length);
-    this.reminders = new Reminders(toolset);
   }
 
   /** Throws Infeasible where the session cannot be run. */
@@ -103,7 +101,11 @@ export class Session {
     if (tool === REPLY && this.depth === 0) this.observer?.onTurnEnd?.(this.turn, this.components(), this.totals);
     this.conversationTokens += outputTokens + step.resultTokens;
     if (!this.isObserved)
-      this.conversationTokens += this.reminders.after(tool === REPLY ? 'reply' : 'call', this.requests);
+      this.conversationTokens += reminderTokensAfter(
+        this.plan.scenario.toolset,
+        tool === REPLY ? 'reply' : 'call',
+        this.requests,
+      );
     if (events) this.applyEventsAfter(events);
   }
 
@@ -202,7 +204,8 @@ export class Session {
     this.seconds += this.request('search', tool, outputTokens);
     this.totals.searches++;
     this.conversationTokens += outputTokens;
-    if (!this.isObserved) this.conversationTokens += this.reminders.after('search', this.requests);
+    if (!this.isObserved)
+      this.conversationTokens += reminderTokensAfter(this.plan.scenario.toolset, 'search', this.requests);
     this.load(matches);
   }
 

@@ -6,7 +6,7 @@ import { asObject, findNamed } from '../base/values.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Setup } from '../catalog/setup.js';
 import type { Tokenizer } from '../tokens/size.js';
-import { CLAUDE_CODE, withAnthropicRules } from './anthropic/clients.js';
+import { API, CLAUDE_CODE, withAnthropicRules } from './anthropic/clients.js';
 import { clientFromVersion1 } from './client-version-1.js';
 import { lineageOf, lookUpModel } from './models.js';
 import { CODEX, CODEX_RULES } from './openai/openai.js';
@@ -73,7 +73,7 @@ export function baselineFor(client: Client, model: Model): Baseline | undefined 
 
 /** A client with the rules of the mode that it gives a model. */
 export const inModeFor = remembered((client: Client, model: Model): Client => {
-  const [own, models] = [vendorOf(client), VENDORS.find((vendor) => vendor.models.includes(model))];
+  const [own, models] = [vendorOf(client), vendorOfModel(model)];
   if (own && models && own !== models)
     throw new InputError(
       '--model',
@@ -88,9 +88,13 @@ function vendorOf({ product }: Client): Vendor | undefined {
   return VENDORS.find(({ clients }) => clients.some((client) => client.product === product));
 }
 
+function vendorOfModel(model: Model): Vendor | undefined {
+  return VENDORS.find(({ models }) => models.includes(model));
+}
+
 /** The newest client of a bundled model's vendor. */
 export function clientForModel(model: Model): string {
-  return VENDORS.find(({ models }) => models.includes(model))?.clients[0]?.product ?? DEFAULT_CLIENT;
+  return vendorOfModel(model)?.clients[0]?.product ?? DEFAULT_CLIENT;
 }
 
 /** `--tokenizer o200k` counts what is sent, and the model's own tokenizer what is billed. */
@@ -104,7 +108,7 @@ export function editorOf({ product }: Client): Editor | undefined {
 
 /** The client that plays a setup. One whose own loading is not modelled is played as plain requests to the API. */
 export function clientForSetup({ client = DEFAULT_CLIENT }: Setup): string {
-  return CLIENT_IDS.includes(client) ? client : 'api';
+  return CLIENT_IDS.includes(client) ? client : API;
 }
 
 /** A catalog's setup, if it is this client's. Another client's says nothing of this one. */

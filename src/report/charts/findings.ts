@@ -5,6 +5,7 @@ import { at } from '../../base/collections.js';
 import { formatPercent, formatShort, listAll, plural } from '../../base/format.js';
 import type { Estimate } from '../../engine/statistics.js';
 import type { Ledger } from '../../studies/simulate.js';
+import { formatFlip } from '../text/figures.js';
 import type { BarGroup } from './bars.js';
 import type { Curve, CurvePanel } from './curves.js';
 import type { MapGrid } from './map.js';
@@ -54,7 +55,7 @@ export function thresholdIn({ metric, curves, heading }: CurvePanel): string | u
   const [before, after] = curves.flatMap(({ points }) => points.filter(({ isFlip }) => isFlip));
   if (!before?.value || !after?.value) return undefined;
   const [under, over] = [before.value, after.value].map(({ mean }) => figure(metric, mean));
-  return `auto:N is all or nothing: ${nounOf(metric)} is ${under} up to N = ${(Math.floor(10 * before.x) / 10).toFixed(1)}, and ${over} past it${heading && ` (${heading})`}`;
+  return `auto:N is all or nothing: ${nounOf(metric)} is ${under} up to N = ${formatFlip(before.x)}, and ${over} past it${heading && ` (${heading})`}`;
 }
 
 /** The range of one metric: over the groups for the last bar, or else over the bars. */

@@ -8,6 +8,7 @@ import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
 import type { Cell } from '../../studies/sweep/sweep.js';
+import { formatFlip } from '../text/figures.js';
 import type { Curve, CurvePanel, Point } from './curves.js';
 import type { MetricStyle } from './metrics.js';
 
@@ -69,7 +70,7 @@ export function marksOn(curves: readonly Curve[], isThreshold: boolean): CurvePa
   const flips = curves.flatMap(({ label, points }) =>
     unique(points.flatMap(({ x, isFlip }) => (isFlip ? x : []))).map((x) => ({
       x,
-      label: isThreshold ? `flips at ${(Math.floor(10 * x) / 10).toFixed(1)}` : `${label} flips at ${formatShort(x)}`,
+      label: isThreshold ? `flips at ${formatFlip(x)}` : `${label} flips at ${formatShort(x)}`,
     })),
   );
   return [...usual.map((x) => ({ x, label: `auto:${x}` })), ...flips];

@@ -7,7 +7,7 @@ import type { CompareRow, Comparison, Verdict } from '../../studies/compare/comp
 import { rowsOf } from '../../studies/compare/compare.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
 import { isThere } from './answer.js';
-import { describeHypothetical } from './figures.js';
+import { describeHypothetical, formatFlip } from './figures.js';
 
 /** Everything else that a reader should know, most pressing first. */
 export function remarksOn(comparison: Comparison): string[] {
@@ -56,7 +56,7 @@ function describeOtherOutcome(policy: string, other: PolicyResult): string {
 
 function describeFlip({ auto, windowTokens }: Comparison): string {
   if (auto.flipPercent < 0.1) return 'auto:N does not defer at any N from 0.1 up: there is too little to count.';
-  const percent = (tokens: number): string => (Math.floor((1000 * tokens) / windowTokens) / 10).toFixed(1);
+  const percent = (tokens: number): string => formatFlip((100 * tokens) / windowTokens);
   const band = percent(auto.high) === percent(auto.low) ? '' : ` (${percent(auto.low)} to ${percent(auto.high)})`;
   const counted = `it counts ${formatCount(auto.tokens)} deferrable tokens`;
   return auto.flipPercent >= 100

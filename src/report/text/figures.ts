@@ -79,3 +79,8 @@ export function describeUnmodelled({ setup }: Pick<ResultContext, 'setup'>): str
 
 export const FAILURE_WORDS =
   'A session fails if a tool that it needs is never found. Eager is assumed never to fail. Monthly costs and savings are for sessions that succeed, which also pay for those that fail.';
+
+/** The N at which `auto:N` flips, rounded down so that the N shown still defers. */
+export function formatFlip(percent: number): string {
+  return (Math.floor(10 * percent) / 10).toFixed(1);
+}

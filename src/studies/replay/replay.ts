@@ -101,7 +101,8 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
   const named = (key: 'unsized' | 'unsizedTools' | 'added'): string[] =>
     unique(results.flatMap((result) => result[key])).sort();
   const unsizedServers = unique([...named('unsized'), ...catalog.missing.map(({ name }) => name)]).sort();
-  const ends = unsizedServers.length + named('unsizedTools').length > 0 ? [replayAt('low'), replayAt('high')] : [];
+  const unsizedTools = named('unsizedTools');
+  const ends = unsizedServers.length + unsizedTools.length > 0 ? [replayAt('low'), replayAt('high')] : [];
 
   const eager = results.filter(({ policy }) => policy === 'eager');
   // An eager session names only the servers that it calls.
@@ -127,6 +128,7 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
           (billOf([{ ...response, otherPasses: [], webSearches: 0 }], modelOf)[key] ?? 0)
         : 0,
     );
+  const [usd, inputUsd] = [actual('usd') + beside('usd'), actual('inputUsd') + beside('inputUsd')];
   const bills = segments.map((segment) => billOf(segment.responses, modelOf).usd);
   const partsBy = (nameOf: (segment: Segment) => string): ReplayedPart[] =>
     groups(range(segments.length), (index) => nameOf(at(segments, index))).map(([name, indexes]) => {
@@ -152,10 +154,10 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
       billed.usd && billed.inputUsd
         ? {
             policies: unique(results.map(({ policy }) => policy)),
-            usd: actual('usd') + beside('usd'),
-            inputUsd: actual('inputUsd') + beside('inputUsd'),
-            inputErrorPercent: 100 * ((actual('inputUsd') + beside('inputUsd')) / billed.inputUsd - 1),
-            errorPercent: 100 * ((actual('usd') + beside('usd')) / billed.usd - 1),
+            usd,
+            inputUsd,
+            inputErrorPercent: 100 * (inputUsd / billed.inputUsd - 1),
+            errorPercent: 100 * (usd / billed.usd - 1),
           }
         : null,
     policies: policies.map((policy, index) => {
@@ -187,8 +189,7 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
       isMisfit && 'Incomplete: to price another policy, give the tools that these requests sent as --catalog.',
       unsizedServers.length > 0 &&
         `Incomplete: there are no definitions for ${listSome(unsizedServers, 5)}, so their tools get a range from the bundled servers. Run toolsim capture, and pass its file as --catalog.`,
-      named('unsizedTools').length > 0 &&
-        `Not in their server's profile, and so given a range: ${listSome(named('unsizedTools'), 5)}.`,
+      unsizedTools.length > 0 && `Not in their server's profile, and so given a range: ${listSome(unsizedTools, 5)}.`,
       mayHideServers &&
         !isFromApi &&
         'An eager session names only the servers that it calls, so lazy may save more. Give all of yours as --catalog.',

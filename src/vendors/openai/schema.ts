@@ -2,9 +2,8 @@
 
 import { compareText } from '../../base/collections.js';
 import { asArray, asObject, asText, isObject, type JsonObject } from '../../base/values.js';
+import { DEFINITION_KEYWORDS, UNION_KEYWORDS } from '../../catalog/schema.js';
 
-const COMPOSITIONS = ['anyOf', 'oneOf', 'allOf'] as const;
-const TABLES = ['$defs', 'definitions'] as const;
 const MOST_BYTES = 5000;
 const DEEPEST_STRUCTURE = 3;
 /** A schema with no type gets the first that one of its keywords implies. */
@@ -25,17 +24,17 @@ export function sortedEntries(table: unknown): [string, unknown][] {
 function everywhere(given: unknown, change: Change, depth = 0): JsonObject {
   const schema: Record<string, unknown> = { ...change(isObject(given) ? given : { type: 'string' }, depth) };
   const inner = (child: unknown): JsonObject => everywhere(child, change, depth + 1);
-  for (const key of ['properties', ...TABLES])
+  for (const key of ['properties', ...DEFINITION_KEYWORDS])
     if (schema[key])
       schema[key] = Object.fromEntries(sortedEntries(schema[key]).map(([name, own]) => [name, inner(own)]));
-  for (const key of COMPOSITIONS) if (schema[key]) schema[key] = asArray(schema[key]).map(inner);
+  for (const key of UNION_KEYWORDS) if (schema[key]) schema[key] = asArray(schema[key]).map(inner);
   if (schema.items !== undefined) schema.items = inner(schema.items);
   if (isObject(schema.additionalProperties)) schema.additionalProperties = inner(schema.additionalProperties);
   return schema;
 }
 
 function knownKeywords(schema: JsonObject): JsonObject {
-  const isComposed = schema.$ref !== undefined || COMPOSITIONS.some((key) => schema[key]);
+  const isComposed = schema.$ref !== undefined || isComposition(schema);
   const implied = Object.entries(IMPLIED_TYPES).find(([, keys]) => keys.some((key) => key in schema))?.[0];
   const type = schema.type ?? (isComposed ? undefined : implied);
   if (type === undefined && !isComposed) return {};
@@ -50,7 +49,7 @@ function knownKeywords(schema: JsonObject): JsonObject {
     properties: schema.properties ?? (types.includes('object') ? {} : undefined),
     required: schema.required,
     additionalProperties: schema.additionalProperties,
-    ...Object.fromEntries([...COMPOSITIONS, ...TABLES].map((key) => [key, schema[key]])),
+    ...Object.fromEntries([...UNION_KEYWORDS, ...DEFINITION_KEYWORDS].map((key) => [key, schema[key]])),
   };
 }
 
@@ -59,7 +58,7 @@ function withReachableDefinitions(schema: JsonObject): JsonObject {
     [...(JSON.stringify(part) ?? '').matchAll(/"\$ref":"#\/([^/"]+\/[^/"]+)/g)].map((match) => match[1] as string);
   const reached = new Set(referencesIn({ ...schema, $defs: undefined, definitions: undefined }));
   for (const path of reached) for (const next of referencesIn(resolve(schema, path))) reached.add(next);
-  const tables = TABLES.map((key) => {
+  const tables = DEFINITION_KEYWORDS.map((key) => {
     const kept = sortedEntries(schema[key]).filter(([name]) => reached.has(`${key}/${name}`));
     return [key, kept.length > 0 ? Object.fromEntries(kept) : undefined];
   });
@@ -71,7 +70,7 @@ export function resolve(root: JsonObject, path: string): unknown {
   return path.split('/').reduce<unknown>((part, key) => Object(part)[key], root);
 }
 
-const isComposition = (schema: JsonObject): boolean => COMPOSITIONS.some((key) => schema[key]);
+const isComposition = (schema: JsonObject): boolean => UNION_KEYWORDS.some((key) => schema[key]);
 const hasStructure = (schema: JsonObject): boolean =>
   isComposition(schema) ||
   ['properties', 'items', 'additionalProperties', '$ref'].some((key) => schema[key] !== undefined);
