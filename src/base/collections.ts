@@ -89,3 +89,5 @@ export function tally<T>(items: Iterable<T>): Map<T, number> {
   for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
   return counts;
 }
+
+export const plus = (a: number, b: number): number => a + b;

@@ -1,5 +1,6 @@
+import { cached } from '../base/collections.js';
 import { asArray, asObject, asText, isObject, type JsonObject } from '../base/values.js';
-import { type Argument, type Fault, type Field, hasText, type Tool } from './catalog.js';
+import { type Argument, type Fault, type Field, hasText, type TextTool, type Tool } from './catalog.js';
 
 export const UNION_KEYWORDS = ['anyOf', 'oneOf', 'allOf'] as const;
 export const DEFINITION_KEYWORDS = ['$defs', 'definitions'] as const;
@@ -47,8 +48,13 @@ export function rootUnionOf(schema: JsonObject): (typeof UNION_KEYWORDS)[number]
   return UNION_KEYWORDS.find((keyword) => Array.isArray(schema[keyword]));
 }
 
+const knownFaults = new WeakMap<TextTool, readonly Fault[]>();
+
 export function faultsOf(tool: Tool): readonly Fault[] {
-  if (!hasText(tool)) return tool.faults ?? [];
+  return hasText(tool) ? cached(knownFaults, tool, () => findFaults(tool)) : (tool.faults ?? []);
+}
+
+function findFaults(tool: TextTool): Fault[] {
   const faults = new Set<Fault>();
   if (tool.inputSchema.type !== 'object') faults.add('typeless-schema');
   if (rootUnionOf(tool.inputSchema)) faults.add('root-union');

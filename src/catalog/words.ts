@@ -7,6 +7,7 @@ const UNSPACED = '\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3040-\\u30ff\\
 const WORD = new RegExp(`[${UNSPACED}]|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}_])+`, 'gu');
 const ASCII_WORD = /\w+/g;
 const CAMEL_BOUNDARY = /(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
+const PART_BOUNDARY = new RegExp(`_|${CAMEL_BOUNDARY.source}`);
 
 /** Every word of a field, with repeats. The order means nothing. */
 export function wordsIn(field: Field): string[] {
@@ -18,8 +19,7 @@ export function wordsIn(field: Field): string[] {
 export function partsOf(word: string): string[] {
   if (/^[A-Z]?[a-z]+$/.test(word)) return [word.toLowerCase()];
   return word
-    .split('_')
-    .flatMap((part) => part.split(CAMEL_BOUNDARY))
+    .split(PART_BOUNDARY)
     .filter(Boolean)
     .map((part) => part.toLowerCase());
 }

@@ -5,7 +5,8 @@ import type { Plan } from '../policies/plan.js';
 import { takesExactNames } from '../search/search.js';
 import { reaches } from '../search/searches.js';
 import { isClaudes } from '../tokens/size.js';
-import { type SizedTool, toolsOf } from '../vendors/toolset.js';
+import type { SizedTool } from '../vendors/sized-tool.js';
+import { toolsOf } from '../vendors/toolset.js';
 
 /** Real sessions load 1.2 tools for each that they use: one `select` in five names a second tool. */
 const SELECTS_PER_EXTRA_TOOL = 5;

@@ -2,7 +2,8 @@ import { sum } from 'd3-array';
 import { formatCount } from '../base/format.js';
 import { takesExactNames } from '../search/search.js';
 import type { Frame } from '../vendors/laid-out.js';
-import type { SizedTool, Toolset } from '../vendors/toolset.js';
+import type { SizedTool } from '../vendors/sized-tool.js';
+import type { Toolset } from '../vendors/toolset.js';
 import type { Scenario } from './scenario.js';
 
 /** The key of every plan that sends all definitions and nothing else. */

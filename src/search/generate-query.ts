@@ -1,7 +1,6 @@
 import type { Random } from '../base/random.js';
 import type { Field } from '../catalog/catalog.js';
-import { byWord, partsOf, wordsIn } from '../catalog/words.js';
-import { STOP_WORDS } from './terms.js';
+import { type Keyword, reduceKeywords } from './terms.js';
 
 /**
  * What a model says when it misremembers. The list is fixed, so that a tool's queries do not depend on its neighbours
@@ -23,16 +22,13 @@ export interface Memory {
   readonly description: readonly string[];
 }
 
-const memorableParts = byWord((word) =>
-  partsOf(word).filter((part) => !STOP_WORDS.has(part) && part.length <= LONGEST_WORD && !/^\d+$/.test(part)),
-);
+function addMemorable(words: Set<string>, keywords: readonly Keyword[]): Set<string> {
+  for (const { text } of keywords) if (text.length <= LONGEST_WORD && !/^\d+$/.test(text)) words.add(text);
+  return words;
+}
 
 export function memoryOf(name: string, description: Field): Memory {
-  const words = (field: Field): string[] => {
-    const found = new Set<string>();
-    for (const word of wordsIn(field)) for (const part of memorableParts(word)) found.add(part);
-    return [...found].sort();
-  };
+  const words = (field: Field): string[] => [...reduceKeywords(field, addMemorable, new Set())].sort();
   return { name: words(name), description: words(description) };
 }
 

@@ -1,7 +1,7 @@
 import { at, cached, lazy } from '../base/collections.js';
 import { mix, mixText, Random } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
-import type { SizedTool } from '../vendors/toolset.js';
+import type { SizedTool } from '../vendors/sized-tool.js';
 import { type Memory, memoryOf } from './generate-query.js';
 import { createLabelResolver, type LabelledQuery } from './labelled-queries.js';
 import { type Ranker, SearchError } from './ranker.js';

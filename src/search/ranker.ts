@@ -25,7 +25,7 @@ export class SearchError extends Error {
 }
 
 export function checkQueryLength(query: string, mostChars: number): void {
-  if ([...query].length > mostChars)
+  if (query.length > mostChars && [...query].length > mostChars)
     throw new SearchError('invalid_tool_input', `the query is over ${mostChars} characters`);
 }
 

@@ -1,4 +1,6 @@
 import stem from 'wink-porter2-stemmer';
+import { ChunkCache } from '../base/chunk-cache.js';
+import { lazy } from '../base/collections.js';
 import type { Field } from '../catalog/catalog.js';
 import { byWord, partsOf, wordsIn } from '../catalog/words.js';
 
@@ -12,15 +14,38 @@ export const STOP_WORDS: ReadonlySet<string> = new Set(
 /** The stemmer mangles words with digits, and is slow on very long ones. */
 const STEMMABLE = /^[a-z]{3,30}$/;
 
-const termOf = byWord((part) => (STEMMABLE.test(part) ? stem(part) : part));
-const termsOfWord = byWord((word) =>
-  partsOf(word)
-    .filter((part) => !STOP_WORDS.has(part))
-    .map(termOf),
+/** A part of a word, other than a stop word. */
+export interface Keyword {
+  readonly text: string;
+  /** Its stem, once that is needed. */
+  term: string | undefined;
+}
+
+const keywordOf = byWord((text): Keyword => ({ text, term: undefined }));
+const chunks = lazy(
+  () =>
+    new ChunkCache((chunk) => {
+      const keywords: Keyword[] = [];
+      for (const word of wordsIn(chunk))
+        for (const part of partsOf(word)) if (!STOP_WORDS.has(part)) keywords.push(keywordOf(part));
+      return keywords;
+    }),
 );
+
+/** As an array's `reduce`, over the keywords of each chunk of a field. */
+export function reduceKeywords<T>(field: Field, add: (sum: T, keywords: readonly Keyword[]) => T, initial: T): T {
+  return chunks().reduce(typeof field === 'string' ? field : wordsIn(field).join(' '), add, initial);
+}
+
+function addTerms(terms: string[], keywords: readonly Keyword[]): string[] {
+  for (const keyword of keywords) {
+    keyword.term ??= STEMMABLE.test(keyword.text) ? stem(keyword.text) : keyword.text;
+    terms.push(keyword.term);
+  }
+  return terms;
+}
 
 /** Adds a field's BM25 terms to a list. */
 export function termsOf(field: Field, terms: string[] = []): string[] {
-  for (const word of wordsIn(field)) for (const term of termsOfWord(word)) terms.push(term);
-  return terms;
+  return reduceKeywords(field, addTerms, terms);
 }

@@ -8,7 +8,9 @@ const MOST_CHARS = 200;
 export const WORD_QUERIES: QuerySyntax = {
   generate(memory, noise, random) {
     const word = wordsFrom(memory, random);
-    return Array.from({ length: 2 + random.below(5) }, () => word(noise)).join(' ');
+    const words: string[] = [];
+    for (let left = 2 + random.below(5); left > 0; left--) words.push(word(noise));
+    return words.join(' ');
   },
   fromWords: (words) => words.join(' ').slice(0, MOST_CHARS),
 };

@@ -9,7 +9,7 @@ import { createLabelResolver, type LabelledQuery } from '../search/labelled-quer
 import { SearchError, type SearchErrorCode } from '../search/ranker.js';
 import { guarded, matchesOf, queryFor, rankerFor } from '../search/searches.js';
 import { type Options, resolveSettings } from '../settings/settings.js';
-import type { SizedTool } from '../vendors/toolset.js';
+import type { SizedTool } from '../vendors/sized-tool.js';
 import { knownTools } from '../vendors/toolset.js';
 import { contextOf, type ResultContext } from './shared/context.js';
 

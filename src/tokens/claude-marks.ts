@@ -1,8 +1,7 @@
 // The first half of Claude's tokenizer: a text is cleaned, and its words and signs get marks at their ends.
 
 /** Cleaning removes these control characters from the text, which leaves them free to stand for the marks. */
-export const MARKS = { bow: 1, eow: 2, shift: 3, caps: 4 } as const;
-const { bow: BEGIN, eow: END, shift: SHIFT, caps: CAPS } = MARKS;
+const [BEGIN, END, SHIFT, CAPS] = [1, 2, 3, 4];
 const [SPACE, APOSTROPHE] = [0x20, 0x27];
 
 /** Kinds of character. A run of one kind of sign is marked as a whole, and so is a run of letters. */
@@ -40,7 +39,7 @@ function kindAt(text: string, index: number): number {
 
 const isLetter = (kind: number): boolean => kind === LETTER || kind === CAPITAL;
 
-function clean(text: string, isOld: boolean): string {
+export function clean(text: string, isOld: boolean): string {
   if (!NEEDS_CLEANING.test(text)) return text;
   const cleaned = text
     .normalize('NFC')
@@ -53,12 +52,13 @@ function clean(text: string, isOld: boolean): string {
 export class Marker {
   private codes = new Uint16Array(0);
   private length = 0;
+  private followsWord = false;
 
   constructor(private readonly isOld: boolean) {}
 
-  /** The marked text as code units, valid until the next call. */
-  mark(given: string): Uint16Array {
-    const text = clean(given, this.isOld);
+  /** A clean text with its marks, as code units that are valid until the next call. */
+  mark(text: string, followsWord: boolean): Uint16Array {
+    this.followsWord = followsWord;
     // At worst each character is a word of its own, with three marks, and lowers to two.
     if (this.codes.length < 5 * text.length) this.codes = new Uint16Array(5 * text.length);
     this.length = 0;
@@ -103,7 +103,8 @@ export class Marker {
   /** A single space between an end and a beginning goes without saying. */
   private begin(caseMark: number): void {
     const { codes, length } = this;
-    if (length >= 2 && codes[length - 1] === SPACE && codes[length - 2] === END) this.length--;
+    if (length > 0 && codes[length - 1] === SPACE && (length === 1 ? this.followsWord : codes[length - 2] === END))
+      this.length--;
     if (caseMark) codes[this.length++] = caseMark;
     codes[this.length++] = BEGIN;
   }

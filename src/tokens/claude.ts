@@ -1,8 +1,9 @@
 // The second half of Claude's tokenizer: the fewest pieces of its vocabulary that tile a marked text.
 
 import { readVocabulary } from '#runtime';
-import { MARKS, Marker } from './claude-marks.js';
-import { StretchCounts } from './stretch-counts.js';
+import { ChunkCache } from '../base/chunk-cache.js';
+import { plus } from '../base/collections.js';
+import { clean, Marker } from './claude-marks.js';
 import { Trie } from './trie.js';
 
 /** Claude's tokenizer changed with Opus 4.7. */
@@ -15,7 +16,6 @@ interface Vocabulary {
   readonly bytePrefixes: readonly string[];
 }
 
-const END_MARK = MARKS.eow;
 const isHighSurrogate = (code: number): boolean => code >= 0xd800 && code < 0xdc00;
 const isLowSurrogate = (code: number): boolean => code >= 0xdc00 && code < 0xe000;
 
@@ -25,41 +25,30 @@ export class ClaudeCounter {
   private readonly bytePrefixes: ReadonlySet<string>;
   /** By code point, the tokens of a character that is no piece. */
   private readonly byteTokens = new Uint8Array(0x110000);
-  /** By position in a stretch, the fewest tokens that reach it. */
+  /** By position in a chunk, the fewest tokens that reach it. */
   private fewest = new Int32Array(0);
 
-  private readonly known = new StretchCounts((codes, start, end) => this.tile(codes, start, end));
+  private readonly chunks = new ChunkCache((chunk) => this.tile(this.marker.mark(chunk, true)));
 
-  constructor(generation: Generation) {
+  constructor(private readonly generation: Generation) {
     const { pieces, bytePrefixes }: Vocabulary = JSON.parse(readVocabulary(generation));
     this.marker = new Marker(generation === 'old');
     this.pieces = new Trie(pieces);
     this.bytePrefixes = new Set(bytePrefixes);
   }
 
-  count(text: string): number {
-    const codes = this.marker.mark(text);
-    if (this.fewest.length <= codes.length) this.fewest = new Int32Array(2 * codes.length + 1);
-    let tokens = 0;
-    let start = 0;
-    let hash = 0;
-    // No piece goes on past an end mark, so each stretch up to one is tiled by itself.
-    for (let index = 0; index < codes.length; index++) {
-      const code = codes[index] as number;
-      hash = (Math.imul(hash, 31) + code) | 0;
-      if (code !== END_MARK && index < codes.length - 1) continue;
-      tokens += this.known.of(codes, start, index + 1, hash);
-      hash = 0;
-      start = index + 1;
-    }
-    return tokens;
+  count(given: string): number {
+    const text = clean(given, this.generation === 'old');
+    // A chunk is counted as if a word came before it, which matters only to a leading space.
+    return text.startsWith(' ') ? this.tile(this.marker.mark(text, false)) : this.chunks.reduce(text, plus, 0);
   }
 
-  private tile(codes: Uint16Array, start: number, end: number): number {
+  private tile(codes: Uint16Array): number {
+    const end = codes.length;
+    if (this.fewest.length <= end) this.fewest = new Int32Array(2 * end + 1);
     const { fewest, pieces } = this;
-    for (let index = start; index <= end; index++) fewest[index] = 2 ** 30;
-    fewest[start] = 0;
-    for (let from = start; from < end; from++) {
+    for (let index = 1; index <= end; index++) fewest[index] = 2 ** 30;
+    for (let from = 0; from < end; from++) {
       const before = fewest[from] as number;
       if (before + 1 >= (fewest[end] as number)) continue;
       pieces.restart();

@@ -1,8 +1,10 @@
 // js-tiktoken takes over a second to index all 200,000 of o200k's tokens. So each distinct piece of text is counted
 // once, by an encoder that is given only the tokens which occur in it. That changes no count.
+
 import { Tiktoken } from 'js-tiktoken/lite';
 import { readO200k } from '#runtime';
-import { unique } from '../base/collections.js';
+import { ChunkCache } from '../base/chunk-cache.js';
+import { plus, unique } from '../base/collections.js';
 
 /** Merging is quadratic, so a longer piece is counted in parts. Only that is inexact, by a token or so for each. */
 const LONGEST_PIECE = 128;
@@ -13,6 +15,7 @@ export class O200kCounter {
   /** By a token's bytes in base64. */
   private readonly ranks = new Map<string, number>();
   private readonly pieceTokens = new Map<string, number>();
+  private readonly chunks = new ChunkCache((chunk) => this.countPieces(chunk));
 
   constructor() {
     const { pat_str, bpe_ranks } = readO200k();
@@ -22,6 +25,10 @@ export class O200kCounter {
   }
 
   count(text: string): number {
+    return this.chunks.reduce(text, plus, 0);
+  }
+
+  private countPieces(text: string): number {
     const pieces = (text.match(this.piecePattern) ?? []).flatMap((piece) =>
       piece.length > LONGEST_PIECE ? (piece.match(PIECE_PART) as string[]) : piece,
     );

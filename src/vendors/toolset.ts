@@ -1,7 +1,7 @@
 import { group, sum } from 'd3-array';
 import { remembered, unique } from '../base/collections.js';
 import { listSome } from '../base/format.js';
-import type { Catalog, Server, Tool } from '../catalog/catalog.js';
+import type { Catalog } from '../catalog/catalog.js';
 import { matcherOf, type Setup } from '../catalog/setup.js';
 import { isStandIn } from '../catalog/stand-ins.js';
 import type { Tokenizer } from '../tokens/size.js';
@@ -11,27 +11,12 @@ import { safeName } from './anthropic/renderings.js';
 import { baselineFor, layoutOf, renderingOf, setupFor } from './clients.js';
 import { type Frame, frameOf, layOutTool } from './laid-out.js';
 import type { Baseline, BuiltinTool, Client, Model } from './records.js';
-import { type DroppedTool, sentTools } from './sent-tools.js';
+import { type DroppedTool, type SentTool, sentTools } from './sent-tools.js';
+import { LINE_BREAK_TOKENS, ServerTool, type SizedTool } from './sized-tool.js';
 import { instructionTokensOf, sizeTool, type ToolTokens } from './sizing.js';
 
 /** The server name under which scripts and reports refer to a client's own tools. */
 export const BUILTIN = 'builtin';
-
-/** A tool that can be deferred, with its sizes in the toolset's encoding. */
-export interface SizedTool extends ToolTokens {
-  /** Its index in `Toolset.tools`. */
-  readonly id: number;
-  readonly server: string;
-  readonly name: string;
-  readonly sentName: string;
-  readonly role: 'mcp' | 'deferrable' | 'resources';
-  /** Its line in the list of names. Zero where the baseline's first message already holds it. */
-  readonly lineTokens: number;
-  /** Pinned by its server's config or its own `_meta`. */
-  readonly isPinned: boolean;
-  readonly source: Tool;
-  readonly owner?: Server;
-}
 
 /** A catalog as one client sends it to one model. From here on there are only numbers. */
 export interface Toolset {
@@ -59,8 +44,6 @@ export interface Toolset {
 const BUILTIN_WORDS = new Map<string, string>(Object.entries(builtinWords));
 
 const NO_BASELINE = { systemTokens: NO_SIZE, firstMessageTokens: { eager: NO_SIZE, lazy: NO_SIZE }, builtinTools: [] };
-/** Each name in the list is followed by a line break. */
-const LINE_BREAK_TOKENS = 1;
 
 function sizeBuiltin({ name, role, tokens: size, nameTokens }: BuiltinTool, id: number, encoding: Encoding): SizedTool {
   const tokens = tokensIn(size, encoding);
@@ -102,37 +85,24 @@ export function buildToolset(catalog: Catalog, client: Client, model: Model, tok
   const tools = baseline.builtinTools
     .filter(({ role }) => role === 'deferrable' || (role === 'resources' && hasResources))
     .map((builtin, id) => sizeBuiltin(builtin, id, encoding));
+  const sizeOf = (entry: SentTool): ToolTokens => {
+    if (!layout) return sizeTool(entry, client, encoding);
+    const size = layOutTool(entry, layout, renderingOf(client), encoding);
+    const repeated = layout.repeatsServer ? (frames?.get(entry.server.name)?.found ?? 0) : 0;
+    return { ...size, loadedTokens: size.loadedTokens + repeated };
+  };
   for (const entry of sent) {
-    const { server, tool, sentName } = entry;
-    const { tokens, loadedTokens, nameTokens, isEstimated, chars } = layout
-      ? layOutTool(entry, layout, renderingOf(client), encoding)
-      : sizeTool(entry, client, encoding);
+    const { server, tool } = entry;
     const isUnpinned = server.alwaysLoad === false && client.serverCanUnpin;
-    tools.push({
-      id: tools.length,
-      server: server.name,
-      name: tool.name,
-      sentName,
-      role: 'mcp',
-      tokens,
-      loadedTokens: loadedTokens + (layout?.repeatsServer ? (frames?.get(server.name)?.found ?? 0) : 0),
-      nameTokens,
-      isEstimated,
-      chars,
-      lineTokens: nameTokens + LINE_BREAK_TOKENS,
-      isPinned: server.alwaysLoad === true || (tool.alwaysLoad === true && !isUnpinned && !layout),
-      source: tool,
-      owner: server,
-    });
+    const isPinned = server.alwaysLoad === true || (tool.alwaysLoad === true && !isUnpinned && !layout);
+    tools.push(new ServerTool(tools.length, entry, isPinned, sizeOf));
   }
 
   const instructions = catalog.servers
     .filter(({ name }) => !baseline.holdsInstructionsOf?.includes(safeName(name)))
     .flatMap((server) => instructionTokensOf(server, client, encoding) ?? []);
   const droppedNames = dropped.map(({ server, name, reason }) => `${server}/${name} (${reason})`);
-  const estimated = unique(
-    tools.flatMap(({ server, role, isEstimated }) => (isEstimated && role === 'mcp' ? server : [])),
-  );
+  const estimated = unique(tools.filter((tool) => tool.role === 'mcp' && tool.isEstimated).map(({ server }) => server));
   return {
     catalog,
     setup,

@@ -1,7 +1,8 @@
 import { at } from '../base/collections.js';
 import { mix, Random } from '../base/random.js';
 import { CHARS_PER_TOKEN, type Encoding } from '../tokens/size.js';
-import type { SizedTool, Toolset } from '../vendors/toolset.js';
+import type { SizedTool } from '../vendors/sized-tool.js';
+import type { Toolset } from '../vendors/toolset.js';
 import { type Distribution, meanOfDistribution, QUANTILE_BITS, QUANTILES, quantilesOf } from './distribution.js';
 import { createNeeds, type NeedSettings, type Needs } from './needs.js';
 import { CORE_CALL, eventsOf, keptResultTokens, REPLY, type Step, type Timeline } from './timeline.js';

@@ -4,7 +4,8 @@ import { InputError } from '../base/error.js';
 import type { Random } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
 import { resolveReference } from '../catalog/references.js';
-import { type SizedTool, serverTools, type Toolset } from '../vendors/toolset.js';
+import type { SizedTool } from '../vendors/sized-tool.js';
+import { serverTools, type Toolset } from '../vendors/toolset.js';
 
 export const DEFAULT_TOOLS_NEEDED = 3;
 

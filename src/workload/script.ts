@@ -7,7 +7,8 @@ import { toolKey } from '../catalog/catalog.js';
 import { resolveReference } from '../catalog/references.js';
 import { createLabelResolver } from '../search/labelled-queries.js';
 import { tokensIn } from '../tokens/size.js';
-import { BUILTIN, type SizedTool, type Toolset } from '../vendors/toolset.js';
+import type { SizedTool } from '../vendors/sized-tool.js';
+import { BUILTIN, type Toolset } from '../vendors/toolset.js';
 import { CORE_CALL, keptResultTokens, REPLY, type Step, type Timeline } from './timeline.js';
 
 export interface ScriptCall {

@@ -1,5 +1,6 @@
 import { tokensIn } from '../tokens/size.js';
-import type { SizedTool, Toolset } from '../vendors/toolset.js';
+import type { SizedTool } from '../vendors/sized-tool.js';
+import type { Toolset } from '../vendors/toolset.js';
 
 /** In place of a tool's id: a call to a tool that is always in context, or the answer that ends a turn. */
 export const CORE_CALL = -1;

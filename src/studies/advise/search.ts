@@ -8,7 +8,7 @@ import { isStandIn } from '../../catalog/stand-ins.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
 import { lifetimeNames, NO_CACHE } from '../../vendors/models.js';
-import type { SizedTool } from '../../vendors/toolset.js';
+import type { SizedTool } from '../../vendors/sized-tool.js';
 import type { Editor } from '../../vendors/vendor.js';
 import type { Testbed } from '../shared/testbed.js';
 import type { Arrangement, Trier } from './arrangement.js';

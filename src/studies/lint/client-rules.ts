@@ -88,7 +88,8 @@ const NAME_CHARS = { safe: 64, most: 128 };
 
 /** Tools that the client sends, and that the API or another client refuses. */
 export const refusedTools: Rule = ({ tools }) =>
-  tools.flatMap(({ name: tool, sentName, tokens, source }) => {
+  tools.flatMap((tool) => {
+    const { sentName, source } = tool;
     const hasNoSchema = hasText(source) && source.hasNoSchema;
     const limit = sentName.length > NAME_CHARS.most ? NAME_CHARS.most : NAME_CHARS.safe;
     const findings = [
@@ -103,7 +104,7 @@ export const refusedTools: Rule = ({ tools }) =>
         fix: 'Give it at least the schema {"type": "object"}.',
       },
     ];
-    return findings.flatMap((finding) => (finding ? { ...finding, tool, tokens } : []));
+    return findings.flatMap((finding) => (finding ? { ...finding, tool: tool.name, tokens: tool.tokens } : []));
   });
 
 export const rewrittenTools: Rule = ({ scenario, tools }) => {

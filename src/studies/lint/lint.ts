@@ -3,7 +3,6 @@ import { lazy } from '../../base/collections.js';
 import { type Catalog, hasText, type Server } from '../../catalog/catalog.js';
 import { buildScenario } from '../../policies/scenario.js';
 import { BM25 } from '../../search/bm25.js';
-import { QueryPool } from '../../search/query-pool.js';
 import { findSearch } from '../../search/searches.js';
 import { type Options, resolveSettings } from '../../settings/settings.js';
 import { serverTools } from '../../vendors/toolset.js';
@@ -54,21 +53,13 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
 
   const dropped = group(toolset.dropped, ({ server }) => server);
   const findings = catalog.servers.flatMap((server) => {
-    const tools = serverTools(toolset, server.name).map((tool, id) => ({ ...tool, id }));
-    const alone = { ...toolset, tools };
-    const scenario = {
-      ...whole,
-      toolset: alone,
-      pinned: Uint8Array.from(tools, ({ isPinned }) => Number(isPinned)),
-      queries: new QueryPool(tools, settings.search, settings.seed, settings.noise),
-    };
-    const own = RULES.flatMap((rule) => rule({ scenario, server, tools, dropped: dropped.get(server.name) ?? [] })).map(
-      ({ rule, ...finding }) => ({
-        rule,
-        server: server.name,
-        ...finding,
-      }),
-    );
+    const tools = serverTools(toolset, server.name);
+    const subject = { scenario: whole, server, tools, dropped: dropped.get(server.name) ?? [] };
+    const own = RULES.flatMap((rule) => rule(subject)).map(({ rule, ...rest }) => ({
+      rule,
+      server: server.name,
+      ...rest,
+    }));
     const earlier = older.get(server.name);
     return sort([...own, ...(earlier ? findCacheBreaks(testbed(), earlier, server) : [])], ({ tokens }) => -tokens);
   });

@@ -17,7 +17,7 @@ const GUIDANCE =
 const GUIDANCE_LIST = new RegExp(`^(?=.{0,80}:\\s*$).*${GUIDANCE.source}.*\\n(.+\\n?)*`, 'gim');
 
 function isWorthSaving({ tools }: Subject, tokens: number): boolean {
-  return tokens >= Math.max(FEWEST_TOKENS_WORTH_SAVING, SMALLEST_SHARE_OF_SERVER * sum(tools, (tool) => tool.tokens));
+  return tokens >= FEWEST_TOKENS_WORTH_SAVING && tokens >= SMALLEST_SHARE_OF_SERVER * sum(tools, (tool) => tool.tokens);
 }
 
 function withoutDefinitions(schema: JsonObject): JsonObject {
@@ -79,12 +79,14 @@ export const boilerplate: Rule = (subject) => {
     const own = argumentsOf({ ...tool, inputSchema: withoutDefinitions(tool.inputSchema) });
     const texts = [tool.description, ...own.map(({ description }) => description as string)];
     return unique(
-      texts.flatMap((text) =>
-        text
-          .replace(GUIDANCE_LIST, '')
-          .split(/(?<=[.!?。])\s|\n/)
-          .map((sentence) => sentence.trim()),
-      ),
+      texts
+        .filter((text) => text.length >= SHORTEST_BOILERPLATE_CHARS)
+        .flatMap((text) =>
+          text
+            .replace(GUIDANCE_LIST, '')
+            .split(/(?<=[.!?。])\s|\n/)
+            .map((sentence) => sentence.trim()),
+        ),
     );
   });
   const repeated = groups(

@@ -2,7 +2,7 @@ import { hasText, type Server, type TextTool } from '../../catalog/catalog.js';
 import type { Scenario } from '../../policies/scenario.js';
 import { countTokens } from '../../tokens/size.js';
 import type { DroppedTool } from '../../vendors/sent-tools.js';
-import type { SizedTool } from '../../vendors/toolset.js';
+import type { SizedTool } from '../../vendors/sized-tool.js';
 
 export interface Finding {
   readonly rule: string;

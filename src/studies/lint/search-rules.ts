@@ -4,10 +4,10 @@ import { quote } from '../../base/error.js';
 import { listSome } from '../../base/format.js';
 import { argumentsOf } from '../../catalog/schema.js';
 import { partsOf, wordsIn } from '../../catalog/words.js';
-import { QUERIES_PER_TOOL } from '../../search/query-pool.js';
+import { QUERIES_PER_TOOL, QueryPool } from '../../search/query-pool.js';
 import { querySyntaxOf, rankerFor } from '../../search/searches.js';
 import { STOP_WORDS, termsOf } from '../../search/terms.js';
-import type { SizedTool } from '../../vendors/toolset.js';
+import type { SizedTool } from '../../vendors/sized-tool.js';
 import { FEWEST_TOKENS_WORTH_SAVING, type Rule } from './rule.js';
 
 /** The least Jaccard similarity of two descriptions' terms. */
@@ -38,9 +38,10 @@ export function searchStride(toolCount: number): number {
 
 /** Searches for each tool by its name, and with words from its own name and description. The scenario has no noise. */
 export const hardToFind: Rule = ({ scenario, tools }) => {
-  const { queries, settings, search } = scenario;
+  const { settings, search } = scenario;
+  const queries = new QueryPool(tools, search, settings.seed, settings.noise);
   const stride = searchStride(tools.length);
-  const missesOf = (tool: SizedTool): { words: string; matches: (readonly number[])[] } | undefined => {
+  const missesOf = (tool: SizedTool, id: number): { words: string; matches: (readonly number[])[] } | undefined => {
     const name = wordsIn(tool.name).flatMap(partsOf);
     // Words of its own always match a tool, so with room for every tool it cannot be missed.
     if (
@@ -52,19 +53,19 @@ export const hardToFind: Rule = ({ scenario, tools }) => {
     const query = querySyntaxOf(search).fromWords(name);
     const byName = rankerFor(tools, search)(query, settings.limit);
     // Our list of stop words is assumed, so a name such as get_me is not judged by it.
-    if (!name.some((word) => STOP_WORDS.has(word)) && byName.length >= settings.limit && !byName.includes(tool.id))
+    if (!name.some((word) => STOP_WORDS.has(word)) && byName.length >= settings.limit && !byName.includes(id))
       return { words: `A ${search.name} search for its own name, ${quote(query)}, misses it`, matches: [byName] };
     const matches: (readonly number[])[] = [];
     for (let index = 0; index < QUERIES_PER_TOOL; index++) {
       if (index - matches.length > QUERIES_PER_TOOL / 2) return undefined;
-      const found = queries.matches(tool.id, index, settings.limit, () => false);
-      if (!found.includes(tool.id)) matches.push(found);
+      const found = queries.matches(id, index, settings.limit, () => false);
+      if (!found.includes(id)) matches.push(found);
     }
     const words = `${matches.length} of ${QUERIES_PER_TOOL} ${search.name} searches in its own words miss it`;
     return matches.length < QUERIES_PER_TOOL / 2 ? undefined : { words, matches };
   };
-  return tools.flatMap((tool) => {
-    const misses = tool.id % stride === 0 && !scenario.pinned[tool.id] && missesOf(tool);
+  return tools.flatMap((tool, index) => {
+    const misses = index % stride === 0 && !tool.isPinned && missesOf(tool, index);
     if (!misses) return [];
     const crowd = sort(tally(misses.matches.flat()), ([, times]) => -times)
       .slice(0, 3)
@@ -107,6 +108,7 @@ export const nearDuplicates: Rule = ({ tools }) => {
     return found.map((members) => members.map(({ tool }) => tool));
   });
   return families.flatMap((members) => {
+    if (members.length === 1) return [];
     const tokens = sum(members, (tool) => tool.tokens) - (max(members, (tool) => tool.tokens) ?? 0);
     const names = members.map(({ name }) => name);
     if (tokens < FEWEST_TOKENS_WORTH_SAVING) return [];
