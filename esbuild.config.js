@@ -1,5 +1,4 @@
 import { chmodSync, copyFileSync, readFileSync } from 'node:fs';
-import { basename } from 'node:path';
 import { build } from 'esbuild';
 
 const MCP_CLIENT = '@modelcontextprotocol/client';
@@ -13,12 +12,12 @@ const jsonAsText = {
     })),
 };
 
-const onlyCommand = (name) => ({
-  name: 'only-command',
-  setup: (bundle) =>
-    bundle.onLoad({ filter: /cli.commands.\w+\.ts$/ }, ({ path }) =>
-      basename(path, '.ts') === name ? undefined : { contents: '' },
-    ),
+/** The entry point of one command's own bundle. */
+const entryOf = (name) => ({
+  contents: `import * as command from './commands/${name}.js';
+    import { main } from './main.js';
+    void main(process.argv.slice(2), { ${name}: async () => command });`,
+  resolveDir: 'src/cli',
 });
 
 // Bundling takes start-up from hundreds of module reads to one. Large or native packages stay outside, and are loaded
@@ -32,29 +31,31 @@ const forNode = {
 };
 
 // CommonJS starts sooner than Node's ES module loader does.
-const script = (entry, name, plugins = []) =>
+const script = (name, options) =>
   build({
     ...forNode,
-    // capture always needs the MCP client, which loads sooner from its bundle.
-    external: forNode.external.filter((outside) => name !== 'cli/capture' || outside !== MCP_CLIENT),
-    entryPoints: [entry],
     outfile: `dist/${name}.cjs`,
     format: 'cjs',
     minify: true,
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': '__filename' },
-    plugins,
+    plugins: [jsonAsText],
+    ...options,
   });
 
 await Promise.all([
   build({ ...forNode, entryPoints: ['src/index.ts'], outfile: 'dist/node/index.js', format: 'esm' }),
-  script('src/cli/bin.ts', 'cli/all', [jsonAsText]),
-  ...['capture', 'compare', 'count', 'lint'].map((name) =>
-    script('src/cli/bin.ts', `cli/${name}`, [jsonAsText, onlyCommand(name)]),
+  script('all-commands', { entryPoints: ['src/cli/bin.ts'] }),
+  ...['capture', 'compare', 'count', 'lint', 'sweep'].map((name) =>
+    script(`commands/${name}`, {
+      stdin: entryOf(name),
+      // capture always needs the MCP client, which loads sooner from its bundle.
+      external: forNode.external.filter((outside) => name !== 'capture' || outside !== MCP_CLIENT),
+    }),
   ),
-  script('src/files/sweep-worker.ts', 'sweep-worker', [jsonAsText]),
-  script('src/base/plot-node.ts', 'plot'),
-  script('src/base/parsers.ts', 'parsers'),
+  script('sweep-worker', { entryPoints: ['src/files/sweep-worker.ts'] }),
+  script('plot', { entryPoints: ['src/base/plot-node.ts'], plugins: [] }),
+  script('parsers', { entryPoints: ['src/base/parsers.ts'] }),
   build({
     entryPoints: { page: 'src/page/main.ts' },
     outdir: 'dist',

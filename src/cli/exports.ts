@@ -22,16 +22,15 @@ export function checkExports({ chart, csv }: ExportFlags, inputs: Inputs): void 
   checkOutputs({ '--chart': chart, '--csv': csv }, inputs);
 }
 
-/** The code that draws and writes is loaded only when a file is asked for. */
 export async function writeExports(
   flags: ExportFlags,
   inputs: Inputs,
-  make: { chart(): Promise<string>; csv(): Promise<string> },
+  make: { chart(): string; csv(): string },
 ): Promise<void> {
   const files: OutputFile[] = [];
-  if (flags.csv !== undefined) files.push({ path: flags.csv, content: await make.csv() });
+  if (flags.csv !== undefined) files.push({ path: flags.csv, content: make.csv() });
   if (flags.chart !== undefined) {
-    const svg = await make.chart();
+    const svg = make.chart();
     files.push({ path: flags.chart, content: /\.png$/i.test(flags.chart) ? await renderPng(svg) : svg });
   }
   if (files.length > 0) writeOutputs(files, inputs);

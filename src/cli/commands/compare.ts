@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { unique } from '../../base/collections.js';
 import { loadRankings } from '../../files/queries.js';
+import { comparisonChart } from '../../report/charts/study-charts.js';
+import { comparisonCsv } from '../../report/csv.js';
 import { formatComparison } from '../../report/text/compare.js';
 import { findSearch } from '../../search/searches.js';
 import { compare } from '../../studies/compare/compare.js';
@@ -54,8 +56,8 @@ async function run(sources: readonly string[], flags: Flags): Promise<void> {
     sensitivity: flags.sensitivity,
   });
   await writeExports(flags, inputs, {
-    chart: async () => (await import('../../report/charts/study-charts.js')).comparisonChart(comparison),
-    csv: async () => (await import('../../report/csv.js')).comparisonCsv(comparison),
+    chart: () => comparisonChart(comparison),
+    csv: () => comparisonCsv(comparison),
   });
   report(comparison, flags, formatComparison, comparison.verdict === null);
 }

@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
 import { LIMITS } from '../../base/limits.js';
+import { simulationChart } from '../../report/charts/study-charts.js';
+import { ledgerCsv } from '../../report/csv.js';
 import { formatSimulation } from '../../report/text/simulate.js';
 import { simulate } from '../../studies/simulate.js';
 import { checkExports, type ExportFlags, exportFlags, writeExports } from '../exports.js';
@@ -39,8 +41,8 @@ async function run(sources: readonly string[], flags: Flags): Promise<void> {
   checkExports(flags, inputs);
   const simulation = simulate(catalog, { ...options, policy: flags.policy, trial: flags.trial });
   await writeExports(flags, inputs, {
-    chart: async () => (await import('../../report/charts/study-charts.js')).simulationChart(simulation),
-    csv: async () => (await import('../../report/csv.js')).ledgerCsv(simulation),
+    chart: () => simulationChart(simulation),
+    csv: () => ledgerCsv(simulation),
   });
   report(simulation, flags, formatSimulation, simulation.infeasible !== null);
 }
