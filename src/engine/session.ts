@@ -89,7 +89,7 @@ export class Session {
 
   private take(step: Step): void {
     const { tool, events } = step;
-    if (this.depth === 0) this.turn = step.turn;
+    if (step.turn !== undefined && this.depth === 0) this.turn = step.turn;
     const idleSeconds = step.pauseSeconds > this.idle.afterSeconds ? this.compactWhileIdle() : 0;
     this.seconds += step.pauseSeconds - idleSeconds;
     if (events) this.applyEventsBefore(events);

@@ -1,3 +1,4 @@
+import { range } from 'd3-array';
 import { at } from '../base/collections.js';
 import { mix, Random } from '../base/random.js';
 import { CHARS_PER_TOKEN, type Encoding } from '../tokens/size.js';
@@ -5,7 +6,7 @@ import type { SizedTool } from '../vendors/sized-tool.js';
 import type { Toolset } from '../vendors/toolset.js';
 import { type Distribution, meanOfDistribution, QUANTILE_BITS, QUANTILES, quantilesOf } from './distribution.js';
 import { createNeeds, type NeedSettings, type Needs } from './needs.js';
-import { CORE_CALL, eventsOf, keptResultTokens, REPLY, type Step, type Timeline } from './timeline.js';
+import { CORE_CALL, changed, keptResultTokens, REPLY, type Step, type StepEvents, type Timeline } from './timeline.js';
 
 export interface WorkloadSettings extends NeedSettings {
   readonly seed: number;
@@ -58,15 +59,29 @@ export function expectedRequests(settings: WorkloadSettings): number {
   return (turns + subagents) * meanOfDistribution(requestsPerTurn) + toolsNeeded * (1 + repeatCalls);
 }
 
+/** Output and growth share one quantile. That keeps both distributions as measured, and growth above output. */
+function callsByQuantile({ growthTokens, outputTokens, requestSeconds }: WorkloadSettings): Step[] {
+  const growth = quantilesOf(growthTokens);
+  return Array.from(quantilesOf(outputTokens), (tokens, quantile) => ({
+    turn: undefined,
+    pauseSeconds: requestSeconds,
+    promptTokens: 0,
+    tool: CORE_CALL,
+    outputTokens: tokens,
+    resultTokens: Math.max(0, at(growth, quantile) - tokens),
+    events: undefined,
+  }));
+}
+
 /** A distribution over sessions. A session depends on the settings, the seed and its trial number alone. */
 export class Workload {
   readonly needs: Needs;
   private readonly requestsPerTurn: Int32Array;
   private readonly subagentRequests: Int32Array;
-  private readonly growthTokens: Int32Array;
-  private readonly outputTokens: Int32Array;
+  /** By quantile, a call to a tool that is always in context. */
+  private readonly calls: readonly Step[];
   private readonly pauseSeconds: Int32Array;
-  private readonly requestSeconds: number;
+  private readonly promptTokens: number;
   private readonly builtins: readonly number[];
   private readonly offsets: readonly number[];
 
@@ -77,10 +92,9 @@ export class Workload {
     this.needs = createNeeds(toolset, settings);
     this.requestsPerTurn = quantilesOf(settings.requestsPerTurn);
     this.subagentRequests = quantilesOf(settings.subagentRequests ?? settings.requestsPerTurn);
-    this.growthTokens = quantilesOf(settings.growthTokens);
-    this.outputTokens = quantilesOf(settings.outputTokens);
+    this.calls = callsByQuantile(settings);
     this.pauseSeconds = quantilesOf(settings.pauseSeconds);
-    this.requestSeconds = settings.requestSeconds;
+    this.promptTokens = settings.promptTokens;
     const offsets = new Random(mix(~settings.seed, STREAMS.lengths));
     this.offsets = STRIDES.map(() => offsets.fraction());
     this.builtins = toolset.tools.filter(({ role }) => role === 'deferrable').map(({ id }) => id);
@@ -109,7 +123,7 @@ export class Workload {
     if (missRate > 0) {
       const random = stream(STREAMS.misses);
       const gap = (): number => 1 + Math.floor(Math.log(1 - random.fraction()) / Math.log(1 - missRate) || 0);
-      for (let index = gap(); index < steps.length; index += gap()) eventsOf(at(steps, index)).losesCache = true;
+      for (let index = gap(); index < steps.length; index += gap()) addEvent(steps, index, { losesCache: true });
     }
     return { steps, isObserved: true };
   }
@@ -128,97 +142,98 @@ export class Workload {
   }
 
   private drawSteps(turns: number, needs: readonly number[], random: Random, places: Random, trial?: number): Step[] {
-    const { promptTokens, repeatCalls, resultTokens, serverCallsOnly } = this.settings;
     const steps: Step[] = [];
     const coreCalls: number[] = [];
+    const lengths = trial === undefined ? this.subagentRequests : this.requestsPerTurn;
     for (let turn = 0; turn < turns; turn++) {
-      const first = steps.length;
       const fraction =
         trial !== undefined && turn < STRIDES.length
           ? fractionOf((this.offsets[turn] as number) + trial * (STRIDES[turn] as number))
           : random.fraction();
-      const lengths = trial === undefined ? this.subagentRequests : this.requestsPerTurn;
-      for (let left = (lengths[(fraction * QUANTILES) | 0] as number) - 1; left > 0; left--)
-        coreCalls.push(steps.push(this.drawStep(turn, CORE_CALL, random)) - 1);
-      const reply = this.drawStep(turn, REPLY, random);
-      // The growth after a reply includes the next prompt.
-      reply.resultTokens = Math.max(0, reply.resultTokens - promptTokens);
-      steps.push(reply);
-      const opening = steps[first] as Step;
-      opening.promptTokens = promptTokens;
-      opening.pauseSeconds = this.pauseSeconds[random.below(QUANTILES)] as number;
+      this.addTurn(steps, coreCalls, turn, lengths[(fraction * QUANTILES) | 0] as number, random);
     }
-    at(steps, 0).pauseSeconds = 0;
+    this.placeNeeds(steps, coreCalls, needs, places);
+    return steps;
+  }
 
-    const added: Step[] = [];
-    const use = (step: Step, tool: number): void => {
-      step.tool = tool;
-      if (resultTokens !== undefined && at(this.toolset.tools, tool).role === 'mcp') {
-        step.resultTokens = keptOfResult(this.toolset, at(this.toolset.tools, tool), resultTokens);
-      }
+  private addTurn(steps: Step[], coreCalls: number[], turn: number, requests: number, random: Random): void {
+    const { promptTokens } = this;
+    const first = steps.length;
+    for (let left = requests - 1; left > 0; left--) coreCalls.push(steps.push(this.drawCall(random)) - 1);
+    const last = this.drawCall(random);
+    // The growth after a reply includes the next prompt.
+    steps.push(changed(last, { tool: REPLY, resultTokens: Math.max(0, last.resultTokens - promptTokens) }));
+    const pause = this.pauseSeconds[random.below(QUANTILES)] as number;
+    steps[first] = changed(steps[first] as Step, { turn, promptTokens, pauseSeconds: turn === 0 ? 0 : pause });
+  }
+
+  private drawCall(random: Random): Step {
+    return this.calls[random.bits(QUANTILE_BITS)] as Step;
+  }
+
+  /** Turns some calls into uses of the needed tools. A session with too few calls grows by those that it lacks. */
+  private placeNeeds(steps: Step[], coreCalls: number[], needs: readonly number[], places: Random): void {
+    const { repeatCalls, resultTokens, serverCallsOnly } = this.settings;
+    const using = (step: Step, tool: number): Step => {
+      const sized = at(this.toolset.tools, tool);
+      const isGiven = resultTokens !== undefined && sized.role === 'mcp';
+      return changed(step, {
+        tool,
+        resultTokens: isGiven ? keptOfResult(this.toolset, sized, resultTokens) : step.resultTokens,
+      });
     };
-    // A session with fewer calls than needs grows by the calls that it lacks.
+    const added: Step[] = [];
     const firstUses = needs.map((tool, position) => {
-      const next = (): number =>
-        serverCallsOnly && position === 0 ? (coreCalls.shift() as number) : places.take(coreCalls);
-      const index = coreCalls.length > 0 ? next() : steps.length;
-      use(steps[index] ?? at(added, added.push(this.drawStep(turns - 1, tool, places)) - 1), tool);
+      if (coreCalls.length === 0) {
+        added.push(using(this.drawCall(places), tool));
+        return steps.length;
+      }
+      const index = serverCallsOnly && position === 0 ? (coreCalls.shift() as number) : places.take(coreCalls);
+      steps[index] = using(at(steps, index), tool);
       return index;
     });
-    for (const [position, tool] of needs.entries()) {
-      const first = at(firstUses, position);
+    for (const [position, first] of firstUses.entries()) {
       for (let left = places.around(repeatCalls); left > 0; left--) {
-        const later = steps[first + 1 + places.below(steps.length - first - 1)];
-        if (later?.tool === CORE_CALL) use(later, tool);
+        const index = first + 1 + places.below(steps.length - first - 1);
+        if (index < steps.length && at(steps, index).tool === CORE_CALL)
+          steps[index] = using(at(steps, index), at(needs, position));
       }
     }
     if (serverCallsOnly && needs.length > 0)
       for (const index of coreCalls)
-        use(at(steps, index), places.pick(needs.filter((_, position) => at(firstUses, position) < index)));
-    return added.length > 0 ? insertBeforeLastReply(steps, added) : steps;
-  }
-
-  /** Output and growth share one quantile. That keeps both distributions as measured, and growth above output. */
-  private drawStep(turn: number, tool: number, random: Random): Step {
-    const quantile = random.bits(QUANTILE_BITS);
-    const outputTokens = this.outputTokens[quantile] as number;
-    const resultTokens = Math.max(0, (this.growthTokens[quantile] as number) - outputTokens);
-    return {
-      turn,
-      pauseSeconds: this.requestSeconds,
-      promptTokens: 0,
-      tool,
-      outputTokens,
-      resultTokens,
-      events: undefined,
-    };
+        steps[index] = using(
+          at(steps, index),
+          places.pick(needs.filter((_, position) => at(firstUses, position) < index)),
+        );
+    if (added.length > 0) insertBeforeLastReply(steps, added);
   }
 
   /** A subagent works for one turn, and uses one of the session's server tools. */
-  private addEvents(steps: readonly Step[], needs: readonly number[], random: Random): void {
-    const coreCalls = steps.filter(({ tool }) => tool === CORE_CALL);
+  private addEvents(steps: Step[], needs: readonly number[], random: Random): void {
+    const coreCalls = range(steps.length).filter((index) => at(steps, index).tool === CORE_CALL);
     for (let left = random.around(this.settings.subagents); left > 0 && coreCalls.length > 0; left--) {
-      eventsOf(random.take(coreCalls)).subagent = this.drawSteps(
-        1,
-        needs.length > 0 ? [random.pick(needs)] : [],
-        random,
-        random,
-      );
+      const index = random.take(coreCalls);
+      addEvent(steps, index, {
+        subagent: this.drawSteps(1, needs.length > 0 ? [random.pick(needs)] : [], random, random),
+      });
     }
     const { servers } = this.needs;
-    const later = steps.slice(1);
+    const later = range(1, steps.length);
     const names = servers.length > 0 ? servers : this.toolset.catalog.servers.map(({ name }) => name);
-    for (let left = random.around(this.settings.reconnects); left > 0 && later.length > 0 && names.length > 0; left--) {
-      eventsOf(random.take(later)).reconnect = random.pick(names);
-    }
+    for (let left = random.around(this.settings.reconnects); left > 0 && later.length > 0 && names.length > 0; left--)
+      addEvent(steps, random.take(later), { reconnect: random.pick(names) });
   }
 }
 
-function insertBeforeLastReply(steps: readonly Step[], calls: readonly Step[]): Step[] {
-  const reply = at(steps, steps.length - 1);
-  const first = at(calls, 0);
-  // If the reply opened its turn, the first of the calls now does.
-  [first.promptTokens, reply.promptTokens] = [reply.promptTokens, 0];
-  [first.pauseSeconds, reply.pauseSeconds] = [reply.pauseSeconds, first.pauseSeconds];
-  return [...steps.slice(0, -1), ...calls, reply];
+function addEvent(steps: Step[], index: number, events: StepEvents): void {
+  steps[index] = changed(at(steps, index), { events });
+}
+
+/** If the reply opened its turn, the first of the calls now does. */
+function insertBeforeLastReply(steps: Step[], [first, ...others]: readonly Step[]): void {
+  const reply = steps.pop() as Step;
+  const { turn, promptTokens, pauseSeconds } = reply;
+  steps.push(changed(first as Step, { turn, promptTokens, pauseSeconds }));
+  for (const call of others) steps.push(call);
+  steps.push(changed(reply, { promptTokens: 0, pauseSeconds: (first as Step).pauseSeconds }));
 }

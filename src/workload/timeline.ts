@@ -26,19 +26,20 @@ export interface StepEvents {
   subagent?: readonly Step[];
 }
 
-/** One request that the session makes under every policy. */
+/** One request that the session makes under every policy. Generated sessions share their plain steps. */
 export interface Step {
-  turn: number;
+  /** From 0. It can be left out where it is the turn of the step before. */
+  readonly turn: number | undefined;
   /** Since the start of the request before it. */
-  pauseSeconds: number;
+  readonly pauseSeconds: number;
   /** Added to the context before the request. Negative where a real session's context shrank. */
-  promptTokens: number;
+  readonly promptTokens: number;
   /** A tool's id, CORE_CALL or REPLY. */
-  tool: number;
-  outputTokens: number;
+  readonly tool: number;
+  readonly outputTokens: number;
   /** Added to the context after the output. */
-  resultTokens: number;
-  events: StepEvents | undefined;
+  readonly resultTokens: number;
+  readonly events: StepEvents | undefined;
 }
 
 /** A script with its tools resolved to ids: what the session loop runs. */
@@ -48,9 +49,17 @@ export interface Timeline {
   readonly isObserved: boolean;
 }
 
-export function eventsOf(step: Step): StepEvents {
-  step.events ??= {};
-  return step.events;
+/** A step with some changes. It names each field, since a spread would give steps of several shapes and slow the loop. */
+export function changed(step: Step, changes: Partial<Step>): Step {
+  return {
+    turn: changes.turn ?? step.turn,
+    pauseSeconds: changes.pauseSeconds ?? step.pauseSeconds,
+    promptTokens: changes.promptTokens ?? step.promptTokens,
+    tool: changes.tool ?? step.tool,
+    outputTokens: step.outputTokens,
+    resultTokens: changes.resultTokens ?? step.resultTokens,
+    events: changes.events ? { ...step.events, ...changes.events } : step.events,
+  };
 }
 
 /** What stays in context of a server tool's result. A client saves an oversized one to a file. */
