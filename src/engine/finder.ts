@@ -25,11 +25,16 @@ const hashesOf = remembered((tools: readonly SizedTool[]) => new Int32Array(tool
 export class Finder {
   private readonly tools: readonly SizedTool[];
   private readonly hashes: Int32Array;
+  /** Undefined where a search call's length depends on the tool's name. */
+  private readonly fixedCallTokens: number | undefined;
   private readonly results = new Map<number, readonly number[]>();
   private readonly siblings = new Map<string, readonly SizedTool[]>();
 
   constructor(private readonly plan: Plan) {
-    const { tools } = plan.scenario.toolset;
+    const { settings, toolset } = plan.scenario;
+    const { tools, baseline, encoding } = toolset;
+    const usual = isClaudes(encoding) ? CLAUDE_SEARCH_TOKENS : undefined;
+    this.fixedCallTokens = settings.searchTokens ?? (plan.frames && baseline.searchTokens) ?? usual;
     this.tools = tools;
     this.hashes = hashesOf(tools);
   }
@@ -52,10 +57,7 @@ export class Finder {
 
   /** The output tokens of a search call for a tool. */
   callTokens(tool: number): number {
-    const { settings, toolset } = this.plan.scenario;
-    const given = settings.searchTokens ?? (this.plan.frames && toolset.baseline.searchTokens);
-    if (given !== undefined) return given;
-    return isClaudes(toolset.encoding) ? CLAUDE_SEARCH_TOKENS : at(this.tools, tool).nameTokens + SEARCH_CALL_TOKENS;
+    return this.fixedCallTokens ?? at(this.tools, tool).nameTokens + SEARCH_CALL_TOKENS;
   }
 
   /** The deferred tools of a tool's server. */

@@ -47,7 +47,7 @@ export class Totals {
 
 export interface Observer {
   onRequest?(row: LedgerRow): void;
-  /** After the last request of a turn, counted from 0, in the main conversation. */
+  /** After the last request of a turn, counted from 0, in the main conversation. Both objects go on changing. */
   onTurnEnd?(turn: number, components: Components, totals: Totals): void;
 }
 

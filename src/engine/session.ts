@@ -2,12 +2,13 @@ import { sum } from 'd3-array';
 import { at } from '../base/collections.js';
 import { mix } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
-import type { Components, Plan } from '../policies/plan.js';
+import type { Plan } from '../policies/plan.js';
 import type { BilledTokens } from '../vendors/history.js';
 import { cacheLifetime } from '../vendors/models.js';
-import type { Model } from '../vendors/records.js';
+import type { LoadEffect, Model } from '../vendors/records.js';
 import { serverTools } from '../vendors/toolset.js';
 import { REPLY, type Step, type StepEvents, type Timeline } from '../workload/timeline.js';
+import { Context } from './context.js';
 import { Finder } from './finder.js';
 import { Infeasible, type Observer, overflowIn, type RequestKind, type SessionOptions, Totals } from './ledger.js';
 import { priceRequest, type Rates, ratesOf } from './price.js';
@@ -21,15 +22,15 @@ export class Session {
   private readonly rates: Rates;
   private readonly speed: Model['speed'];
   private readonly idle: IdleCompaction;
-  // Read for every request, so kept here and not behind the plan.
-  private readonly openingTokens: number;
+  private readonly context: Context;
+  // Settings come in objects of many shapes, which are slow to read, so the loop has its own copies.
   private readonly windowTokens: number;
   private readonly compactAtTokens: number;
   private readonly hasUnstableTools: boolean;
-  /** A tool is in context if its entry here equals `era`. A new session or a compaction raises `era`, unloading all. */
-  private readonly loadedInEra: Int32Array;
+  private readonly warmTokens: number;
+  private readonly attempts: number;
+  private readonly loadEffect: LoadEffect;
   private subagent: Session | undefined;
-  private era = 0;
 
   private totals = new Totals();
   private observer: Observer | undefined;
@@ -39,9 +40,6 @@ export class Session {
   private seconds = 0;
   private requests = 0;
   private loads = 0;
-  private resentNameTokens = 0;
-  private loadedTokens = 0;
-  private conversationTokens = 0;
   private sentConversationTokens = 0;
 
   constructor(
@@ -57,14 +55,16 @@ export class Session {
       model.cacheMinimumTokens,
       settings.sharedPrefix && !settings.unstableTools ? plan.prefixTokens : 0,
     );
-    this.openingTokens = plan.openingTokens;
+    this.context = new Context(plan);
     this.windowTokens = plan.scenario.windowTokens;
     this.compactAtTokens = plan.scenario.compactAtTokens;
     this.hasUnstableTools = settings.unstableTools;
+    this.warmTokens = settings.warmPrefix ? plan.prefixTokens : 0;
+    this.attempts = settings.attempts;
+    this.loadEffect = settings.load ?? toolset.client.load;
     this.rates = ratesOf(model, lifetime, settings.batch);
     this.speed = model.speed;
     this.idle = idleCompactionIn(plan.scenario);
-    this.loadedInEra = new Int32Array(toolset.tools.length);
   }
 
   /** Throws Infeasible where the session cannot be run. */
@@ -74,7 +74,7 @@ export class Session {
     this.observer = observer;
     this.searchSeed = searchSeed;
     this.isObserved = timeline.isObserved;
-    this.play(timeline.steps, 0, warmTokens ?? (this.plan.scenario.settings.warmPrefix ? this.plan.prefixTokens : 0));
+    this.play(timeline.steps, 0, warmTokens ?? this.warmTokens);
     return this.totals;
   }
 
@@ -93,15 +93,15 @@ export class Session {
     const idleSeconds = step.pauseSeconds > this.idle.afterSeconds ? this.compactWhileIdle() : 0;
     this.seconds += step.pauseSeconds - idleSeconds;
     if (events) this.applyEventsBefore(events);
-    this.conversationTokens += step.promptTokens;
-    if (events || (tool >= 0 && !this.has(tool)) || this.isFull) this.prepare(step);
+    this.context.conversation += step.promptTokens;
+    if (events || (tool >= 0 && !this.context.has(tool)) || this.isFull) this.prepare(step);
 
     const outputTokens = step.outputTokens + (tool >= 0 && !this.plan.upFront[tool] ? this.plan.extraCallTokens : 0);
     this.request(tool === REPLY ? 'reply' : 'call', tool, outputTokens);
-    if (tool === REPLY && this.depth === 0) this.observer?.onTurnEnd?.(this.turn, this.components(), this.totals);
-    this.conversationTokens += outputTokens + step.resultTokens;
+    if (tool === REPLY && this.depth === 0) this.observer?.onTurnEnd?.(this.turn, this.context, this.totals);
+    this.context.conversation += outputTokens + step.resultTokens;
     if (!this.isObserved)
-      this.conversationTokens += reminderTokensAfter(
+      this.context.conversation += reminderTokensAfter(
         this.plan.scenario.toolset,
         tool === REPLY ? 'reply' : 'call',
         this.requests,
@@ -117,25 +117,10 @@ export class Session {
     this.loadNeeds(step);
   }
 
-  private get contextTokens(): number {
-    return this.openingTokens + this.resentNameTokens + this.loadedTokens + this.conversationTokens;
-  }
-
-  private components(): Components {
-    const { system, builtins, names, upFront } = this.plan.opening;
-    return {
-      system,
-      builtins,
-      names: names + this.resentNameTokens,
-      upFront,
-      loaded: this.loadedTokens,
-      conversation: this.conversationTokens,
-    };
-  }
-
   /** Gives the request's seconds. A step's pause covers its own request, so only one that a policy adds moves the clock. */
   private request(kind: RequestKind, tool: number, outputTokens: number): number {
-    const { contextTokens, totals, cache } = this;
+    const { totals, cache } = this;
+    const contextTokens = this.context.tokens;
     if (contextTokens > this.windowTokens) throw overflowIn(this.turn, contextTokens, this.windowTokens);
     if (this.hasUnstableTools) cache.keepOnly(0);
     const isCached = cache.accepts(contextTokens);
@@ -146,7 +131,7 @@ export class Session {
     const waitSeconds = requestSeconds(this.speed, contextTokens - cacheReadTokens, outputTokens);
 
     this.requests++;
-    this.sentConversationTokens = this.conversationTokens;
+    this.sentConversationTokens = this.context.conversation;
     if (totals.requests++ === 0) totals.firstRequestTokens = contextTokens;
     if (contextTokens > totals.peakTokens) totals.peakTokens = contextTokens;
     totals.contextTokens += contextTokens;
@@ -161,7 +146,7 @@ export class Session {
   }
 
   private record(kind: RequestKind, id: number, usage: BilledTokens, usd: number, waitSeconds: number): void {
-    const { depth, seconds, contextTokens } = this;
+    const { depth, seconds } = this;
     const tool = id >= 0 ? toolKey(at(this.plan.scenario.toolset.tools, id)) : undefined;
     this.observer?.onRequest?.({
       turn: this.turn + 1,
@@ -170,27 +155,23 @@ export class Session {
       depth,
       seconds,
       waitSeconds,
-      contextTokens,
+      contextTokens: this.context.tokens,
       ...usage,
       usd,
-      components: this.components(),
+      components: this.context.components(),
     });
-  }
-
-  private has(tool: number): boolean {
-    return this.plan.upFront[tool] === 1 || this.loadedInEra[tool] === this.era;
   }
 
   private loadNeeds({ tool, events }: Step): void {
     if (tool >= 0 && !this.plan.upFront[tool]) for (const matches of events?.searches ?? []) this.search(tool, matches);
-    const together = events?.alsoNeeds?.filter((id) => !this.has(id));
+    const together = events?.alsoNeeds?.filter((id) => !this.context.has(id));
     if (together?.length) this.search(at(together, 0), together);
-    if (tool < 0 || this.has(tool)) return;
+    if (tool < 0 || this.context.has(tool)) return;
     const searchSeed =
       this.searchSeed === undefined ? undefined : mix(this.searchSeed, this.totals.compactions * 2 + this.depth);
-    for (let attempt = 0; attempt < this.plan.scenario.settings.attempts; attempt++) {
+    for (let attempt = 0; attempt < this.attempts; attempt++) {
       this.search(tool, this.finder.matches(tool, attempt, searchSeed));
-      if (this.has(tool)) return;
+      if (this.context.has(tool)) return;
       this.totals.misses++;
     }
     // The work is still done and charged, so that failing does not look cheap.
@@ -203,43 +184,28 @@ export class Session {
     const outputTokens = this.finder.callTokens(tool);
     this.seconds += this.request('search', tool, outputTokens);
     this.totals.searches++;
-    this.conversationTokens += outputTokens;
+    this.context.conversation += outputTokens;
     if (!this.isObserved)
-      this.conversationTokens += reminderTokensAfter(this.plan.scenario.toolset, 'search', this.requests);
+      this.context.conversation += reminderTokensAfter(this.plan.scenario.toolset, 'search', this.requests);
     this.load(matches);
   }
 
   private load(matches: readonly number[]): void {
-    const { toolset, settings } = this.plan.scenario;
-    const { frames } = this.plan;
-    const before = this.loadedTokens;
-    let isChanged = false;
-    let framed: Set<string> | undefined;
-    for (const id of matches) {
-      if (this.plan.resendsMatches ? this.plan.upFront[id] : this.has(id)) continue;
-      isChanged = true;
-      this.loadedInEra[id] = this.era;
-      const { server, loadedTokens } = at(toolset.tools, id);
-      this.loadedTokens += loadedTokens;
-      if (!frames || framed?.has(server)) continue;
-      framed = (framed ?? new Set<string>()).add(server);
-      this.loadedTokens += frames.get(server)?.found ?? 0;
-    }
-    if (!isChanged) return;
-    this.totals.loadedTokens += this.loadedTokens - before;
-    const effect = settings.load ?? toolset.client.load;
-    if (effect === 'rewrite') this.cache.keepOnly(0);
-    if (effect === 'rewrite-first' && this.loads === 0) this.cache.keepOnly(this.cache.startTokens);
+    const before = this.context.loaded;
+    if (!this.context.load(matches)) return;
+    this.totals.loadedTokens += this.context.loaded - before;
+    if (this.loadEffect === 'rewrite') this.cache.keepOnly(0);
+    if (this.loadEffect === 'rewrite-first' && this.loads === 0) this.cache.keepOnly(this.cache.startTokens);
     this.loads++;
   }
 
   private get isFull(): boolean {
-    return this.requests > 0 && this.contextTokens >= this.compactAtTokens;
+    return this.requests > 0 && this.context.tokens >= this.compactAtTokens;
   }
 
   /** Gives the seconds of the pause that have passed. */
   private compactWhileIdle(): number {
-    if (this.contextTokens < this.idle.fromTokens) return 0;
+    if (this.context.tokens < this.idle.fromTokens) return 0;
     this.seconds += this.idle.afterSeconds;
     this.compact({ promptTokens: 0 });
     return this.idle.afterSeconds;
@@ -247,7 +213,7 @@ export class Session {
 
   private compact({ promptTokens }: Pick<Step, 'promptTokens'>): void {
     const { compactAtTokens, settings } = this.plan.scenario;
-    const summaryTokens = Math.min(settings.summaryTokens, Math.floor((compactAtTokens - this.openingTokens) / 2));
+    const summaryTokens = Math.min(settings.summaryTokens, Math.floor((compactAtTokens - this.plan.openingTokens) / 2));
     this.trimToWindow();
     this.seconds += this.request('compaction', REPLY, summaryTokens);
     this.totals.compactions++;
@@ -259,18 +225,15 @@ export class Session {
    * oldest messages to fit. In a written script, a result that would not fit by itself is left to stop the session.
    */
   private trimToWindow(): void {
-    const excess = this.contextTokens - this.windowTokens;
-    if (excess <= 0 || excess > (this.isObserved ? this.conversationTokens : this.sentConversationTokens)) return;
-    this.conversationTokens -= excess;
+    const excess = this.context.tokens - this.windowTokens;
+    if (excess <= 0 || excess > (this.isObserved ? this.context.conversation : this.sentConversationTokens)) return;
+    this.context.conversation -= excess;
     this.cache.keepOnly(this.plan.prefixTokens);
   }
 
-  /** Drops the conversation and what it loaded. Only the tools and the system text stay cached. */
+  /** Of the conversation that ends, only the tools and the system text stay cached. */
   private startOver(conversationTokens: number): void {
-    this.era++;
-    this.resentNameTokens = 0;
-    this.loadedTokens = 0;
-    this.conversationTokens = conversationTokens;
+    this.context.startOver(conversationTokens);
     this.cache.keepOnly(this.plan.prefixTokens);
   }
 
@@ -285,7 +248,7 @@ export class Session {
     const { scenario, upFront, opening } = this.plan;
     const own = serverTools(scenario.toolset, server);
     if (own.some(({ id }) => upFront[id])) this.cache.keepOnly(0);
-    if (opening.names > 0) this.resentNameTokens += sum(own, ({ id, lineTokens }) => (upFront[id] ? 0 : lineTokens));
+    if (opening.names > 0) this.context.names += sum(own, ({ id, lineTokens }) => (upFront[id] ? 0 : lineTokens));
   }
 
   private applyEventsAfter({ alsoLoads, subagent: steps }: StepEvents): void {

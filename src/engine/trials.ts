@@ -32,11 +32,13 @@ export interface TrialSource {
 
 const SEARCH_STREAM = 0x10c4;
 
+type SearchSeeds = (timeline: Timeline, trial: number) => number | undefined;
+
 /** A written script's `select` names just what it needs; every other search gets a seed. */
-export function searchSeedFor(plan: Plan, timeline: Timeline, seed: number, trial: number): number | undefined {
-  return takesExactNames(plan.scenario.search) && !timeline.isObserved
-    ? undefined
-    : mix(mix(seed, SEARCH_STREAM), trial);
+export function searchSeedsFor(plan: Plan, seed: number, firstTrial = 0): SearchSeeds {
+  const isExact = takesExactNames(plan.scenario.search);
+  return ({ isObserved }, trial) =>
+    isExact && !isObserved ? undefined : mix(mix(seed, SEARCH_STREAM), firstTrial + trial);
 }
 
 class Run<O extends Observer | undefined> {
@@ -45,19 +47,20 @@ class Run<O extends Observer | undefined> {
   private infeasible: string | undefined;
 
   constructor(
-    private readonly plan: Plan,
-    private readonly source: TrialSource,
+    plan: Plan,
+    trials: number,
+    private readonly searchSeedOf: SearchSeeds,
     private readonly observer: O,
   ) {
     this.session = new Session(plan);
-    this.samples = TOTALS.map(() => new Float64Array(source.trials));
+    this.samples = TOTALS.map(() => new Float64Array(trials));
   }
 
   play(timeline: Timeline, trial: number): void {
     if (this.infeasible) return;
     try {
       const totals = this.session.run(timeline, {
-        searchSeed: searchSeedFor(this.plan, timeline, this.source.seed, trial + (this.source.firstTrial ?? 0)),
+        searchSeed: this.searchSeedOf(timeline, trial),
         observer: this.observer,
       });
       const { samples } = this;
@@ -93,6 +96,13 @@ export function joinOutcomes<O>(outcomes: readonly Outcome<O>[]): Outcome<O> {
   );
 }
 
+function playAll(runs: readonly Run<Observer | undefined>[], { trials, firstTrial = 0, timeline }: TrialSource): void {
+  for (let trial = 0; trial < trials; trial++) {
+    const script = timeline(firstTrial + trial);
+    for (const run of runs) run.play(script, trial);
+  }
+}
+
 /**
  * Plays each trial's one script under every plan, so that differences between plans are paired.
  * Plans that behave alike are run once, and share their outcome.
@@ -102,18 +112,16 @@ export function runTrials<O extends Observer | undefined = undefined>(
   source: TrialSource,
   observe?: () => O,
 ): (plan: Plan) => Outcome<O> {
+  const { trials, seed, firstTrial } = source;
   const byScenario = new Map<object, Map<string, Run<O>>>();
   const runOf = (plan: Plan): Run<O> =>
     cached(
       cached(byScenario, plan.scenario, () => new Map()),
       plan.key,
-      () => new Run(plan, source, observe?.() as O),
+      () => new Run(plan, trials, searchSeedsFor(plan, seed, firstTrial), observe?.() as O),
     );
   const runs = [...new Set(plans.map(runOf))];
-  for (let trial = 0; trial < source.trials; trial++) {
-    const timeline = source.timeline(trial + (source.firstTrial ?? 0));
-    for (const run of runs) run.play(timeline, trial);
-  }
+  playAll(runs, source);
   const outcomes = new Map(runs.map((run) => [run, run.finish()]));
   return (plan) => outcomes.get(runOf(plan)) as Outcome<O>;
 }

@@ -59,6 +59,26 @@ export function expectedRequests(settings: WorkloadSettings): number {
   return (turns + subagents) * meanOfDistribution(requestsPerTurn) + toolsNeeded * (1 + repeatCalls);
 }
 
+const SHAPE_SETTINGS = [
+  'seed',
+  'turns',
+  'turnSpread',
+  'missRate',
+  'serverCallsOnly',
+  'promptTokens',
+  'resultTokens',
+  'repeatCalls',
+  'builtinSearches',
+  'subagents',
+  'reconnects',
+] as const;
+type ShapeSettings = Pick<WorkloadSettings, (typeof SHAPE_SETTINGS)[number]>;
+
+/** Settings come in objects of many shapes, which are slow to read. These copies all have one. */
+function shapeOf(settings: WorkloadSettings): ShapeSettings {
+  return Object.fromEntries(SHAPE_SETTINGS.map((name) => [name, settings[name]])) as ShapeSettings;
+}
+
 /** Output and growth share one quantile. That keeps both distributions as measured, and growth above output. */
 function callsByQuantile({ growthTokens, outputTokens, requestSeconds }: WorkloadSettings): Step[] {
   const growth = quantilesOf(growthTokens);
@@ -81,20 +101,20 @@ export class Workload {
   /** By quantile, a call to a tool that is always in context. */
   private readonly calls: readonly Step[];
   private readonly pauseSeconds: Int32Array;
-  private readonly promptTokens: number;
+  private readonly settings: ShapeSettings;
   private readonly builtins: readonly number[];
   private readonly offsets: readonly number[];
 
   constructor(
     private readonly toolset: Toolset,
-    private readonly settings: WorkloadSettings,
+    settings: WorkloadSettings,
   ) {
     this.needs = createNeeds(toolset, settings);
     this.requestsPerTurn = quantilesOf(settings.requestsPerTurn);
     this.subagentRequests = quantilesOf(settings.subagentRequests ?? settings.requestsPerTurn);
     this.calls = callsByQuantile(settings);
     this.pauseSeconds = quantilesOf(settings.pauseSeconds);
-    this.promptTokens = settings.promptTokens;
+    this.settings = shapeOf(settings);
     const offsets = new Random(mix(~settings.seed, STREAMS.lengths));
     this.offsets = STRIDES.map(() => offsets.fraction());
     this.builtins = toolset.tools.filter(({ role }) => role === 'deferrable').map(({ id }) => id);
@@ -157,7 +177,7 @@ export class Workload {
   }
 
   private addTurn(steps: Step[], coreCalls: number[], turn: number, requests: number, random: Random): void {
-    const { promptTokens } = this;
+    const { promptTokens } = this.settings;
     const first = steps.length;
     for (let left = requests - 1; left > 0; left--) coreCalls.push(steps.push(this.drawCall(random)) - 1);
     const last = this.drawCall(random);
@@ -173,39 +193,38 @@ export class Workload {
 
   /** Turns some calls into uses of the needed tools. A session with too few calls grows by those that it lacks. */
   private placeNeeds(steps: Step[], coreCalls: number[], needs: readonly number[], places: Random): void {
-    const { repeatCalls, resultTokens, serverCallsOnly } = this.settings;
-    const using = (step: Step, tool: number): Step => {
-      const sized = at(this.toolset.tools, tool);
-      const isGiven = resultTokens !== undefined && sized.role === 'mcp';
-      return changed(step, {
-        tool,
-        resultTokens: isGiven ? keptOfResult(this.toolset, sized, resultTokens) : step.resultTokens,
-      });
-    };
+    const { serverCallsOnly } = this.settings;
     const added: Step[] = [];
-    const firstUses = needs.map((tool, position) => {
-      if (coreCalls.length === 0) {
-        added.push(using(this.drawCall(places), tool));
-        return steps.length;
-      }
-      const index = serverCallsOnly && position === 0 ? (coreCalls.shift() as number) : places.take(coreCalls);
-      steps[index] = using(at(steps, index), tool);
-      return index;
-    });
-    for (const [position, first] of firstUses.entries()) {
-      for (let left = places.around(repeatCalls); left > 0; left--) {
-        const index = first + 1 + places.below(steps.length - first - 1);
-        if (index < steps.length && at(steps, index).tool === CORE_CALL)
-          steps[index] = using(at(steps, index), at(needs, position));
-      }
+    const firstUses: number[] = [];
+    for (const tool of needs) {
+      const opensSession = serverCallsOnly && firstUses.length === 0;
+      const index =
+        coreCalls.length === 0 ? steps.length : opensSession ? (coreCalls.shift() as number) : places.take(coreCalls);
+      firstUses.push(index);
+      if (index < steps.length) this.use(steps, index, tool);
+      else this.use(added, added.push(this.drawCall(places)) - 1, tool);
     }
+    for (let need = 0; need < needs.length; need++) this.repeat(steps, at(firstUses, need), at(needs, need), places);
     if (serverCallsOnly && needs.length > 0)
       for (const index of coreCalls)
-        steps[index] = using(
-          at(steps, index),
-          places.pick(needs.filter((_, position) => at(firstUses, position) < index)),
-        );
+        this.use(steps, index, places.pick(needs.filter((_, need) => at(firstUses, need) < index)));
     if (added.length > 0) insertBeforeLastReply(steps, added);
+  }
+
+  private repeat(steps: Step[], first: number, tool: number, places: Random): void {
+    for (let left = places.around(this.settings.repeatCalls); left > 0; left--) {
+      const index = first + 1 + places.below(steps.length - first - 1);
+      if (index < steps.length && (steps[index] as Step).tool === CORE_CALL) this.use(steps, index, tool);
+    }
+  }
+
+  private use(steps: Step[], index: number, tool: number): void {
+    const { toolset, settings } = this;
+    const resultTokens =
+      settings.resultTokens !== undefined && at(toolset.tools, tool).role === 'mcp'
+        ? keptOfResult(toolset, at(toolset.tools, tool), settings.resultTokens)
+        : undefined;
+    steps[index] = changed(steps[index] as Step, { tool, resultTokens });
   }
 
   /** A subagent works for one turn, and uses one of the session's server tools. */
