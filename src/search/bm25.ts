@@ -60,16 +60,13 @@ export function indexBm25<Name extends string>(
   const documents = engine.getDocs();
   const termIds = engine.getTokens();
   const weights = new Map<string, number[]>();
+  const weigh = (term: string, holders: readonly number[]): number[] =>
+    cached(weights, term, () => holders.map((index) => documents[index]?.freq[termIds[term] as number] as number));
   const board = new Scoreboard(tools.length);
   return (query, limit) => {
     for (const term of termsOfQuery(query)) {
       const holders = postings.get(term);
-      if (!holders) continue;
-      const own = cached(weights, term, () =>
-        holders.map((index) => documents[index]?.freq[termIds[term] as number] as number),
-      );
-      for (let position = 0; position < holders.length; position++)
-        board.add(holders[position] as number, own[position] as number);
+      if (holders) board.add(holders, weights.get(term) ?? weigh(term, holders));
     }
     return board.takeBest(limit);
   };

@@ -35,7 +35,7 @@ function createKeyword(tools: readonly Searchable[]): Ranker {
     const required = words.filter((word) => /^\+./.test(word)).map((word) => new Set(scoresOf(word.slice(1)).tools));
     for (const word of words) {
       const { tools: touched, scores } = scoresOf(word.replace(/^\+(?=.)/, ''));
-      for (let index = 0; index < touched.length; index++) board.add(touched[index] as number, scores[index] as number);
+      board.add(touched, scores);
     }
     return board.takeBest(limit, (index) => required.every((holders) => holders.has(index)));
   };

@@ -32,43 +32,58 @@ export function checkQueryLength(query: string, mostChars: number): void {
 /** Past this many matches, sorting is quicker. */
 const MOST_BY_INSERTION = 200;
 
+const acceptAll = (): boolean => true;
+
 /** Sums scores per tool, and yields the best. Equal scores go in the order of their indexes. */
 export class Scoreboard {
   private readonly scores: Float64Array;
-  private scored: number[] = [];
+  /** The indexes that have a score are the first `size` of these. */
+  private readonly scored: Int32Array;
+  private size = 0;
 
-  constructor(size: number) {
-    this.scores = new Float64Array(size);
+  constructor(toolCount: number) {
+    this.scores = new Float64Array(toolCount);
+    this.scored = new Int32Array(toolCount);
   }
 
-  add(index: number, score: number): void {
-    const before = this.scores[index] as number;
-    if (before === 0 && score > 0) this.scored.push(index);
-    this.scores[index] = before + score;
+  /** Adds to each of some tools its own score. */
+  add(indexes: readonly number[], amounts: readonly number[]): void {
+    const { scores, scored } = this;
+    for (let position = 0; position < indexes.length; position++) {
+      const index = indexes[position] as number;
+      const amount = amounts[position] as number;
+      if (scores[index] === 0 && amount > 0) scored[this.size++] = index;
+      scores[index] = (scores[index] as number) + amount;
+    }
   }
 
   /** The best `limit`, after which the board is empty again. */
-  takeBest(limit: number, accept: (index: number) => boolean = () => true): number[] {
-    const { scores, scored } = this;
-    const comesBefore = (a: number, b: number): boolean =>
-      (scores[a] as number) > (scores[b] as number) || (scores[a] === scores[b] && a < b);
-    let best: number[] = [];
-    if (limit > MOST_BY_INSERTION)
-      best = scored
-        .filter(accept)
-        .sort((a, b) => (comesBefore(a, b) ? -1 : 1))
-        .slice(0, limit);
-    else
-      for (const index of scored) {
-        let place = Math.min(best.length, limit - 1);
-        if ((best.length === limit && !comesBefore(index, best[place] as number)) || !accept(index)) continue;
-        for (; place > 0 && comesBefore(index, best[place - 1] as number); place--)
-          best[place] = best[place - 1] as number;
-        best[place] = index;
-      }
-    for (const index of scored) scores[index] = 0;
-    this.scored = [];
+  takeBest(limit: number, accept: (index: number) => boolean = acceptAll): number[] {
+    const best = limit > MOST_BY_INSERTION ? this.sorted(accept).slice(0, limit) : this.fewBest(limit, accept);
+    while (this.size > 0) this.scores[this.scored[--this.size] as number] = 0;
     return best;
+  }
+
+  private sorted(accept: (index: number) => boolean): number[] {
+    return [...this.scored.subarray(0, this.size)].filter(accept).sort((a, b) => (this.comesBefore(a, b) ? -1 : 1));
+  }
+
+  private fewBest(limit: number, accept: (index: number) => boolean): number[] {
+    const best: number[] = [];
+    for (let position = 0; position < this.size; position++) {
+      const index = this.scored[position] as number;
+      let place = Math.min(best.length, limit - 1);
+      if ((best.length === limit && !this.comesBefore(index, best[place] as number)) || !accept(index)) continue;
+      for (; place > 0 && this.comesBefore(index, best[place - 1] as number); place--)
+        best[place] = best[place - 1] as number;
+      best[place] = index;
+    }
+    return best;
+  }
+
+  private comesBefore(a: number, b: number): boolean {
+    const { scores } = this;
+    return (scores[a] as number) > (scores[b] as number) || (scores[a] === scores[b] && a < b);
   }
 }
 

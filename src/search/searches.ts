@@ -40,12 +40,15 @@ export function reaches(search: Search, { role, source }: Searchable): boolean {
   return role === 'mcp' ? !isStandIn(source) : search.coversBuiltins === true;
 }
 
-/** A search over a list of tools. Its index is built once for that list. */
-export const rankerFor = remembered((tools: readonly Searchable[], search: Search): Ranker => {
+/** A search over a list of tools. */
+export function createRanker(tools: readonly Searchable[], search: Search): Ranker {
   const ids = [...tools.keys()].filter((id) => reaches(search, at(tools, id)));
   const rank = search.index(ids.map((id) => at(tools, id)));
   return (query, limit) => rank(query, limit).map((index) => at(ids, index));
-});
+}
+
+/** The same, with its index built once for each list. */
+export const rankerFor = remembered(createRanker);
 
 /**
  * The matches that a search returns. Most searches see only the deferred tools.

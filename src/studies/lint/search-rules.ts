@@ -5,7 +5,7 @@ import { listSome } from '../../base/format.js';
 import { argumentsOf } from '../../catalog/schema.js';
 import { partsOf, wordsIn } from '../../catalog/words.js';
 import { QUERIES_PER_TOOL, QueryPool } from '../../search/query-pool.js';
-import { querySyntaxOf, rankerFor } from '../../search/searches.js';
+import { createRanker, querySyntaxOf } from '../../search/searches.js';
 import { STOP_WORDS, termsOf } from '../../search/terms.js';
 import type { SizedTool } from '../../vendors/sized-tool.js';
 import { FEWEST_TOKENS_WORTH_SAVING, type Rule } from './rule.js';
@@ -40,6 +40,7 @@ export function searchStride(toolCount: number): number {
 export const hardToFind: Rule = ({ scenario, tools }) => {
   const { settings, search } = scenario;
   const queries = new QueryPool(tools, search, settings.seed, settings.noise);
+  const rank = lazy(() => createRanker(tools, search));
   const stride = searchStride(tools.length);
   const missesOf = (tool: SizedTool, id: number): { words: string; matches: (readonly number[])[] } | undefined => {
     const name = wordsIn(tool.name).flatMap(partsOf);
@@ -51,14 +52,14 @@ export const hardToFind: Rule = ({ scenario, tools }) => {
     )
       return undefined;
     const query = querySyntaxOf(search).fromWords(name);
-    const byName = rankerFor(tools, search)(query, settings.limit);
+    const byName = rank()(query, settings.limit);
     // Our list of stop words is assumed, so a name such as get_me is not judged by it.
     if (!name.some((word) => STOP_WORDS.has(word)) && byName.length >= settings.limit && !byName.includes(id))
       return { words: `A ${search.name} search for its own name, ${quote(query)}, misses it`, matches: [byName] };
     const matches: (readonly number[])[] = [];
     for (let index = 0; index < QUERIES_PER_TOOL; index++) {
       if (index - matches.length > QUERIES_PER_TOOL / 2) return undefined;
-      const found = queries.matches(id, index, settings.limit, () => false);
+      const found = rank()(queries.query(id, index), settings.limit);
       if (!found.includes(id)) matches.push(found);
     }
     const words = `${matches.length} of ${QUERIES_PER_TOOL} ${search.name} searches in its own words miss it`;
