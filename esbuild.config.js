@@ -36,6 +36,7 @@ const script = (name, options) =>
     ...forNode,
     outfile: `dist/${name}.cjs`,
     format: 'cjs',
+    tsconfig: 'tsconfig.json',
     minify: true,
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': '__filename' },

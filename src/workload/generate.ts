@@ -179,7 +179,10 @@ export class Workload {
   private addTurn(steps: Step[], coreCalls: number[], turn: number, requests: number, random: Random): void {
     const { promptTokens } = this.settings;
     const first = steps.length;
-    for (let left = requests - 1; left > 0; left--) coreCalls.push(steps.push(this.drawCall(random)) - 1);
+    for (let index = first; index < first + requests - 1; index++) {
+      steps[index] = this.drawCall(random);
+      coreCalls[index - turn] = index;
+    }
     const last = this.drawCall(random);
     // The growth after a reply includes the next prompt.
     steps.push(changed(last, { tool: REPLY, resultTokens: Math.max(0, last.resultTokens - promptTokens) }));
