@@ -46,7 +46,7 @@ const script = (name, options) =>
 
 await Promise.all([
   build({ ...forNode, entryPoints: ['src/index.ts'], outfile: 'dist/node/index.js', format: 'esm' }),
-  script('all-commands', { entryPoints: ['src/cli/bin.ts'] }),
+  script('commands/all', { entryPoints: ['src/cli/bin.ts'] }),
   ...['capture', 'compare', 'count', 'lint', 'sweep'].map((name) =>
     script(`commands/${name}`, {
       stdin: entryOf(name),
@@ -54,7 +54,7 @@ await Promise.all([
       external: forNode.external.filter((outside) => name !== 'capture' || outside !== MCP_CLIENT),
     }),
   ),
-  script('sweep-worker', { entryPoints: ['src/files/sweep-worker.ts'] }),
+  script('node/sweep-worker', { entryPoints: ['src/files/sweep-worker.ts'] }),
   script('plot', { entryPoints: ['src/base/plot-node.ts'], plugins: [] }),
   script('parsers', { entryPoints: ['src/base/parsers.ts'] }),
   build({

@@ -7,12 +7,13 @@ import { createContext, Script } from 'node:vm';
 import type { TiktokenBPE } from 'js-tiktoken/lite';
 import { lazy } from './collections.js';
 
-/** The path of a file in a package that toolsim depends on, or in toolsim itself. */
+/** The path of a file in a package that toolsim depends on, or beside this one. */
 export function resolveFile(specifier: string): string {
   return createRequire(import.meta.url).resolve(specifier);
 }
 
-const root = lazy(() => dirname(resolveFile('toolsim/package.json')));
+/** This file is two folders down, and so is each bundle that holds it. */
+const root = lazy(() => dirname(resolveFile('../../package.json')));
 
 /** A path inside the installed package. */
 export function packagePath(...parts: readonly string[]): string {
@@ -43,6 +44,8 @@ export function runWithin<T>(milliseconds: number, run: () => T): T {
 export const loadPlot = lazy((): typeof import('./plot-node.js') =>
   createRequire(import.meta.url)(packagePath('dist', 'plot.cjs')),
 );
+
+export const loadCsvParser = (): typeof import('csv-parse/sync') => createRequire(import.meta.url)('csv-parse/sync');
 
 export const loadParsers = lazy((): typeof import('./parsers.js') =>
   createRequire(import.meta.url)(packagePath('dist', 'parsers.cjs')),

@@ -45,10 +45,13 @@ export class Totals {
   waitSeconds = 0;
 }
 
+/** The totals that are kept up during a session. Its tokens, dollars and seconds are added at its end. */
+export type Counts = Pick<Totals, 'requests' | 'searches' | 'compactions'>;
+
 export interface Observer {
   onRequest?(row: LedgerRow): void;
   /** After the last request of a turn, counted from 0, in the main conversation. Both objects go on changing. */
-  onTurnEnd?(turn: number, components: Components, totals: Totals): void;
+  onTurnEnd?(turn: number, components: Components, counts: Counts): void;
 }
 
 /** A session that cannot go on. */

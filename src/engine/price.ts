@@ -27,10 +27,19 @@ export function ratesOf(model: Model, lifetime: string, batch = false): Rates {
   };
 }
 
-/** The dollars for one request. Rates can depend on its size, so never price a sum of requests. */
+/** The dollars for one request. Rates can depend on its size, so never give this a sum of requests. */
 export function priceRequest(rates: Rates, usage: BilledTokens): number {
+  const contextTokens = usage.inputTokens + usage.cacheWriteTokens + usage.cacheReadTokens;
+  return priceTokens(rates, usage, isLongPrompt(rates, contextTokens));
+}
+
+export function isLongPrompt(rates: Rates, contextTokens: number): boolean {
+  return contextTokens > rates.longPromptTokens;
+}
+
+/** The dollars for requests of which either all or none have a long prompt. */
+export function priceTokens(rates: Rates, usage: BilledTokens, isLong: boolean): number {
   const { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens } = usage;
-  const isLong = inputTokens + cacheWriteTokens + cacheReadTokens > rates.longPromptTokens;
   const input = inputTokens * rates.input + cacheWriteTokens * rates.write + cacheReadTokens * rates.read;
   const output = outputTokens * rates.output;
   return (

@@ -11,16 +11,19 @@ import { REPLY, type Step, type StepEvents, type Timeline } from '../workload/ti
 import { Context } from './context.js';
 import { Finder } from './finder.js';
 import { Infeasible, type Observer, overflowIn, type RequestKind, type SessionOptions, Totals } from './ledger.js';
-import { priceRequest, type Rates, ratesOf } from './price.js';
+import { Meter } from './meter.js';
+import { isLongPrompt, priceRequest, type Rates, ratesOf } from './price.js';
 import { PromptCache, subagentLifetime } from './prompt-cache.js';
 import { reminderTokensAfter } from './reminders.js';
-import { type IdleCompaction, idleCompactionIn, requestSeconds } from './time.js';
+import { type IdleCompaction, idleCompactionIn, secondsOfRequests } from './time.js';
 
 /** The session loop. One instance runs any number of timelines under one plan. */
 export class Session {
   private readonly cache: PromptCache;
   private readonly rates: Rates;
   private readonly speed: Model['speed'];
+  private readonly meter: Meter;
+  private readonly longMeter: Meter;
   private readonly idle: IdleCompaction;
   private readonly context: Context;
   // Settings come in objects of many shapes, which are slow to read, so the loop has its own copies.
@@ -64,6 +67,8 @@ export class Session {
     this.loadEffect = settings.load ?? toolset.client.load;
     this.rates = ratesOf(model, lifetime, settings.batch);
     this.speed = model.speed;
+    this.meter = new Meter(this.rates, this.speed, false);
+    this.longMeter = new Meter(this.rates, this.speed, true);
     this.idle = idleCompactionIn(plan.scenario);
   }
 
@@ -82,9 +87,13 @@ export class Session {
     this.seconds = startSeconds;
     this.requests = 0;
     this.loads = 0;
+    this.meter.clear();
+    this.longMeter.clear();
     this.startOver(0);
     this.cache.start(warmTokens, startSeconds + at(steps, 0).pauseSeconds);
     for (let index = 0; index < steps.length; index++) this.take(steps[index] as Step);
+    this.meter.chargeTo(this.totals);
+    this.longMeter.chargeTo(this.totals);
   }
 
   private take(step: Step): void {
@@ -117,8 +126,7 @@ export class Session {
     this.loadNeeds(step);
   }
 
-  /** Gives the request's seconds. A step's pause covers its own request, so only one that a policy adds moves the clock. */
-  private request(kind: RequestKind, tool: number, outputTokens: number): number {
+  private request(kind: RequestKind, tool: number, outputTokens: number): void {
     const { totals, cache } = this;
     const contextTokens = this.context.tokens;
     if (contextTokens > this.windowTokens) throw overflowIn(this.turn, contextTokens, this.windowTokens);
@@ -127,25 +135,19 @@ export class Session {
     const cacheReadTokens = isCached ? cache.use(contextTokens, this.seconds) : 0;
     const inputTokens = isCached ? 0 : contextTokens;
     const cacheWriteTokens = contextTokens - inputTokens - cacheReadTokens;
-    const usd = priceRequest(this.rates, { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens });
-    const waitSeconds = requestSeconds(this.speed, contextTokens - cacheReadTokens, outputTokens);
+    const usage = { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens };
+    (isLongPrompt(this.rates, contextTokens) ? this.longMeter : this.meter).add(usage);
 
     this.requests++;
     this.sentConversationTokens = this.context.conversation;
     if (totals.requests++ === 0) totals.firstRequestTokens = contextTokens;
     if (contextTokens > totals.peakTokens) totals.peakTokens = contextTokens;
-    totals.contextTokens += contextTokens;
-    totals.cacheWriteTokens += cacheWriteTokens;
-    totals.cacheReadTokens += cacheReadTokens;
-    totals.outputTokens += outputTokens;
-    totals.usd += usd;
-    totals.waitSeconds += waitSeconds;
-    if (this.observer?.onRequest)
-      this.record(kind, tool, { inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens }, usd, waitSeconds);
-    return waitSeconds;
+    if (this.observer?.onRequest) this.record(kind, tool, usage);
+    // A step's pause covers its own request, so only one that a policy adds moves the clock.
+    if (kind === 'search' || kind === 'compaction') this.seconds += secondsOfRequests(this.speed, usage);
   }
 
-  private record(kind: RequestKind, id: number, usage: BilledTokens, usd: number, waitSeconds: number): void {
+  private record(kind: RequestKind, id: number, usage: BilledTokens): void {
     const { depth, seconds } = this;
     const tool = id >= 0 ? toolKey(at(this.plan.scenario.toolset.tools, id)) : undefined;
     this.observer?.onRequest?.({
@@ -154,10 +156,10 @@ export class Session {
       tool,
       depth,
       seconds,
-      waitSeconds,
+      waitSeconds: secondsOfRequests(this.speed, usage),
       contextTokens: this.context.tokens,
       ...usage,
-      usd,
+      usd: priceRequest(this.rates, usage),
       components: this.context.components(),
     });
   }
@@ -182,7 +184,7 @@ export class Session {
 
   private search(tool: number, matches: readonly number[]): void {
     const outputTokens = this.finder.callTokens(tool);
-    this.seconds += this.request('search', tool, outputTokens);
+    this.request('search', tool, outputTokens);
     this.totals.searches++;
     this.context.conversation += outputTokens;
     if (!this.isObserved)
@@ -215,7 +217,7 @@ export class Session {
     const { compactAtTokens, settings } = this.plan.scenario;
     const summaryTokens = Math.min(settings.summaryTokens, Math.floor((compactAtTokens - this.plan.openingTokens) / 2));
     this.trimToWindow();
-    this.seconds += this.request('compaction', REPLY, summaryTokens);
+    this.request('compaction', REPLY, summaryTokens);
     this.totals.compactions++;
     this.startOver(summaryTokens + promptTokens);
   }

@@ -1,11 +1,11 @@
 import type { Scenario } from '../policies/scenario.js';
+import type { BilledTokens } from '../vendors/history.js';
 import type { Client, Model } from '../vendors/records.js';
 
-/** How long the user waits for one request. */
-export function requestSeconds(speed: Model['speed'], uncachedTokens: number, outputTokens: number): number {
-  return (
-    speed.startSeconds + uncachedTokens / speed.uncachedTokensPerSecond + outputTokens / speed.outputTokensPerSecond
-  );
+/** How long the user waits for some requests, given the sum of their tokens. */
+export function secondsOfRequests(speed: Model['speed'], usage: BilledTokens, requests = 1): number {
+  const reading = (usage.inputTokens + usage.cacheWriteTokens) / speed.uncachedTokensPerSecond;
+  return requests * speed.startSeconds + reading + usage.outputTokens / speed.outputTokensPerSecond;
 }
 
 export type IdleCompaction = Omit<NonNullable<Client['idleCompaction']>, 'cache'>;

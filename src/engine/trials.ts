@@ -48,7 +48,7 @@ class Run<O extends Observer | undefined> {
 
   constructor(
     plan: Plan,
-    trials: number,
+    private readonly trials: number,
     private readonly searchSeedOf: SearchSeeds,
     private readonly observer: O,
   ) {
@@ -57,7 +57,7 @@ class Run<O extends Observer | undefined> {
   }
 
   play(timeline: Timeline, trial: number): void {
-    if (this.infeasible) return;
+    if (this.infeasible || trial >= this.trials) return;
     try {
       const totals = this.session.run(timeline, {
         searchSeed: this.searchSeedOf(timeline, trial),
@@ -103,6 +103,12 @@ function playAll(runs: readonly Run<Observer | undefined>[], { trials, firstTria
   }
 }
 
+interface TrialOptions<O> {
+  observe?(): O;
+  /** Gives a plan only the first few trials. Of plans that behave alike, the first decides. */
+  trialsFor?(plan: Plan): number;
+}
+
 /**
  * Plays each trial's one script under every plan, so that differences between plans are paired.
  * Plans that behave alike are run once, and share their outcome.
@@ -110,15 +116,15 @@ function playAll(runs: readonly Run<Observer | undefined>[], { trials, firstTria
 export function runTrials<O extends Observer | undefined = undefined>(
   plans: readonly Plan[],
   source: TrialSource,
-  observe?: () => O,
+  { observe, trialsFor = () => source.trials }: TrialOptions<O> = {},
 ): (plan: Plan) => Outcome<O> {
-  const { trials, seed, firstTrial } = source;
+  const { seed, firstTrial } = source;
   const byScenario = new Map<object, Map<string, Run<O>>>();
   const runOf = (plan: Plan): Run<O> =>
     cached(
       cached(byScenario, plan.scenario, () => new Map()),
       plan.key,
-      () => new Run(plan, trials, searchSeedsFor(plan, seed, firstTrial), observe?.() as O),
+      () => new Run(plan, trialsFor(plan), searchSeedsFor(plan, seed, firstTrial), observe?.() as O),
     );
   const runs = [...new Set(plans.map(runOf))];
   playAll(runs, source);

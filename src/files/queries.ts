@@ -1,6 +1,6 @@
-import { parse } from 'csv-parse/sync';
 import { rollup, sort } from 'd3-array';
 import { InputError, messageOf } from '../base/error.js';
+import { loadCsvParser } from '../base/runtime.js';
 import { asArray, asObject, field } from '../base/values.js';
 import { parseText, syntaxOf } from '../catalog/syntax.js';
 import { type LabelledQuery, namesIn, parseLabelledQuery } from '../search/labelled-queries.js';
@@ -79,7 +79,7 @@ function csvRecords(text: string, path: string): Records {
       comment: '#',
       comment_no_infix: true,
     } as const;
-    const rows = parse<{ record: unknown; info: { lines: number } }>(
+    const rows = loadCsvParser().parse<{ record: unknown; info: { lines: number } }>(
       lines.map((line, index) => (index < start ? '' : line)).join('\n'),
       options,
     );

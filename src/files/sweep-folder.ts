@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../base/error.js';
+import { loadPlot } from '../base/runtime.js';
 import { asArray, asObject, type JsonObject } from '../base/values.js';
 import { chartNames, planCharts } from '../report/charts/chart-plan.js';
 import { sweepCharts } from '../report/charts/sweep-charts.js';
@@ -75,6 +76,8 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
     for (const warning of cell.context.warnings) warnings.add(warning);
     hasTools ||= cell.context.toolCount > 0;
     incomplete ||= cell.context.incomplete;
+    // Any other threads are still at work now, and would be idle while this loads at the end.
+    if (chartFiles.length > 0) loadPlot();
     onProgress?.(cells.length, sweep.size);
   }
 

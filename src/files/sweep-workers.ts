@@ -45,7 +45,7 @@ export async function* cellsOf(sweep: Sweep): AsyncGenerator<CellResult> {
   const events = new EventEmitter();
   let failure: unknown;
   const workers = range(1, canBeSent(sweep) ? wanted : 1).map(() =>
-    new Worker(packagePath('dist', 'sweep-worker.cjs'), { workerData })
+    new Worker(packagePath('dist', 'node', 'sweep-worker.cjs'), { workerData })
       .on('message', (cell: Finished) => finished.set(...cell) && events.emit('change'))
       .on('error', (error) => {
         failure = error;

@@ -70,13 +70,9 @@ export function sizeAtCap({ whole, textChars, cuts = {} }: CappedSize, text: Siz
   return asEstimate(combineSizes([below.size, above.size], (low, high) => low + share * (high - low)));
 }
 
-function emptyDefinition(rendering: Rendering, name: string, description = ''): Definition {
-  return rendering.define({ name, description, inputSchema: {}, meta: {} }, name);
-}
-
 /** A rendering that a profile did not measure: the frame around a definition, and the tool's own parts. */
 function estimateRendering({ parts }: ProfiledTool, rendering: Rendering, sentName: string): RenderedSize {
-  const frame = measure(emptyDefinition(rendering, sentName, '.'));
+  const frame = measure(rendering.define({ name: sentName, description: '.', inputSchema: {}, meta: {} }, sentName));
   const whole = combineSizes([frame, parts.description, parts.schema], (own, text, schema) => own + text + schema);
   return { name: measure(sentName), whole: asEstimate(whole), textChars: parts.description.chars ?? 0 };
 }
@@ -108,7 +104,7 @@ export function sizeTool(entry: SentTool, client: Client, encoding: Encoding): T
   const [upFront, loaded] = [client.caps?.description, client.caps?.loadedDescription].map((cap) =>
     sizeAtCap(sizes, tool.parts.description, cap),
   ) as [Size, Size];
-  const renamedTokens = growth((name) => emptyDefinition(rendering, name));
+  const renamedTokens = growth((name) => ({ name }));
   return {
     tokens: tokensIn(upFront, encoding) + renamedTokens,
     loadedTokens: tokensIn(loaded, encoding) + renamedTokens,

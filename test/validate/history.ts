@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { groups, median } from 'd3-array';
 import { compareVersions } from '../../src/base/collections.js';
-import { requestSeconds } from '../../src/engine/time.js';
+import { secondsOfRequests } from '../../src/engine/time.js';
 import { bundledServers, compare, fitWorkload, loadCatalog, loadHistory, replay } from '../../src/index.js';
 import { lookUpModel } from '../../src/vendors/models.js';
 import { DATA, errorPercent } from './data.js';
@@ -62,10 +62,7 @@ export async function checkHistory() {
     blind: errorsOf(true),
     forecasts: forecasts(sessions, options),
     timeError: median(timed, ({ model, usage, seconds, endSeconds }) =>
-      errorPercent(
-        requestSeconds(lookUpModel(model).speed, usage.inputTokens + usage.cacheWriteTokens, usage.outputTokens),
-        endSeconds - seconds,
-      ),
+      errorPercent(secondsOfRequests(lookUpModel(model).speed, usage), endSeconds - seconds),
     ),
   };
 }

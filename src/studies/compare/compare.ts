@@ -1,7 +1,7 @@
 import { least, mean } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
-import { pairedSaving, type Saving } from '../../engine/statistics.js';
+import { meanOf, pairedSaving, type Saving } from '../../engine/statistics.js';
 import { costsOfSuccess, isFeasible, type Outcome, runTrials } from '../../engine/trials.js';
 import { flipPercent, type ThresholdCount, thresholdCount } from '../../policies/auto.js';
 import { EAGER } from '../../policies/eager.js';
@@ -166,12 +166,14 @@ function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail = true
     ? buildPlan(own, { key: 'built-ins only', keeps: ({ role }) => role === 'mcp' })
     : eager;
   const plansOf = (list: typeof entries): Plan[] => list.map(({ plan }) => plan);
-  const outcomeOf = runTrials([eager, lazy, ...plansOf(entries), ...miscounted.flatMap((plan) => plan ?? [])], testbed);
-  const few = { ...testbed, trials: hasDetail ? Math.min(testbed.trials, REMARK_TRIALS) : 0 };
-  const roughOutcomeOf = runTrials([eager, lazy, builtinsOnly, ...plansOf(subscribers)], few);
+  const main = [eager, lazy, ...plansOf(entries), ...miscounted.flatMap((plan) => plan ?? [])];
+  const few = Math.min(testbed.trials, REMARK_TRIALS);
+  const outcomeOf = runTrials([...main, builtinsOnly, ...plansOf(subscribers)], testbed, {
+    trialsFor: (plan) => (main.includes(plan) ? testbed.trials : few),
+  });
 
-  const run = (list: typeof entries, find = outcomeOf): Contender[] =>
-    list.map((entry) => ({ ...entry, outcome: find(entry.plan) }));
+  const run = (list: typeof entries): Contender[] =>
+    list.map((entry) => ({ ...entry, outcome: outcomeOf(entry.plan) }));
   const contenders = run(entries);
   const now = currentAmong(contenders, current);
   const ranking = rank(contenders, now);
@@ -196,13 +198,11 @@ function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail = true
       ...(rows[policies.length + index] as CompareRow),
       notes: contextWithoutPairing(other).notes.filter((note) => !context.notes.includes(note)),
     })),
-    verdict: ranking ? verdictOf(ranking, now, run(subscribers, roughOutcomeOf), current) : null,
+    verdict: ranking ? verdictOf(ranking, now, run(subscribers), current) : null,
     current,
     auto: { ...thresholdCount(scenario), flipPercent: flipPercent(scenario) },
     alike: alikeGroups(contenders.slice(0, policies.length)),
-    savingBySource: hasDetail
-      ? savingBySource(scenario, [eager, builtinsOnly, lazy].map(roughOutcomeOf), [eager, lazy].map(outcomeOf))
-      : null,
+    savingBySource: hasDetail ? savingBySource(scenario, [eager, builtinsOnly, lazy].map(outcomeOf)) : null,
     sessionsPerMonth: settings.sessionsPerMonth,
     ...assumedIn(testbed, describeMargin(rows)),
   };
@@ -260,17 +260,15 @@ function verdictOf(
   };
 }
 
-/** Splits the whole saving in the proportion that a few sessions give. */
-function savingBySource(
-  { toolset }: Scenario,
-  few: readonly Outcome[],
-  all: readonly Outcome[],
-): Verdicts['savingBySource'] {
+/**
+ * Splits the whole saving in the proportion that a few sessions give.
+ * @param outcomes Under eager, with only the built-ins deferred, and under lazy.
+ */
+function savingBySource({ toolset }: Scenario, outcomes: readonly Outcome[]): Verdicts['savingBySource'] {
   if (!toolset.model.supportsToolSearch || toolset.tools.every(({ role }) => role === 'mcp')) return null;
-  const outcomes = [...few, ...all];
   if (!outcomes.every(isFeasible)) return null;
-  const usd = (index: number): number => at(outcomes, index).means.usd;
-  const [rough, whole] = [usd(0) - usd(2), usd(3) - usd(4)];
+  const usd = (index: number): number => meanOf(at(outcomes, index).samples.usd.subarray(0, REMARK_TRIALS));
+  const [rough, whole] = [usd(0) - usd(2), at(outcomes, 0).means.usd - at(outcomes, 2).means.usd];
   // A saving near zero has no proportions, so there the built-ins' part stands as it is.
   const builtinsUsd = (usd(0) - usd(1)) * (Math.abs(whole / rough - 1) < 0.5 ? whole / rough : 1);
   return { builtinsUsd, serversUsd: whole - builtinsUsd };

@@ -115,7 +115,7 @@ export function runPolicies<O extends Observer | undefined = undefined>(
 ): { plan: Plan; outcome: Outcome<O>; result: PolicyResult }[] {
   const runs = batches.map((testbed) => {
     const plans = [EAGER, ...policies].map((policy) => planFor(testbed.scenario, policy));
-    return { plans, outcomes: plans.map(runTrials(plans, testbed, observe)) };
+    return { plans, outcomes: plans.map(runTrials(plans, testbed, { observe })) };
   });
   const outcomeAt = (index: number): Outcome<O> => joinOutcomes(runs.map(({ outcomes }) => at(outcomes, index)));
   const eager = outcomeAt(0);

@@ -1,4 +1,4 @@
-import type { Observer, Totals } from '../../engine/ledger.js';
+import type { Counts, Observer } from '../../engine/ledger.js';
 import type { Components, Plan } from '../../policies/plan.js';
 
 /** The mean context at the end of one turn, and the mean searches and compactions until then. */
@@ -31,15 +31,15 @@ export class GrowthObserver implements Observer {
     }));
   }
 
-  onTurnEnd(turn: number, components: Components, totals: Totals): void {
+  onTurnEnd(turn: number, components: Components, counts: Counts): void {
     const sum = this.sums[turn];
     if (!sum) return;
     sum.sessions++;
     sum.names += components.names;
     sum.loaded += components.loaded;
     sum.conversation += components.conversation;
-    sum.searches += totals.searches;
-    sum.compactions += totals.compactions;
+    sum.searches += counts.searches;
+    sum.compactions += counts.compactions;
   }
 
   rows({ opening }: Plan): GrowthRow[] {
