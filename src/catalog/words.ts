@@ -12,7 +12,9 @@ const PART_BOUNDARY = new RegExp(`_|${CAMEL_BOUNDARY.source}`);
 /** Every word of a field, with repeats. The order means nothing. */
 export function wordsIn(field: Field): string[] {
   if (typeof field === 'string') return field.match(isAscii(field) ? ASCII_WORD : WORD) ?? [];
-  return Object.entries(field).flatMap(([word, count]) => Array<string>(count).fill(word));
+  const words: string[] = [];
+  for (const word in field) for (let left = field[word] as number; left > 0; left--) words.push(word);
+  return words;
 }
 
 /** The lower-case parts of a snake_case or camelCase word. */

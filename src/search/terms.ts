@@ -1,7 +1,7 @@
 import stem from 'wink-porter2-stemmer';
 import { ChunkCache } from '../base/chunk-cache.js';
-import { lazy } from '../base/collections.js';
-import type { Field } from '../catalog/catalog.js';
+import { cached, lazy } from '../base/collections.js';
+import type { Field, WordCounts } from '../catalog/catalog.js';
 import { byWord, partsOf, wordsIn } from '../catalog/words.js';
 
 /** Function words only. Stock lists also drop "get", "show" and "list", which tell tools apart. */
@@ -22,19 +22,29 @@ export interface Keyword {
 }
 
 const keywordOf = byWord((text): Keyword => ({ text, term: undefined }));
-const chunks = lazy(
-  () =>
-    new ChunkCache((chunk) => {
-      const keywords: Keyword[] = [];
-      for (const word of wordsIn(chunk))
-        for (const part of partsOf(word)) if (!STOP_WORDS.has(part)) keywords.push(keywordOf(part));
-      return keywords;
-    }),
+const keywordsOfWord = byWord((word) =>
+  partsOf(word)
+    .filter((part) => !STOP_WORDS.has(part))
+    .map(keywordOf),
 );
 
-/** As an array's `reduce`, over the keywords of each chunk of a field. */
+function keywordsIn(field: Field): Keyword[] {
+  const keywords: Keyword[] = [];
+  for (const word of wordsIn(field)) for (const keyword of keywordsOfWord(word)) keywords.push(keyword);
+  return keywords;
+}
+
+const chunks = lazy(() => new ChunkCache(keywordsIn));
+/** A sweep can index the same profiles many times. */
+const profiled = new WeakMap<WordCounts, Keyword[]>();
+
+/** As an array's `reduce`, over a field's keywords, some at a time. */
 export function reduceKeywords<T>(field: Field, add: (sum: T, keywords: readonly Keyword[]) => T, initial: T): T {
-  return chunks().reduce(typeof field === 'string' ? field : wordsIn(field).join(' '), add, initial);
+  if (typeof field === 'string') return chunks().reduce(field, add, initial);
+  return add(
+    initial,
+    cached(profiled, field, () => keywordsIn(field)),
+  );
 }
 
 function addTerms(terms: string[], keywords: readonly Keyword[]): string[] {

@@ -1,5 +1,5 @@
 import { range } from 'd3-array';
-import { at } from '../base/collections.js';
+import { at, remembered } from '../base/collections.js';
 import { mix, Random } from '../base/random.js';
 import { CHARS_PER_TOKEN, type Encoding } from '../tokens/size.js';
 import type { SizedTool } from '../vendors/sized-tool.js';
@@ -80,9 +80,8 @@ function shapeOf(settings: WorkloadSettings): ShapeSettings {
 }
 
 /** Output and growth share one quantile. That keeps both distributions as measured, and growth above output. */
-function callsByQuantile({ growthTokens, outputTokens, requestSeconds }: WorkloadSettings): Step[] {
-  const growth = quantilesOf(growthTokens);
-  return Array.from(quantilesOf(outputTokens), (tokens, quantile) => ({
+const callsByQuantile = remembered((outputs: Int32Array, growth: Int32Array, requestSeconds: number): Step[] =>
+  Array.from(outputs, (tokens, quantile) => ({
     turn: undefined,
     pauseSeconds: requestSeconds,
     promptTokens: 0,
@@ -90,8 +89,8 @@ function callsByQuantile({ growthTokens, outputTokens, requestSeconds }: Workloa
     outputTokens: tokens,
     resultTokens: Math.max(0, at(growth, quantile) - tokens),
     events: undefined,
-  }));
-}
+  })),
+);
 
 /** A distribution over sessions. A session depends on the settings, the seed and its trial number alone. */
 export class Workload {
@@ -112,7 +111,11 @@ export class Workload {
     this.needs = createNeeds(toolset, settings);
     this.requestsPerTurn = quantilesOf(settings.requestsPerTurn);
     this.subagentRequests = quantilesOf(settings.subagentRequests ?? settings.requestsPerTurn);
-    this.calls = callsByQuantile(settings);
+    this.calls = callsByQuantile(
+      quantilesOf(settings.outputTokens),
+      quantilesOf(settings.growthTokens),
+      settings.requestSeconds,
+    );
     this.pauseSeconds = quantilesOf(settings.pauseSeconds);
     this.settings = shapeOf(settings);
     const offsets = new Random(mix(~settings.seed, STREAMS.lengths));

@@ -29,6 +29,8 @@ export function parsePattern(pattern: string): Branches {
 
 const MOST_REPEATS = 2 ** 32 - 2;
 const QUANTIFIER = /^(?:[*+?]|\{(?=[\d,])(\d*)(,?)(\d*)\})/;
+/** Most of a pattern is plain words, which are read in one step. A comment could hide a quantifier. */
+const UNREPEATED_LETTERS = /^[a-zA-Z0-9]+(?![*+?{(#\s])/;
 
 function char(source: string, literal?: string): Atom {
   return { source, unit: source, kind: 'char', minWidth: 1, maxWidth: 1, literal };
@@ -73,6 +75,11 @@ class Parser {
   private readSequence(): Atom[] {
     const atoms: Atom[] = [];
     for (this.skipComments(); !this.reader.isDone && !this.reader.sees(/^[|)]/); this.skipComments()) {
+      const letters = this.reader.take(UNREPEATED_LETTERS)?.[0];
+      if (letters) {
+        for (const letter of letters) atoms.push(char(letter, letter));
+        continue;
+      }
       const before = this.certainGroups;
       const atom = this.readRepetition(this.readAtom());
       if (atom.isOptional || atom.kind === 'negation') this.certainGroups = before;

@@ -1,17 +1,20 @@
-import { wordsIn } from '../../catalog/words.js';
-import { type Atom, type Branches, sourceOf } from './python-pattern.js';
+import { byWord, wordsIn } from '../../catalog/words.js';
+import type { Atom, Branches } from './python-pattern.js';
 
 /** Tests a field's words, joined by spaces in any order. */
 export type WordsTest = (words: string) => boolean;
 
+const expressionOf = byWord((source) => new RegExp(source, 'iu'));
+const isWordPart = byWord((literal) => wordsIn(literal + literal).length === 1);
+
 /** Whether an atom can match what lies between words, which a profile does not keep. */
 function crossesWords(atom: Atom): boolean {
   if (atom.branches) return atom.branches.some((atoms) => atoms.some(crossesWords));
-  if (atom.literal) return wordsIn(`${atom.literal}${atom.literal}`).length !== 1;
+  if (atom.literal) return !isWordPart(atom.literal);
   return (
     atom.kind === 'reference' ||
     atom.kind === 'anchor' ||
-    (atom.unit !== undefined && new RegExp(atom.unit, 'iu').test(' '))
+    (atom.unit !== undefined && expressionOf(atom.unit).test(' '))
   );
 }
 
@@ -28,13 +31,13 @@ function compileParts(atoms: readonly Atom[]): WordsTest[] {
   const parts: WordsTest[] = [];
   let run = '';
   const endRun = (): void => {
-    const expression = new RegExp(run, 'iu');
+    const expression = expressionOf(run);
     if (run) parts.push((words) => expression.test(words));
     run = '';
   };
   for (const [index, atom] of atoms.entries()) {
     if (atom.kind === 'anchor') run += index === 0 ? '(?<![^ ])' : '(?![^ ])';
-    else if (!crossesWords(atom)) run += sourceOf([[atom]]);
+    else if (!crossesWords(atom)) run += atom.source;
     else {
       endRun();
       if (atom.literal && wordsIn(atom.literal).length > 0)

@@ -1,6 +1,6 @@
 // What Codex keeps of a tool's input schema, as recorded from 0.177.4.
 
-import { compareText } from '../../base/collections.js';
+import { at, compareText, remembered } from '../../base/collections.js';
 import { asArray, asObject, asText, isObject, type JsonObject } from '../../base/values.js';
 import { DEFINITION_KEYWORDS, UNION_KEYWORDS } from '../../catalog/schema.js';
 
@@ -83,11 +83,12 @@ const LOSSES: readonly Change[] = [
   (schema) => (isComposition(schema) ? {} : schema),
 ];
 
-export function parametersOf(inputSchema: JsonObject): JsonObject {
-  const whole = withReachableDefinitions(everywhere({ type: 'object', ...inputSchema }, knownKeywords));
-  return LOSSES.reduce(
-    (schema, loss) =>
-      new TextEncoder().encode(JSON.stringify(schema)).length > MOST_BYTES ? everywhere(schema, loss) : schema,
-    whole,
-  );
-}
+const isTooLarge = (schema: JsonObject): boolean =>
+  new TextEncoder().encode(JSON.stringify(schema)).length > MOST_BYTES;
+
+/** A tool is laid out in several forms, which share this. */
+export const parametersOf = remembered((inputSchema: JsonObject): JsonObject => {
+  let schema = withReachableDefinitions(everywhere({ type: 'object', ...inputSchema }, knownKeywords));
+  for (let next = 0; next < LOSSES.length && isTooLarge(schema); next++) schema = everywhere(schema, at(LOSSES, next));
+  return schema;
+});
