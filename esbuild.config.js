@@ -1,5 +1,8 @@
-import { chmodSync, copyFileSync, readFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
 import { build } from 'esbuild';
+import o200k from 'js-tiktoken/ranks/o200k_base';
 
 const MCP_CLIENT = '@modelcontextprotocol/client';
 
@@ -44,8 +47,46 @@ const script = (name, options) =>
     ...options,
   });
 
+const library = build({ ...forNode, entryPoints: ['src/index.ts'], outfile: 'dist/node/index.js', format: 'esm' });
+
+const forPage = async (entry) => {
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    write: false,
+    bundle: true,
+    minify: true,
+    platform: 'browser',
+    target: 'es2022',
+    alias: { 'csv-stringify/sync': 'csv-stringify/browser/esm/sync' },
+  });
+  return outputFiles[0].text;
+};
+
+/** Packs the parts that every explorer page has. src/page/unpack.ts reads them. */
+async function packPage() {
+  const pack = async (content) => (await promisify(gzip)(await content, { level: 9 })).toString('base64');
+  const vocabulary = (generation) => readFileSync(`src/tokens/vocabularies/claude-${generation}.json`, 'utf8');
+  // As their lengths, a zero and then their bytes, the tokens pack much smaller than in base64.
+  const tokens = o200k.bpe_ranks
+    .trim()
+    .split(' ')
+    .slice(2)
+    .map((token) => Buffer.from(token, 'base64'));
+  const parts = {
+    style: forPage('src/page/page.css'),
+    script: pack(forPage('src/page/main.ts')),
+    bundled: pack(
+      library.then(() => import('./dist/node/index.js')).then((api) => JSON.stringify(api.bundledServers())),
+    ),
+    claude: pack(JSON.stringify({ pattern: o200k.pat_str, new: vocabulary('new'), old: vocabulary('old') })),
+    o200k: pack(Buffer.concat([Buffer.from(tokens.map(({ length }) => length)), Buffer.of(0), ...tokens])),
+  };
+  const entries = await Promise.all(Object.entries(parts).map(async ([name, text]) => [name, await text]));
+  writeFileSync('dist/page.json', JSON.stringify(Object.fromEntries(entries)));
+}
+
 await Promise.all([
-  build({ ...forNode, entryPoints: ['src/index.ts'], outfile: 'dist/node/index.js', format: 'esm' }),
+  library,
   script('commands/all', { entryPoints: ['src/cli/bin.ts'] }),
   ...['capture', 'compare', 'count', 'lint', 'sweep'].map((name) =>
     script(`commands/${name}`, {
@@ -57,16 +98,7 @@ await Promise.all([
   script('node/sweep-worker', { entryPoints: ['src/files/sweep-worker.ts'] }),
   script('plot', { entryPoints: ['src/base/plot-node.ts'], plugins: [] }),
   script('parsers', { entryPoints: ['src/base/parsers.ts'] }),
-  build({
-    entryPoints: { page: 'src/page/main.ts' },
-    outdir: 'dist',
-    bundle: true,
-    minify: true,
-    platform: 'browser',
-    target: 'es2022',
-    alias: { 'csv-stringify/sync': 'csv-stringify/browser/esm/sync' },
-  }),
-  build({ entryPoints: ['src/page/page.css'], outdir: 'dist', minify: true }),
+  packPage(),
 ]);
 copyFileSync('src/cli/launcher.cjs', 'dist/cli.cjs');
 chmodSync('dist/cli.cjs', 0o755);

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { packagePath, readO200k, readVocabulary } from '../base/runtime.js';
-import { hasText } from '../catalog/catalog.js';
+import { packagePath } from '../base/runtime.js';
+import { catalogOf, hasText } from '../catalog/catalog.js';
 import { mergeCatalogs } from '../catalog/merge.js';
-import { type PageData, type PageSource, pageHtml } from '../page/html.js';
+import { type PageData, type PageParts, type PageSource, pageHtml, withBundled } from '../page/html.js';
 import { buildScenario } from '../policies/scenario.js';
 import { type Options, resolveSettings } from '../settings/settings.js';
 import { profileCatalog } from '../vendors/profile.js';
@@ -44,34 +44,14 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
         },
       };
     });
-  const taken = new Set(own.flatMap(({ servers }) => servers.map(({ name }) => name)));
-  const bundled = bundledServers()
-    .filter(({ name }) => !taken.has(name))
-    .map((server): PageSource => ({ name: server.name, origin: 'bundled', servers: [server], missing: [] }));
-  const all = [...own, ...bundled];
-  // A pin that names nothing is refused now, and not in the reader's browser.
-  buildScenario(
-    { servers: all.flatMap(({ servers }) => servers), missing: [], warnings: [] },
-    resolveSettings(options),
-  );
-  const { queries: _queries, script: _script, ...settings } = options;
-  const [script, style] = ['page.js', 'page.css'].map((name) => readFileSync(packagePath('dist', name), 'utf8')) as [
-    string,
-    string,
-  ];
-  const { pat_str: pattern, bpe_ranks: ranks } = readO200k();
-  // As their lengths, a zero and then their bytes, the tokens pack much smaller than in base64.
-  const tokens = ranks
-    .trim()
-    .split(' ')
-    .slice(2)
-    .map((token) => Buffer.from(token, 'base64'));
-  const pack = (content: string | Buffer): string => gzipSync(content, { level: 9 }).toString('base64');
-  const packed = {
-    script: pack(script),
-    data: pack(JSON.stringify({ sources: all, ticked, options: settings } satisfies PageData)),
-    claude: pack(JSON.stringify({ pattern, new: readVocabulary('new'), old: readVocabulary('old') })),
-    o200k: pack(Buffer.concat([Buffer.from(tokens.map(({ length }) => length)), Buffer.of(0), ...tokens])),
-  };
-  return pageHtml(packed, style);
+  // A pin that names nothing is refused now, and not in the reader's browser. It can name any server on the page.
+  const settings = resolveSettings(options);
+  const named = settings.alwaysLoad.length > 0 ? withBundled(own, bundledServers()) : own;
+  buildScenario(catalogOf(named.flatMap(({ servers }) => servers)), settings);
+
+  const { queries: _queries, script: _script, ...kept } = options;
+  const data = JSON.stringify({ sources: own, ticked, options: kept } satisfies PageData);
+  // The build packs the parts that every page has.
+  const common: Omit<PageParts, 'data'> = JSON.parse(readFileSync(packagePath('dist', 'page.json'), 'utf8'));
+  return pageHtml({ ...common, data: gzipSync(data).toString('base64') });
 }

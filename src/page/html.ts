@@ -1,4 +1,4 @@
-import type { Catalog } from '../catalog/catalog.js';
+import type { Catalog, Server } from '../catalog/catalog.js';
 import type { Options } from '../settings/settings.js';
 
 /** What one CATALOG argument, or one dropped file, stands for. */
@@ -9,15 +9,27 @@ export interface PageSource extends Pick<Catalog, 'servers' | 'missing' | 'setup
   readonly isReduced?: boolean;
 }
 
+/** The user's own sources, and then each bundled server whose name they leave free. */
+export function withBundled(own: readonly PageSource[], bundled: readonly Server[]): PageSource[] {
+  const taken = new Set(own.flatMap(({ servers }) => servers.map(({ name }) => name)));
+  const free = bundled.filter(({ name }) => !taken.has(name));
+  return [
+    ...own,
+    ...free.map((server): PageSource => ({ name: server.name, origin: 'bundled', servers: [server], missing: [] })),
+  ];
+}
+
 export interface PageData {
+  /** In the packed page these are the user's own, and the bundled servers are a part by themselves. */
   readonly sources: readonly PageSource[];
   readonly ticked: readonly string[];
   readonly options: Options;
 }
 
 /** The parts that the page unpacks, each as gzip in base64. */
-export const PACKED = ['script', 'data', 'claude', 'o200k'] as const;
+export const PACKED = ['script', 'data', 'bundled', 'claude', 'o200k'] as const;
 export type PackedName = (typeof PACKED)[number];
+export type PageParts = Readonly<Record<PackedName | 'style', string>>;
 
 const POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
@@ -29,7 +41,7 @@ const START = `window.unpacked = (name) => {
 unpacked('script').text().then((text) => document.body.append(Object.assign(document.createElement('script'), { text })));`;
 
 /** Users' names reach the page only in packed form, and its script sets them as text. */
-export function pageHtml(packed: Readonly<Record<PackedName, string>>, style: string): string {
+export function pageHtml(parts: PageParts): string {
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -38,7 +50,7 @@ export function pageHtml(packed: Readonly<Record<PackedName, string>>, style: st
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <link rel="icon" href="data:,">
 <title>toolsim explorer</title>
-<style>${style}</style>
+<style>${parts.style}</style>
 </head>
 <body>
 <header>
@@ -77,7 +89,7 @@ export function pageHtml(packed: Readonly<Record<PackedName, string>>, style: st
 <input id="file" type="file" aria-label="Open a config, dump or profile">
 </fieldset>
 </form>
-${PACKED.map((name) => `<script type="text/plain" id="packed-${name}">${packed[name]}</script>`).join('\n')}
+${PACKED.map((name) => `<script type="text/plain" id="packed-${name}">${parts[name]}</script>`).join('\n')}
 <script>${START}</script>
 </body>
 </html>

@@ -1,7 +1,7 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import { lazy } from '../base/collections.js';
 import { useVocabularies } from '../base/runtime-browser.js';
-import type { PackedName, PageData } from './html.js';
+import { type PackedName, type PageData, withBundled } from './html.js';
 
 /** The page's first script defines this. */
 declare function unpacked(name: PackedName): Response;
@@ -17,8 +17,9 @@ function ranksIn(bytes: Uint8Array): string {
 }
 
 export async function unpack(): Promise<PageData> {
-  const [data, { pattern, ...claude }, o200k] = await Promise.all([
+  const [data, bundled, { pattern, ...claude }, o200k] = await Promise.all([
     unpacked('data').json(),
+    unpacked('bundled').json(),
     unpacked('claude').json(),
     unpacked('o200k').arrayBuffer(),
   ]);
@@ -26,5 +27,5 @@ export async function unpack(): Promise<PageData> {
     claude,
     o200k: lazy(() => ({ pat_str: pattern, special_tokens: {}, bpe_ranks: ranksIn(new Uint8Array(o200k)) })),
   });
-  return data;
+  return { ...data, sources: withBundled(data.sources, bundled) };
 }
