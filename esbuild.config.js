@@ -34,7 +34,7 @@ const forNode = {
 };
 
 // CommonJS starts sooner than Node's ES module loader does.
-const script = (name, options) =>
+export const script = (name, options) =>
   build({
     ...forNode,
     outfile: `dist/${name}.cjs`,

@@ -9,6 +9,7 @@ const project = (name, folder, exclude = []) => ({
     exclude: exclude.map((other) => `test/${other}/**`),
     // Loading the source once for each worker, and not for each file, saves a fifth of the run.
     isolate: false,
+    pool: 'threads',
     setupFiles: 'test/support/setup.ts',
     testTimeout: 180_000,
     hookTimeout: 600_000,

@@ -1,17 +1,4 @@
+import { ALL_COMMANDS } from './all-commands.js';
 import { main } from './main.js';
 
-void main(process.argv.slice(2), {
-  compare: () => import('./commands/compare.js'),
-  count: () => import('./commands/count.js'),
-  search: () => import('./commands/search.js'),
-  simulate: () => import('./commands/simulate.js'),
-  sweep: () => import('./commands/sweep.js'),
-  whatif: () => import('./commands/whatif.js'),
-  advise: () => import('./commands/advise.js'),
-  lint: () => import('./commands/lint.js'),
-  explore: () => import('./commands/explore.js'),
-  capture: () => import('./commands/capture.js'),
-  listen: () => import('./commands/listen.js'),
-  replay: () => import('./commands/replay.js'),
-  list: () => import('./commands/list.js'),
-});
+void main(process.argv.slice(2), ALL_COMMANDS);

@@ -58,6 +58,6 @@ test('a proxy in the environment is used', async () => {
   const [target, proxy] = [await locked(), await serve((_, __, response) => response.writeHead(502).end())];
   const entry = { type: 'http', url: `${target}/mcp`, headers: { Authorization: `Bearer ${TOKEN}` } };
   const { run } = sandbox({ '.mcp.json': { mcpServers: { hosted: entry } } });
-  expect((await run(`${CAPTURE} --timeout 2`, { env: { HTTP_PROXY: proxy } })).code).not.toBe(0);
+  expect((await run(`${CAPTURE} --timeout 1`, { env: { HTTP_PROXY: proxy } })).code).not.toBe(0);
   expect((await run(CAPTURE, { env: { HTTP_PROXY: proxy, NO_PROXY: '127.0.0.1' } })).code).toBe(0);
 });

@@ -38,8 +38,8 @@ test.each([
   ['replay past.jsonl --save-workload w.yaml', 'w.yaml'],
   ['list'],
 ])('%s', async (line, ...files) => {
-  const { run, read } = sandbox(FILES);
-  await expectGolden(line, await run(line), files.map((name) => `--- ${name}\n${read(name)}`).join(''));
+  const { start, read } = sandbox(FILES);
+  await expectGolden(line, await start(line).done, files.map((name) => `--- ${name}\n${read(name)}`).join(''));
 });
 
 test('listen', async () => {

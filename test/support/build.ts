@@ -1,6 +1,10 @@
-import { execFileSync } from 'node:child_process';
+import { resolve } from 'node:path';
+// Importing this builds dist/, which the command-line tests run.
+import { script } from '../../esbuild.config.js';
 
-/** The command-line tests run the bundle, so it must be current. */
-export default function setup() {
-  execFileSync(process.execPath, ['esbuild.config.js'], { stdio: 'inherit' });
+export default async function setup({ provide }) {
+  // Two folders down from package.json, as every bundle is.
+  const outfile = resolve('node_modules/.cache/toolsim-warm-cli.cjs');
+  await script('', { entryPoints: ['test/support/warm-cli.js'], outfile });
+  provide('warmCli', outfile);
 }

@@ -6,10 +6,14 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parse } from 'csv-parse/sync';
 import { expect, onTestFinished } from 'vitest';
+import { runWarm } from './warm.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(ROOT, 'dist/cli.cjs');
 export const BOOKSHOP = join(ROOT, 'catalogs/examples/bookshop.json');
+
+/** @param args A list, or words with spaces between. */
+const wordsOf = (args) => (Array.isArray(args) ? args : args.split(' '));
 
 /** A folder for one test. The command runs in it, with a home folder inside it and no other environment. */
 export function sandbox(files = {}) {
@@ -24,11 +28,11 @@ export function sandbox(files = {}) {
   };
   for (const [name, content] of Object.entries(files)) write(name, content);
 
-  /** @param args A list, or words with spaces between. */
+  const environment = { PATH: process.env.PATH, HOME: path('home') };
   const start = (args, { env = {}, command = [process.execPath, CLI] } = {}) => {
-    const child = spawn(command[0], [...command.slice(1), ...(Array.isArray(args) ? args : args.split(' '))], {
+    const child = spawn(command[0], [...command.slice(1), ...wordsOf(args)], {
       cwd: folder,
-      env: { PATH: process.env.PATH, HOME: path('home'), ...env },
+      env: { ...environment, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     onTestFinished(() => void child.kill('SIGKILL'));
@@ -40,7 +44,11 @@ export function sandbox(files = {}) {
     }
     return { child, output, done: once(child, 'close').then(([code, signal]) => ({ code, signal, ...output })) };
   };
-  const run = (args, options) => start(args, options).done;
+  /** A run gets a process of its own if it is given options, or can start servers. */
+  const run = (args, options) =>
+    options || ['capture', 'listen'].includes(wordsOf(args)[0])
+      ? start(args, options).done
+      : runWarm({ args: wordsOf(args), cwd: folder, env: environment });
   const json = async (args, options) => {
     const { stdout, stderr, code } = await run(Array.isArray(args) ? [...args, '--json'] : `${args} --json`, options);
     expect(stdout, stderr).not.toBe('');
