@@ -8,7 +8,7 @@ import { safeText } from '../report/safe-text.js';
 import { PRESET_NAMES } from '../settings/presets.js';
 import { formatSetting, withDefaults } from '../settings/settings.js';
 import type { Comparison } from '../studies/compare/compare.js';
-import { CLIENT_IDS, clientOf, findClient } from '../vendors/clients.js';
+import { CLIENT_IDS, canRun, clientOf, findClient } from '../vendors/clients.js';
 import { lifetimeNames, MODEL_IDS, modelOf } from '../vendors/models.js';
 import type { Client, Model } from '../vendors/records.js';
 import { serverTools } from '../vendors/toolset.js';
@@ -82,7 +82,7 @@ function describeModel(name: string, client: string | Client): string {
 }
 
 export function runs(client: string | Client, model: string | Model): boolean {
-  return (clientOf(client).modes !== undefined) === (modelOf(model).generation === 'o200k');
+  return canRun(clientOf(client), modelOf(model));
 }
 
 const modelLabels = remembered((client: Client) => new Map(MODEL_IDS.map((id) => [id, describeModel(id, client)])));

@@ -73,16 +73,21 @@ export function baselineFor(client: Client, model: Model): Baseline | undefined 
 
 /** A client with the rules of the mode that it gives a model. */
 export const inModeFor = remembered((client: Client, model: Model): Client => {
-  const [own, models] = [vendorOf(client), vendorOfModel(model)];
-  if (own && models && own !== models)
+  if (!canRun(client, model))
     throw new InputError(
       '--model',
       `${client.id} does not run ${model.id}`,
-      `Use it with --client ${models.clients[0]?.product}.`,
+      `Use it with --client ${clientForModel(model)}.`,
     );
   const mode = client.modes?.[baselineFor(client, model)?.mode ?? ''];
   return mode ? { ...client, ...mode } : client;
 });
+
+/** A bundled client runs only its own vendor's bundled models. A user's own record goes with any. */
+export function canRun(client: Client, model: Model): boolean {
+  const [own, models] = [vendorOf(client), vendorOfModel(model)];
+  return !own || !models || own === models;
+}
 
 function vendorOf({ product }: Client): Vendor | undefined {
   return VENDORS.find(({ clients }) => clients.some((client) => client.product === product));

@@ -24,6 +24,18 @@ test('a schema keeps only the known keywords, and loses its descriptions when it
   expect(kept('B'.repeat(5000))).not.toContain('description');
 });
 
+// Each of these was recorded from 0.177.4.
+test.each([
+  ['#/$defs/a~1b', 'a/b'],
+  ['#/$defs/a~0b', 'a~b'],
+  ['#/$defs/a%20b', 'a b'],
+  ['#/$defs/Page%5BUser%5D', 'Page[User]'],
+  ['#/%24defs/A', 'A'],
+])('the reference %s keeps the definition %s, and has its type', ($ref, name) => {
+  const schema = parametersOf({ properties: { x: { $ref } }, $defs: { [name]: { type: 'string' }, unused: {} } });
+  expect([Object.keys(schema.$defs), typeOf(schema)]).toEqual([[name], '{ x?: string; }']);
+});
+
 test('a type is on one line unless it has comments, and a reference to itself ends', () => {
   const properties = { tags: { type: 'array', items: { type: 'string' } }, id: { type: 'integer' } };
   expect(typeOf({ properties, required: ['id'] })).toBe('{ id: number; tags?: Array<string>; }');

@@ -11,7 +11,7 @@ import { LAZY } from '../../policies/lazy.js';
 import { parsePolicy } from '../../policies/policies.js';
 import { buildScenario } from '../../policies/scenario.js';
 import { type Options, resolveSettings, withDefaults } from '../../settings/settings.js';
-import { clientForModel } from '../../vendors/clients.js';
+import { canRun, clientOf } from '../../vendors/clients.js';
 import type { History } from '../../vendors/history.js';
 import { modelOf } from '../../vendors/models.js';
 import { type Habits, habitsIn } from '../replay/habits.js';
@@ -209,15 +209,13 @@ function optionsFrom({ workload, usage }: Habits, catalog: Catalog, given: Optio
   const { model, cache, overhead, compactAt, ...sessions } = workload;
   const { setup } = catalog;
   const defined = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
-  const isSameVendor =
-    model !== undefined &&
-    clientForModel(modelOf(model)) === clientForModel(modelOf(withDefaults(defined, catalog).model));
+  const isRunnable = model !== undefined && canRun(clientOf(withDefaults(defined, catalog).client), modelOf(model));
   const past = {
     ...(!setup?.model && { model }),
     ...(!setup?.cache && { cache }),
     ...(!setup && { overhead, compactAt }),
   };
-  return { ...sessions, ...(isSameVendor && past), ...defined, usage, toolsNeeded: undefined };
+  return { ...sessions, ...(isRunnable && past), ...defined, usage, toolsNeeded: undefined };
 }
 
 /** @param saving Null where the current setup does not fit. */

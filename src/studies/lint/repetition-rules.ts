@@ -1,8 +1,8 @@
 import { greatest, groups, sum } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
 import { listSome, plural } from '../../base/format.js';
-import { asObject, type JsonObject } from '../../base/values.js';
-import { argumentsOf, DEFINITION_KEYWORDS } from '../../catalog/schema.js';
+import { argumentsOf } from '../../catalog/schema.js';
+import { definitionsIn, withoutDefinitions } from '../../catalog/schema-references.js';
 import { spacedJson } from '../../tokens/tool-line.js';
 import { excerpt, FEWEST_TOKENS_WORTH_SAVING, type Rule, type Subject, textTools, tokensOf } from './rule.js';
 
@@ -20,32 +20,20 @@ function isWorthSaving({ tools }: Subject, tokens: number): boolean {
   return tokens >= FEWEST_TOKENS_WORTH_SAVING && tokens >= SMALLEST_SHARE_OF_SERVER * sum(tools, (tool) => tool.tokens);
 }
 
-function withoutDefinitions(schema: JsonObject): JsonObject {
-  return { ...schema, $defs: undefined, definitions: undefined };
-}
-
-/** A schema's `$defs`, and whether a chain of references from its arguments reaches each. */
-function definitionsIn(schema: JsonObject): { name: string; body: object; isUsed: boolean }[] {
-  const bodies = new Map(DEFINITION_KEYWORDS.flatMap((keyword) => Object.entries(asObject(schema[keyword]))));
-  if (bodies.size === 0) return [];
-  const referencesIn = (value: unknown): string[] =>
-    [...(JSON.stringify(value) ?? '').matchAll(/"#\/(?:\$defs|definitions)\/([^"/]+)/g)].map((match) =>
-      at(match, 1).replaceAll('~1', '/').replaceAll('%20', ' '),
-    );
-  const used = new Set(referencesIn(withoutDefinitions(schema)));
-  for (const name of used) for (const next of referencesIn(bodies.get(name))) used.add(next);
-  return [...bodies].map(([name, body]) => ({ name, body: { [name]: body }, isUsed: used.has(name) }));
-}
-
 export const wastedDefinitions: Rule = (subject) => {
   const listed = textTools(subject).flatMap(({ tool }) =>
-    definitionsIn(tool.inputSchema).map((entry) => ({ ...entry, tool: tool.name })),
+    definitionsIn(tool.inputSchema).map(({ name, body, isReached }) => ({
+      name,
+      body: { [name]: body },
+      isReached,
+      tool: tool.name,
+    })),
   );
   if (listed.length === 0) return [];
   const entries = listed.map((entry) => ({ ...entry, tokens: tokensOf(subject, spacedJson(entry.body)) }));
-  const unused = entries.filter(({ isUsed }) => !isUsed);
+  const unused = entries.filter(({ isReached }) => !isReached);
   const repeats = groups(
-    entries.filter(({ isUsed }) => isUsed),
+    entries.filter(({ isReached }) => isReached),
     ({ body }) => JSON.stringify(body),
   ).flatMap(([, copies]) => copies.slice(1));
 

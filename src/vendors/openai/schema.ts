@@ -3,6 +3,7 @@
 import { at, compareText, remembered } from '../../base/collections.js';
 import { asArray, asObject, asText, isObject, type JsonObject } from '../../base/values.js';
 import { DEFINITION_KEYWORDS, UNION_KEYWORDS } from '../../catalog/schema.js';
+import { definitionsIn, withoutDefinitions } from '../../catalog/schema-references.js';
 
 const MOST_BYTES = 5000;
 const DEEPEST_STRUCTURE = 3;
@@ -54,20 +55,12 @@ function knownKeywords(schema: JsonObject): JsonObject {
 }
 
 function withReachableDefinitions(schema: JsonObject): JsonObject {
-  const referencesIn = (part: unknown): string[] =>
-    [...(JSON.stringify(part) ?? '').matchAll(/"\$ref":"#\/([^/"]+\/[^/"]+)/g)].map((match) => match[1] as string);
-  const reached = new Set(referencesIn({ ...schema, $defs: undefined, definitions: undefined }));
-  for (const path of reached) for (const next of referencesIn(resolve(schema, path))) reached.add(next);
+  const reached = definitionsIn(schema).filter(({ isReached }) => isReached);
   const tables = DEFINITION_KEYWORDS.map((key) => {
-    const kept = sortedEntries(schema[key]).filter(([name]) => reached.has(`${key}/${name}`));
+    const kept = reached.flatMap(({ keyword, name, body }) => (keyword === key ? [[name, body]] : []));
     return [key, kept.length > 0 ? Object.fromEntries(kept) : undefined];
   });
   return { ...schema, ...Object.fromEntries(tables) };
-}
-
-/** @param path A JSON pointer without its `#/`. */
-export function resolve(root: JsonObject, path: string): unknown {
-  return path.split('/').reduce<unknown>((part, key) => Object(part)[key], root);
 }
 
 const isComposition = (schema: JsonObject): boolean => UNION_KEYWORDS.some((key) => schema[key]);
@@ -78,7 +71,7 @@ const hasStructure = (schema: JsonObject): boolean =>
 /** What a schema loses, in turn, while it is too large. */
 const LOSSES: readonly Change[] = [
   (schema) => ({ ...schema, description: undefined }),
-  (schema) => (schema.$ref === undefined ? { ...schema, $defs: undefined, definitions: undefined } : {}),
+  (schema) => (schema.$ref === undefined ? withoutDefinitions(schema) : {}),
   (schema, depth) => (depth >= DEEPEST_STRUCTURE && hasStructure(schema) ? {} : schema),
   (schema) => (isComposition(schema) ? {} : schema),
 ];

@@ -1,7 +1,8 @@
 // A JSON Schema as the TypeScript type that Codex's code mode writes for it.
 
 import { asArray, asObject, asText, isObject, type JsonObject } from '../../base/values.js';
-import { resolve, sortedEntries } from './schema.js';
+import { resolveReferenceIn } from '../../catalog/schema-references.js';
+import { sortedEntries } from './schema.js';
 
 export const UNKNOWN = 'unknown';
 const PLAIN_TYPES = new Map(
@@ -27,7 +28,7 @@ export function typeOf(root: JsonObject): string {
     if (reference !== undefined)
       return open.filter((other) => other === reference).length >= 2 || ++expansions > MOST_EXPANSIONS
         ? UNKNOWN
-        : write(reference === '#' ? root : resolve(root, reference.slice(2)), [...open, reference]);
+        : write(resolveReferenceIn(root, reference), [...open, reference]);
     if ('const' in given) return JSON.stringify(given.const);
     const literals = asArray(given.enum).map((value) => JSON.stringify(value));
     const choices = literals.length > 0 ? literals : asArray(given.anyOf ?? given.oneOf).map(inner);
