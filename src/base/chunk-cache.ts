@@ -2,7 +2,7 @@ const SLOT_BITS = 16;
 const STORE_SIZE = 2 ** 21;
 const LONGEST_REMEMBERED = 255;
 
-/** Kinds of ASCII character. Any other character joins too. */
+/** After a letter, only a character that separates starts a chunk. Digits, "'" and all but ASCII join it. */
 const [LETTER, JOINS, SEPARATES] = [0, 1, 2];
 const KINDS = Uint8Array.from({ length: 0x80 }, (_, code) => {
   const char = String.fromCharCode(code);
@@ -10,9 +10,9 @@ const KINDS = Uint8Array.from({ length: 0x80 }, (_, code) => {
 });
 
 /**
- * Remembers a function of a text's chunks. A chunk runs to the end of an ASCII word, where every tokenizer and search
- * starts afresh: `{"max_items": 5}` is `{"max`, `_items` and `": 5}`. A known chunk is never cut out of its text, which
- * makes this several times as quick as a Map of words.
+ * Remembers a function of a text's chunks. A chunk runs to the end of an ASCII word: `{"max_items": 5}` is `{"max`,
+ * `_items` and `": 5}`. Neither a token of Claude's or o200k's nor a part of a word spans two chunks. No string is made
+ * for a chunk that is known, so this is several times as quick as a Map.
  */
 export class ChunkCache<T> {
   /** One remembered chunk after another: its length, and then its code units. */

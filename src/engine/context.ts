@@ -19,7 +19,7 @@ export class Context implements Components {
 
   constructor(private readonly plan: Plan) {
     ({ system: this.system, builtins: this.builtins, upFront: this.upFront } = plan.opening);
-    this.fixedTokens = this.system + this.builtins + this.upFront;
+    this.fixedTokens = plan.openingTokens - plan.opening.names;
     this.tools = plan.scenario.toolset.tools;
     this.loadedInEra = new Int32Array(this.tools.length);
   }

@@ -2,6 +2,7 @@ import { at, cached, remembered } from '../base/collections.js';
 import { mix, mixText } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
 import type { Plan } from '../policies/plan.js';
+import { QUERIES_DRAWN_FROM, QUERIES_PER_TOOL } from '../search/query-pool.js';
 import { takesExactNames } from '../search/search.js';
 import { reaches } from '../search/searches.js';
 import { isClaudes } from '../tokens/size.js';
@@ -27,21 +28,25 @@ export class Finder {
   private readonly hashes: Int32Array;
   /** Undefined where a search call's length depends on the tool's name. */
   private readonly fixedCallTokens: number | undefined;
-  private readonly results = new Map<number, readonly number[]>();
+  private readonly queryCount: number;
+  private readonly limit: number;
+  private readonly isUpFront = (id: number): boolean => this.plan.upFront[id] === 1;
   private readonly siblings = new Map<string, readonly SizedTool[]>();
 
   constructor(private readonly plan: Plan) {
-    const { settings, toolset } = plan.scenario;
+    const { settings, toolset, search } = plan.scenario;
     const { tools, baseline, encoding } = toolset;
     const usual = isClaudes(encoding) ? CLAUDE_SEARCH_TOKENS : undefined;
     this.fixedCallTokens = settings.searchTokens ?? (plan.frames && baseline.searchTokens) ?? usual;
+    this.queryCount = search.hasFixedQueries || settings.usesExportedQueries ? QUERIES_PER_TOOL : QUERIES_DRAWN_FROM;
+    this.limit = settings.limit;
     this.tools = tools;
     this.hashes = hashesOf(tools);
   }
 
   /** @param searchSeed Undefined for a `select` that names just what it needs. */
   matches(tool: number, attempt: number, searchSeed: number | undefined): readonly number[] {
-    const { search, queries, settings } = this.plan.scenario;
+    const { search, queries } = this.plan.scenario;
     const draw = mix(searchSeed ?? 0, this.hashOf(tool)) >>> 0;
     if (takesExactNames(search) || !reaches(search, at(this.tools, tool))) {
       const others = searchSeed !== undefined && draw % SELECTS_PER_EXTRA_TOOL === 0 ? this.deferredBeside(tool) : [];
@@ -49,10 +54,8 @@ export class Finder {
       const extra = at(others, (mix(draw, 1) >>> 0) % (others.length - 1)).id;
       return [tool, extra === tool ? at(others, others.length - 1).id : extra];
     }
-    const index = (draw + attempt) % queries.sizeFor(tool);
-    return cached(this.results, index * this.tools.length + tool, () =>
-      queries.matches(tool, index, settings.limit, (id) => this.plan.upFront[id] === 1),
-    );
+    const index = (draw + attempt) % queries.sizeFor(tool, this.queryCount);
+    return queries.matches(tool, index, this.limit, this.isUpFront);
   }
 
   /** The output tokens of a search call for a tool. */

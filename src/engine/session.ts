@@ -26,7 +26,7 @@ export class Session {
   private readonly longMeter: Meter;
   private readonly idle: IdleCompaction;
   private readonly context: Context;
-  // Settings come in objects of many shapes, which are slow to read, so the loop has its own copies.
+  // V8 reads the merged settings slowly, so the loop has its own copies.
   private readonly windowTokens: number;
   private readonly compactAtTokens: number;
   private readonly hasUnstableTools: boolean;

@@ -138,12 +138,16 @@ export function failsMostly(outcome: Outcome<unknown>): boolean {
 }
 
 /**
- * Each trial's cost, scaled up so that the sessions which succeed also pay for those which fail.
+ * A cost for each trial, whose mean is the cost of a session that succeeds: those also pay for the ones that fail. A
+ * trial that fails is charged for a whole further session, so that an interval covers the luck of failing too.
  * Undefined where none can run, or none succeeds.
  */
 export function costsOfSuccess(outcome: Outcome<unknown>, usdPerSearch = 0): Float64Array | undefined {
   if (!isFeasible(outcome) || outcome.means.failed === 1) return undefined;
   const { samples, means } = outcome;
   if (usdPerSearch === 0 && means.failed === 0) return samples.usd;
-  return samples.usd.map((usd, trial) => (usd + usdPerSearch * at(samples.searches, trial)) / (1 - means.failed));
+  const spent = samples.usd.map((usd, trial) => usd + usdPerSearch * at(samples.searches, trial));
+  const succeeding = 1 - means.failed;
+  const perSuccess = meanOf(spent) / succeeding;
+  return spent.map((usd, trial) => (usd + perSuccess * (at(samples.failed, trial) - means.failed)) / succeeding);
 }

@@ -76,7 +76,7 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
     for (const warning of cell.context.warnings) warnings.add(warning);
     hasTools ||= cell.context.toolCount > 0;
     incomplete ||= cell.context.incomplete;
-    // Any other threads are still at work now, and would be idle while this loads at the end.
+    // The chart library is loaded early, while any other threads still have cells to run.
     if (chartFiles.length > 0) loadPlot();
     onProgress?.(cells.length, sweep.size);
   }

@@ -47,6 +47,8 @@ export interface ScenarioSettings {
   readonly descriptionCap?: number;
   readonly maxResultTokens?: number;
   readonly counterFails: boolean;
+  /** Sessions search only with the queries that can be exported, as they must under a search from rankings. */
+  readonly usesExportedQueries?: boolean;
   /** How large the stand-ins for unknown servers are. */
   readonly standIns?: StandInSize;
 }

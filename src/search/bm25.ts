@@ -1,7 +1,6 @@
 /// <reference path="./wink.d.ts" />
 
 import createEngine from 'wink-bm25-text-search';
-import { cached } from '../base/collections.js';
 import { argumentsOf } from '../catalog/schema.js';
 import { checkQueryLength, post, type Ranker, Scoreboard, type Searchable } from './ranker.js';
 import type { Search } from './search.js';
@@ -60,8 +59,11 @@ export function indexBm25<Name extends string>(
   const documents = engine.getDocs();
   const termIds = engine.getTokens();
   const weights = new Map<string, number[]>();
-  const weigh = (term: string, holders: readonly number[]): number[] =>
-    cached(weights, term, () => holders.map((index) => documents[index]?.freq[termIds[term] as number] as number));
+  const weigh = (term: string, holders: readonly number[]): number[] => {
+    const own = holders.map((index) => documents[index]?.freq[termIds[term] as number] as number);
+    weights.set(term, own);
+    return own;
+  };
   const board = new Scoreboard(tools.length);
   return (query, limit) => {
     for (const term of termsOfQuery(query)) {

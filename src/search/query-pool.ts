@@ -8,7 +8,11 @@ import { type Ranker, SearchError } from './ranker.js';
 import type { Search } from './search.js';
 import { guarded, matchesOf, queryFor, querySyntaxOf, rankerFor } from './searches.js';
 
+/** A tool's recall is measured on this many queries, and as many are exported. */
 export const QUERIES_PER_TOOL = 16;
+/** Sessions draw on far more. With few, the luck of one seed's queries would pass for a result, outside its interval. */
+export const QUERIES_DRAWN_FROM = 1024;
+const MOST_RANKINGS_KEPT = 200_000;
 
 /** Each tool's seeded queries. Each one is searched when first drawn, and remembered as tool ids. */
 export class QueryPool {
@@ -38,8 +42,9 @@ export class QueryPool {
     return this.labelled.size;
   }
 
-  sizeFor(tool: number): number {
-    return this.labelled.get(tool)?.length ?? QUERIES_PER_TOOL;
+  /** How many queries a tool has: its labelled ones, or else so many generated ones. */
+  sizeFor(tool: number, generated = QUERIES_PER_TOOL): number {
+    return this.labelled.get(tool)?.length ?? generated;
   }
 
   /** What the tool's query of this index returns. */
@@ -59,8 +64,11 @@ export class QueryPool {
   private ranking(tool: number, index: number, depth: number): readonly number[] {
     const key = index * this.tools.length + tool;
     let known = this.rankings.get(key);
-    if (!known || known.depth < depth) {
-      known = { depth, ids: this.run(tool, index, depth) };
+    if (!known || (known.depth < depth && known.ids.length >= known.depth)) {
+      // A sweep over the limit asks for a little more each time, so a second search goes well past that.
+      const deeper = Math.max(depth, 4 * (known?.depth ?? 0));
+      known = { depth: deeper, ids: this.run(tool, index, deeper) };
+      if (this.rankings.size >= MOST_RANKINGS_KEPT) this.rankings.clear();
       this.rankings.set(key, known);
     }
     return known.depth === depth ? known.ids : known.ids.slice(0, depth);

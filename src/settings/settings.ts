@@ -51,7 +51,9 @@ export interface Settings extends ScenarioSettings, WorkloadSettings {
 export type Options = Partial<Settings>;
 
 /** The settings that can be written as a flag or in a file, and so can be an axis. */
-export type SettingName = Exclude<keyof Settings, 'script' | 'queries' | 'needsFrom' | 'standIns' | 'capsNeeds'>;
+/** These come from code, and have no flag of their own. */
+const PASSED_THROUGH = ['script', 'queries', 'needsFrom', 'standIns', 'capsNeeds', 'usesExportedQueries'] as const;
+export type SettingName = Exclude<keyof Settings, (typeof PASSED_THROUGH)[number]>;
 
 export type SettingGroup = 'Provider' | 'Search' | 'Cache and context' | 'Workload';
 
@@ -168,7 +170,6 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
 };
 
 export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
-const PASSED_THROUGH = new Set(['script', 'queries', 'needsFrom', 'standIns', 'capsNeeds']);
 const DEFAULTS = Object.fromEntries(SETTING_NAMES.map((name) => [name, SETTINGS[name].default]));
 
 export function flagOf(name: string): string {
@@ -187,7 +188,7 @@ export function parseOptions(values: JsonObject, file?: string, read?: ReadDocum
   const given = Object.entries(values).filter(([, value]) => value !== undefined && value !== null);
   return Object.fromEntries(
     given.map(([key, value]) => {
-      if (PASSED_THROUGH.has(key) && !file) return [key, value];
+      if (!file && PASSED_THROUGH.some((name) => name === key)) return [key, value];
       const name = spelt(key, SETTING_NAMES, file ?? 'options');
       return [name, SETTINGS[name].kind.parse(value, file ? `${file}, at ${key}` : flagOf(name), read)];
     }),

@@ -48,6 +48,7 @@ export class ClaudeCounter {
     if (this.fewest.length <= end) this.fewest = new Int32Array(2 * end + 1);
     const { fewest, pieces } = this;
     for (let index = 1; index <= end; index++) fewest[index] = 2 ** 30;
+    fewest[0] = 0;
     for (let from = 0; from < end; from++) {
       const before = fewest[from] as number;
       if (before + 1 >= (fewest[end] as number)) continue;

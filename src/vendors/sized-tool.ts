@@ -5,7 +5,7 @@ import type { ToolTokens } from './sizing.js';
 /** Each name in the list is followed by a line break. */
 export const LINE_BREAK_TOKENS = 1;
 
-/** A tool that can be deferred, with its sizes in the toolset's encoding. */
+/** A tool that can be deferred, with its sizes in the toolset's encoding. They can be getters, which a spread drops. */
 export interface SizedTool extends ToolTokens {
   /** Its index in `Toolset.tools`. */
   readonly id: number;
@@ -65,6 +65,7 @@ export class ServerTool implements SizedTool {
     return this.nameTokens + LINE_BREAK_TOKENS;
   }
 
+  /** Text is counted exactly, so this need not count it. */
   get isEstimated(): boolean {
     return !hasText(this.source) && this.size.isEstimated;
   }

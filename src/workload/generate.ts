@@ -59,7 +59,7 @@ export function expectedRequests(settings: WorkloadSettings): number {
   return (turns + subagents) * meanOfDistribution(requestsPerTurn) + toolsNeeded * (1 + repeatCalls);
 }
 
-const SHAPE_SETTINGS = [
+const SESSION_SETTINGS = [
   'seed',
   'turns',
   'turnSpread',
@@ -72,11 +72,11 @@ const SHAPE_SETTINGS = [
   'subagents',
   'reconnects',
 ] as const;
-type ShapeSettings = Pick<WorkloadSettings, (typeof SHAPE_SETTINGS)[number]>;
+type SessionSettings = Pick<WorkloadSettings, (typeof SESSION_SETTINGS)[number]>;
 
-/** Settings come in objects of many shapes, which are slow to read. These copies all have one. */
-function shapeOf(settings: WorkloadSettings): ShapeSettings {
-  return Object.fromEntries(SHAPE_SETTINGS.map((name) => [name, settings[name]])) as ShapeSettings;
+/** V8 reads the merged settings slowly, so those that every session reads are copied into a small object. */
+function sessionSettingsIn(settings: WorkloadSettings): SessionSettings {
+  return Object.fromEntries(SESSION_SETTINGS.map((name) => [name, settings[name]])) as SessionSettings;
 }
 
 /** Output and growth share one quantile. That keeps both distributions as measured, and growth above output. */
@@ -100,7 +100,7 @@ export class Workload {
   /** By quantile, a call to a tool that is always in context. */
   private readonly calls: readonly Step[];
   private readonly pauseSeconds: Int32Array;
-  private readonly settings: ShapeSettings;
+  private readonly settings: SessionSettings;
   private readonly builtins: readonly number[];
   private readonly offsets: readonly number[];
 
@@ -117,7 +117,7 @@ export class Workload {
       settings.requestSeconds,
     );
     this.pauseSeconds = quantilesOf(settings.pauseSeconds);
-    this.settings = shapeOf(settings);
+    this.settings = sessionSettingsIn(settings);
     const offsets = new Random(mix(~settings.seed, STREAMS.lengths));
     this.offsets = STRIDES.map(() => offsets.fraction());
     this.builtins = toolset.tools.filter(({ role }) => role === 'deferrable').map(({ id }) => id);
@@ -184,7 +184,7 @@ export class Workload {
     const first = steps.length;
     for (let index = first; index < first + requests - 1; index++) {
       steps[index] = this.drawCall(random);
-      coreCalls[index - turn] = index;
+      coreCalls.push(index);
     }
     const last = this.drawCall(random);
     // The growth after a reply includes the next prompt.

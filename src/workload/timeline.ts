@@ -49,14 +49,14 @@ export interface Timeline {
   readonly isObserved: boolean;
 }
 
-/** A step with some changes. It names each field, since a spread would give steps of several shapes and slow the loop. */
+/** A step with some changes. It names each field, because V8 reads copies made by a spread more slowly. */
 export function changed(step: Step, changes: Partial<Step>): Step {
   return {
     turn: changes.turn ?? step.turn,
     pauseSeconds: changes.pauseSeconds ?? step.pauseSeconds,
     promptTokens: changes.promptTokens ?? step.promptTokens,
     tool: changes.tool ?? step.tool,
-    outputTokens: step.outputTokens,
+    outputTokens: changes.outputTokens ?? step.outputTokens,
     resultTokens: changes.resultTokens ?? step.resultTokens,
     events: changes.events ? { ...step.events, ...changes.events } : step.events,
   };

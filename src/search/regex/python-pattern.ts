@@ -29,7 +29,7 @@ export function parsePattern(pattern: string): Branches {
 
 const MOST_REPEATS = 2 ** 32 - 2;
 const QUANTIFIER = /^(?:[*+?]|\{(?=[\d,])(\d*)(,?)(\d*)\})/;
-/** Most of a pattern is plain words, which are read in one step. A comment could hide a quantifier. */
+/** Plain letters are read in one step, but for a last one that may be repeated, as in `ab*`, `ab(?#c)*` or `(?x)ab *`. */
 const UNREPEATED_LETTERS = /^[a-zA-Z0-9]+(?![*+?{(#\s])/;
 
 function char(source: string, literal?: string): Atom {

@@ -1,10 +1,12 @@
+import { cached, RecentCache } from '../../base/collections.js';
 import { byWord, wordsIn } from '../../catalog/words.js';
 import type { Atom, Branches } from './python-pattern.js';
 
 /** Tests a field's words, joined by spaces in any order. */
 export type WordsTest = (words: string) => boolean;
 
-const expressionOf = byWord((source) => new RegExp(source, 'iu'));
+const expressions = new RecentCache<string, RegExp>(4000);
+const expressionOf = (source: string): RegExp => cached(expressions, source, () => new RegExp(source, 'iu'));
 const isWordPart = byWord((literal) => wordsIn(literal + literal).length === 1);
 
 /** Whether an atom can match what lies between words, which a profile does not keep. */

@@ -136,7 +136,11 @@ function rangeOf(low: Verdicts, typical: Verdicts, high: Verdicts): UnknownRange
 /** @param hasDetail Whether to run the sessions that only the remarks need. */
 function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail = true): Verdicts {
   const { policies: given, current: currentName, otherSearches = [], ...rest } = options;
-  const settings = resolveSettings(rest, catalog);
+  // Searches are compared on the same queries.
+  const usesExportedQueries = [rest.search, ...otherSearches].some(
+    (search) => typeof search === 'object' && search.hasFixedQueries,
+  );
+  const settings = resolveSettings({ ...rest, usesExportedQueries }, catalog);
   const testbed = prepareTestbed(catalog, settings);
   const { scenario } = testbed;
   const current = currentPolicy(scenario, currentName);
