@@ -1,5 +1,6 @@
 import type { JsonObject } from '../base/values.js';
 import type { Size } from '../tokens/size.js';
+import type { RequestFacts } from './request.js';
 import type { Setup } from './setup.js';
 
 /** Word to frequency, in alphabetical order. */
@@ -148,6 +149,7 @@ export interface Catalog {
   /** Servers that belong here but could not be sized. Any result is then a range, and marked incomplete. */
   readonly missing: readonly MissingServer[];
   readonly setup?: Setup;
+  readonly request?: RequestFacts;
   /** What a reader of any result should know about where the servers came from. */
   readonly notes?: readonly string[];
   readonly warnings: readonly string[];

@@ -35,6 +35,7 @@ export function mergeCatalogs(catalogs: readonly Catalog[], place = 'catalogs'):
           !servers.some((server) => server.name === name) && all.findIndex((other) => other.name === name) === index,
       ),
     setup: catalogs.find((catalog) => catalog.setup)?.setup,
+    request: catalogs.find((catalog) => catalog.request)?.request,
     notes: catalogs.flatMap((catalog) => catalog.notes ?? []),
     warnings: unique(warnings),
   };

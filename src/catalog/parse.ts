@@ -15,6 +15,7 @@ import {
   parseProfiledServers,
   placeSchema,
 } from './profile-format.js';
+import { requestFactsIn } from './request.js';
 import { parseSource } from './source.js';
 import { hostedToolName, readTool, toolListOf, unreadKeys } from './tool-shapes.js';
 import { serversFromVersion1 } from './version-1.js';
@@ -175,6 +176,7 @@ function readServer(root: JsonObject, fallbackName: string, place: string): Cata
   return {
     servers: servers.length > 0 || stated === undefined ? servers : [serverOf(stated, [])],
     missing,
+    request: requestFactsIn(root, someDeferred),
     warnings: [
       hosted.length > 0 && `${place}: left out ${listSome(hosted)}, which the provider defines.`,
       unread.length > 0 &&

@@ -4,7 +4,7 @@ import { toolKey } from '../catalog/catalog.js';
 import type { Plan } from '../policies/plan.js';
 import { QUERIES_DRAWN_FROM, QUERIES_PER_TOOL } from '../search/query-pool.js';
 import { takesExactNames } from '../search/search.js';
-import { reaches } from '../search/searches.js';
+import { isUsersOwn, reaches } from '../search/searches.js';
 import { isClaudes } from '../tokens/size.js';
 import type { SizedTool } from '../vendors/sized-tool.js';
 import { toolsOf } from '../vendors/toolset.js';
@@ -38,7 +38,7 @@ export class Finder {
     const { tools, baseline, encoding } = toolset;
     const usual = isClaudes(encoding) ? CLAUDE_SEARCH_TOKENS : undefined;
     this.fixedCallTokens = settings.searchTokens ?? (plan.frames && baseline.searchTokens) ?? usual;
-    this.queryCount = search.hasFixedQueries || settings.usesExportedQueries ? QUERIES_PER_TOOL : QUERIES_DRAWN_FROM;
+    this.queryCount = isUsersOwn(search) || settings.usesExportedQueries ? QUERIES_PER_TOOL : QUERIES_DRAWN_FROM;
     this.limit = settings.limit;
     this.tools = tools;
     this.hashes = hashesOf(tools);

@@ -9,6 +9,14 @@ export function subagentLifetime({ settings: { cache }, toolset: { client, model
   return seconds < cacheLifetime(model, cache).ttlSeconds ? subagentCache : cache;
 }
 
+const MONTH_SECONDS = 30 * 24 * 3600;
+
+/** Whether other sessions keep the prefix cached. Unless the user says so, that takes one in each of the cache's lifetimes. */
+export function isPrefixShared({ settings, toolset }: Scenario): boolean {
+  const isBusy = settings.sessionsPerMonth * cacheLifetime(toolset.model, settings.cache).ttlSeconds >= MONTH_SECONDS;
+  return settings.sharedPrefix && (isBusy || !settings.isSharingAssumed);
+}
+
 /** The provider's cache of one conversation: how long a prefix it holds, and when that was last used. */
 export class PromptCache {
   private cachedTokens = 0;

@@ -13,7 +13,7 @@ import { Finder } from './finder.js';
 import { Infeasible, type Observer, overflowIn, type RequestKind, type SessionOptions, Totals } from './ledger.js';
 import { Meter } from './meter.js';
 import { isLongPrompt, priceRequest, type Rates, ratesOf } from './price.js';
-import { PromptCache, subagentLifetime } from './prompt-cache.js';
+import { isPrefixShared, PromptCache, subagentLifetime } from './prompt-cache.js';
 import { reminderTokensAfter } from './reminders.js';
 import { type IdleCompaction, idleCompactionIn, secondsOfRequests } from './time.js';
 
@@ -56,7 +56,7 @@ export class Session {
     this.cache = new PromptCache(
       cacheLifetime(model, lifetime).ttlSeconds,
       model.cacheMinimumTokens,
-      settings.sharedPrefix && !settings.unstableTools ? plan.prefixTokens : 0,
+      isPrefixShared(plan.scenario) && !settings.unstableTools ? plan.prefixTokens : 0,
     );
     this.context = new Context(plan);
     this.windowTokens = plan.scenario.windowTokens;

@@ -26,7 +26,7 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
   const own = given
     .filter(({ source }) => !bundledServer(source))
     .map(({ source, catalog }): PageSource => {
-      const { servers, missing, setup } = profileCatalog(catalog, caps);
+      const { servers, missing, setup, request } = profileCatalog(catalog, caps);
       const name = basename(resolve(source));
       return {
         name: bundledServer(name) ? `./${name}` : name,
@@ -34,6 +34,7 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
         isReduced: catalog.servers.some(({ tools }) => tools.some(hasText)),
         servers: servers.map((server) => ({ ...server, place: undefined })),
         missing: missing.map((server) => ({ ...server, reason: 'it could not be sized', launchHash: undefined })),
+        request,
         // Paths and the names of settings stay out of a page that may be shared.
         setup: setup && {
           ...setup,

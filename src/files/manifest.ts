@@ -32,10 +32,10 @@ export function manifestOf(
     version: VERSIONS.manifest,
     toolsim: packageVersion(),
     seed: seeds.length === 1 ? seeds[0] : seeds,
-    inputs: [...catalogs].map(([name, { servers, setup }]) => ({
+    inputs: [...catalogs].map(([name, { servers, setup, request }]) => ({
       name,
       sha256: createHash('sha256')
-        .update(JSON.stringify([servers, setup]))
+        .update(JSON.stringify([servers, setup ?? request]))
         .digest('hex'),
       source: servers.length === 1 ? servers[0]?.source : undefined,
     })),

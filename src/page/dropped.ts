@@ -1,6 +1,6 @@
 import { basename, extname } from 'pathe';
 import { checkLimit, LIMITS } from '../base/limits.js';
-import type { Server } from '../catalog/catalog.js';
+import type { Catalog, Server } from '../catalog/catalog.js';
 import { isConfig } from '../catalog/config.js';
 import type { Host } from '../catalog/host.js';
 import { catalogFromConfig } from '../catalog/match.js';
@@ -27,8 +27,8 @@ export function checkDroppedSize(name: string, bytes: number): void {
 /** Reads a config, a dump or a profile as the command line does. */
 export function readDropped(name: string, text: string, bundled: readonly Server[]): PageSource {
   const document = parseCatalogText(text, name);
-  const { servers, missing, setup, notes } = isConfig(document)
+  const { servers, missing, setup, request, notes }: Catalog = isConfig(document)
     ? catalogFromConfig(readConfig(document, name, NO_MACHINE), bundled, (path) => basename(path))
     : parseCatalog(document, basename(name, extname(name)), name);
-  return { name, origin: 'dropped', servers, missing, setup, notes };
+  return { name, origin: 'dropped', servers, missing, setup, request, notes };
 }

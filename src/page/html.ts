@@ -2,7 +2,7 @@ import type { Catalog, Server } from '../catalog/catalog.js';
 import type { Options } from '../settings/settings.js';
 
 /** What one CATALOG argument, or one dropped file, stands for. */
-export interface PageSource extends Pick<Catalog, 'servers' | 'missing' | 'setup' | 'notes'> {
+export interface PageSource extends Pick<Catalog, 'servers' | 'missing' | 'setup' | 'request' | 'notes'> {
   readonly name: string;
   readonly origin: 'bundled' | 'embedded' | 'dropped';
   /** The page has only a profile of what the command line reads in full. */

@@ -41,6 +41,7 @@ function catalogFor(sources: readonly PageSource[], ticked: readonly string[]): 
     servers: sources.flatMap(({ servers }) => servers).filter(({ name }) => ticked.includes(name)),
     missing: sources.flatMap(({ missing }) => missing),
     setup: sources.find(({ setup }) => setup)?.setup,
+    request: sources.find(({ request }) => request)?.request,
     notes: sources.flatMap(({ notes = [] }) => notes),
     warnings: [],
   }));

@@ -34,6 +34,9 @@ export interface ScenarioSettings {
   readonly cache: string;
   readonly warmPrefix: boolean;
   readonly sharedPrefix: boolean;
+  /** `sharedPrefix` comes from a preset, and so holds only where there are enough sessions. */
+  readonly isSharingAssumed?: boolean;
+  readonly sessionsPerMonth: number;
   readonly unstableTools: boolean;
   readonly load?: LoadEffect;
   readonly batch: boolean;
@@ -47,7 +50,7 @@ export interface ScenarioSettings {
   readonly descriptionCap?: number;
   readonly maxResultTokens?: number;
   readonly counterFails: boolean;
-  /** Sessions search only with the queries that can be exported, as they must under a search from rankings. */
+  /** Sessions search only with the queries that can be exported, as they do under a user's own search. */
   readonly usesExportedQueries?: boolean;
   /** How large the stand-ins for unknown servers are. */
   readonly standIns?: StandInSize;

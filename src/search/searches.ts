@@ -22,6 +22,11 @@ export function findSearch(given: string | Search, place = '--search'): Search {
   return search;
 }
 
+/** A user's own search may have an answer only for the queries that toolsim exports. */
+export function isUsersOwn(search: string | Search | undefined): boolean {
+  return search !== undefined && typeof search !== 'string' && !SEARCHES.includes(search);
+}
+
 export function querySyntaxOf(search: Search): QuerySyntax {
   return search.syntax ?? WORD_QUERIES;
 }

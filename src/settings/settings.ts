@@ -5,7 +5,7 @@ import { foldKey, isObject, type JsonObject } from '../base/values.js';
 import type { Catalog } from '../catalog/catalog.js';
 import { DEFAULT_THRESHOLD } from '../policies/policies.js';
 import type { ScenarioSettings } from '../policies/scenario.js';
-import { TOKENIZERS } from '../tokens/size.js';
+import { encodingOf, TOKENIZERS, tokensIn } from '../tokens/size.js';
 import { API } from '../vendors/anthropic/clients.js';
 import { DEFAULT_MODEL } from '../vendors/anthropic/models.js';
 import {
@@ -16,9 +16,10 @@ import {
   DEFAULT_CLIENT,
   findClient,
   parseClient,
+  requestFor,
   setupFor,
 } from '../vendors/clients.js';
-import { findModel, lifetimeNames, MODEL_IDS, modelOf, parseModel } from '../vendors/models.js';
+import { findModel, lifetimeNames, lookUpModel, MODEL_IDS, modelOf, parseModel } from '../vendors/models.js';
 import { LOAD_EFFECTS } from '../vendors/records.js';
 import type { WorkloadSettings } from '../workload/generate.js';
 import type { Script } from '../workload/script.js';
@@ -42,7 +43,6 @@ export interface Settings extends ScenarioSettings, WorkloadSettings {
   readonly trials: number;
   readonly preset: PresetName;
   readonly threshold: number;
-  readonly sessionsPerMonth: number;
   /** Replaces the generated sessions. */
   readonly script?: Script;
 }
@@ -50,9 +50,18 @@ export interface Settings extends ScenarioSettings, WorkloadSettings {
 /** What a caller gives. Anything left out takes its default. */
 export type Options = Partial<Settings>;
 
-/** The settings that can be written as a flag or in a file, and so can be an axis. */
 /** These come from code, and have no flag of their own. */
-const PASSED_THROUGH = ['script', 'queries', 'needsFrom', 'standIns', 'capsNeeds', 'usesExportedQueries'] as const;
+const PASSED_THROUGH = [
+  'script',
+  'queries',
+  'needsFrom',
+  'standIns',
+  'capsNeeds',
+  'usesExportedQueries',
+  'isSharingAssumed',
+] as const;
+
+/** The settings that can be written as a flag or in a file, and so can be an axis. */
 export type SettingName = Exclude<keyof Settings, (typeof PASSED_THROUGH)[number]>;
 
 export type SettingGroup = 'Provider' | 'Search' | 'Cache and context' | 'Workload';
@@ -202,12 +211,17 @@ export function withDefaults(options: Options, catalog?: Catalog): Settings {
   const { defaultModel, limit = SETTINGS.limit.default } = clientOf(client);
   const setup = catalog && setupFor(catalog, clientOf(client));
   const isSameVendor = catalog?.setup && clientOf(clientForSetup(catalog.setup)).defaultModel === defaultModel;
-  const model = options.model ?? (isSameVendor ? catalog?.setup?.model : undefined) ?? defaultModel ?? DEFAULT_MODEL;
+  const request = catalog && requestFor(catalog, clientOf(client));
+  const ownModel = lookUpModel(request?.model ?? '')?.id ?? (isSameVendor ? catalog?.setup?.model : undefined);
+  const model = options.model ?? ownModel ?? defaultModel ?? DEFAULT_MODEL;
   const lifetimes = lifetimeNames(modelOf(model));
   const cache = lifetimes.find((name) => name === setup?.cache) ?? lifetimes[0];
   const isApp = clientOf(client).product === API && !catalog?.setup;
   const preset = options.preset ?? (isApp && !options.script ? 'chat' : 'coding');
-  return { ...DEFAULTS, ...PRESETS[preset], cache, limit, ...options, client, model, preset } as Settings;
+  const encoding = encodingOf(options.tokenizer ?? 'claude', modelOf(model).generation);
+  const own = { cache, limit, overhead: tokensIn(request?.systemText, encoding), search: request?.search };
+  const isSharingAssumed = options.sharedPrefix === undefined;
+  return { ...DEFAULTS, ...PRESETS[preset], ...own, isSharingAssumed, ...options, client, model, preset } as Settings;
 }
 
 /** A setting's default, given the others. */

@@ -1,9 +1,10 @@
 import { least } from 'd3-array';
-import { remembered, unique } from '../base/collections.js';
+import { compareVersions, remembered, unique } from '../base/collections.js';
 import { InputError, unknownName } from '../base/error.js';
 import { checkVersion, VERSIONS, validate } from '../base/validate.js';
 import { asObject, findNamed } from '../base/values.js';
 import type { Catalog } from '../catalog/catalog.js';
+import type { RequestFacts } from '../catalog/request.js';
 import type { Setup } from '../catalog/setup.js';
 import type { Tokenizer } from '../tokens/size.js';
 import { API, CLAUDE_CODE, withAnthropicRules } from './anthropic/clients.js';
@@ -119,6 +120,15 @@ export function clientForSetup({ client = DEFAULT_CLIENT }: Setup): string {
 /** A catalog's setup, if it is this client's. Another client's says nothing of this one. */
 export function setupFor({ setup }: Catalog, { product }: Pick<Client, 'product'>): Setup | undefined {
   return setup && (setup.client ?? DEFAULT_CLIENT) === product ? setup : undefined;
+}
+
+/** What a catalog's request says, where the client is the user's own app. */
+export function requestFor({ request }: Catalog, { product }: Client): RequestFacts | undefined {
+  return product === API ? request : undefined;
+}
+
+export function isOlderThan(version: string, { product, id }: Client): boolean {
+  return compareVersions(`${product}-${version}`, id) < 0;
 }
 
 export function clientOf(given: string | Client): Client {

@@ -42,3 +42,27 @@ test("a title gives the chart's own figures, and an experiment can set its words
     expect(textOf(read('out/savings-2.svg'))).toContain(words);
   expect(read('out/savings-2.svg')).toMatch(/^<svg [^>]*width="500"/);
 });
+
+test('a map tells a policy that cannot run from one that alone can', async () => {
+  const chart = { type: 'map', x: 'compactAt', y: 'turns' };
+  const experiment = { servers: ['github'], compactAt: [10_000, 30_000], turns: [1, 2], charts: [chart] };
+  const { run, csv } = sandbox({ 'e.yaml': experiment });
+  await run('sweep e.yaml --trials 5 --out out');
+  // Lazy opens at about 18,000 tokens, and eager at about 46,000.
+  const [small, large] = csv('out/break-even-chart.csv');
+  expect([small.outcome, large.outcome]).toEqual(['cannot run', 'fits where eager does not']);
+});
+
+test('where sessions fail, the dollars beside a saving are those that it is a share of', async () => {
+  const { run, csv } = sandbox();
+  await run('sweep github --client api --search regex,bm25 --policies eager,lazy --noise 0.8 --trials 40 --out out');
+  const [eager, , lazy, saved] = csv('out/savings-chart.csv').map(({ value }) => Number(value));
+  expect(csv('out/results.csv')[1].failed_mean).not.toBe('0');
+  expect(saved).toBeCloseTo(100 * (1 - lazy / eager), 1);
+});
+
+test('a title over bars names the policy that does best', async () => {
+  const { run, read } = sandbox();
+  await run('sweep github --policies eager,auto:1,auto:50 --cache 5m,1h --trials 5 --out out');
+  expect(textOf(read('out/savings.svg'))).toContain('Under auto:1, the saving');
+});

@@ -1,6 +1,17 @@
 // What people who build on the API ask: their workload, their search, and what a miss costs.
+import { range } from 'd3-array';
 import { expect, test } from 'vitest';
-import { compare, loadCatalog, measureRecall, parseExperiment, Sweep, searchBy, simulate } from '../../src/index.js';
+import {
+  compare,
+  loadCatalog,
+  measureRecall,
+  parseCatalog,
+  parseExperiment,
+  Sweep,
+  searchBy,
+  seededQueries,
+  simulate,
+} from '../../src/index.js';
 import { BOOKSHOP, expectRefusal, sandbox } from '../support/cli.js';
 import { call, SHOP, sizedCatalog, TOY, turn } from '../support/toy.js';
 
@@ -14,7 +25,7 @@ test('a search that never finds its tool is never advised', () => {
 test('the order of searches does not decide the verdict', () => {
   const searches = ['bm25', searchBy('blind', () => [])];
   const bestOf = ([search, other]) =>
-    compare(loadCatalog(['github-all', 'grafana']), { client: 'api', search, otherSearches: [other], trials: 50 })
+    compare(loadCatalog(['github-all', 'grafana']), { client: 'api', search, otherSearches: [other], trials: 300 })
       .verdict;
   for (const order of [searches, searches.toReversed()])
     expect(bestOf(order)).toMatchObject({ best: 'lazy', search: 'bm25' });
@@ -100,4 +111,53 @@ test('a sweep and compare give one saving where sessions fail, and most failing 
     9,
   );
   expect([lazy.failedShare > 0.5, verdict.best]).toEqual([true, 'eager']);
+});
+
+test('the preset shares its prefix only where a session comes in each lifetime of the cache', () => {
+  const firstRead = (options) =>
+    simulate(SHOP, { ...TOY, preset: 'chat', policy: 'eager', ...options }).requests[0].cacheReadTokens;
+  // Thirty days are 8,640 times five minutes, and 720 hours.
+  expect([8640, 8639].map((sessionsPerMonth) => firstRead({ sessionsPerMonth }))).toEqual([12_000, 0]);
+  expect(firstRead({ sessionsPerMonth: 720, cache: '1h' })).toBe(12_000);
+  expect(firstRead({ sessionsPerMonth: 1, sharedPrefix: true })).toBe(12_000);
+});
+
+test("on the API, a request's own model, system prompt, search and policy are what the user has", () => {
+  const tools = [
+    { type: 'tool_search_tool_regex_20251119', name: 'tool_search_tool_regex' },
+    { name: 'buy', input_schema: { type: 'object' }, defer_loading: true },
+  ];
+  const body = { model: 'claude-haiku-4-5', tools };
+  const studied = (document, options) =>
+    compare(parseCatalog(document), { client: 'api', tokenizer: 'chars', trials: 1, ...options });
+  const [bare, prompted] = [body, { ...body, system: [{ type: 'text', text: 'x'.repeat(3700) }] }].map((one) =>
+    studied(one),
+  );
+  expect(prompted).toMatchObject({ model: 'claude-haiku-4-5', search: 'regex', current: { policy: 'lazy' } });
+  expect(prompted.policies[0].firstRequestTokens - bare.policies[0].firstRequestTokens).toBe(1000);
+  expect(studied(body, { model: 'opus-5', search: 'bm25' })).toMatchObject({ model: 'claude-opus-5', search: 'bm25' });
+  expect(studied(body, { client: 'claude-code' }).notes[0]).toContain('--client api');
+});
+
+test("an interval covers other seeds' savings where searches fail", () => {
+  const catalog = loadCatalog(['context7', 'github']);
+  const savingOn = (seed, trials) =>
+    compare(catalog, { client: 'api', noise: 0.7, seed, trials }).policies[1].successSaving.percent;
+  const truth = savingOn(0, 6000).mean;
+  const covering = range(1, 21)
+    .map((seed) => savingOn(seed, 200))
+    .filter(({ low, high }) => low < truth && truth < high);
+  // Of 20 intervals at 95%, fewer than 17 cover it once in 60 times.
+  expect(covering.length).toBeGreaterThanOrEqual(17);
+});
+
+test("a user's own search is asked only the seeded queries, so that their answers can be looked up", () => {
+  const asked = new Set();
+  const search = searchBy('looked-up', (query) => {
+    asked.add(query);
+    return [];
+  });
+  compare(books, { client: 'api', search, trials: 100 });
+  expect(seededQueries(books).map(({ query }) => query)).toEqual(expect.arrayContaining([...asked]));
+  expect(asked.size).toBeGreaterThan(16);
 });

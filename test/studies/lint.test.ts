@@ -99,3 +99,21 @@ test('a tool that a search for its own name misses is hard to find', () => {
     }),
   );
 });
+
+test("under Codex, hard-to-find uses Codex's own search, in which a name is one word", () => {
+  const rivals = range(9).map((index) => tool(`other${index}`, 'Gives the zebra count.'));
+  const catalog = serverOf([tool('zebra_count', ''), ...rivals]);
+  expect(['api', 'codex'].map((client) => rulesOf(catalog, { client }).includes('hard-to-find'))).toEqual([
+    false,
+    true,
+  ]);
+});
+
+test('a definition behind an escaped reference is used', () => {
+  const inputSchema = {
+    type: 'object',
+    properties: { a: { $ref: '#/$defs/Page%5BUser%5D' } },
+    $defs: { 'Page[User]': BLOCK },
+  };
+  expect(rulesOf(serverOf([{ name: 'a', inputSchema }]))).not.toContain('unused-defs');
+});

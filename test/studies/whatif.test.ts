@@ -68,6 +68,33 @@ describe('whatif', () => {
     expect((await sandbox().run('whatif slack --add github --window 40k --trials 2')).code).toBe(1);
   });
 
+  test('prices, and holds to a budget, the sessions that succeed', () => {
+    const before = serverOf([tool('send_mail', 'Sends a letter.')]);
+    const after = changeCatalog(before, { add: serverOf([tool('letter', 'A letter.')], { server: 'a' }) });
+    // The added tool takes the one match of the second query, so about half of the sessions then fail.
+    const queries = ['mail', 'letter'].map((query) => ({ query, expected: ['send_mail'] }));
+    const options = { client: 'api', policies: ['lazy'], queries, attempts: 1, limit: 1, trials: 100 };
+    const [change] = whatIf(before, after, options).policies;
+    const usd = change.after.usdPerMonth / (1 - change.after.failedShare) - change.before.usdPerMonth;
+    expect(change.after.failedShare).toBeCloseTo(0.5, 0.5);
+    expect(change.addedUsdPerMonth.mean / usd).toBeCloseTo(1, 9);
+    expect(whatIf(before, after, { ...options, budget: { usd: 0.9 * usd } }).overBudget).toHaveLength(1);
+  });
+
+  test('gives a range where a server is unknown on both sides, and says when auto may flip', () => {
+    const withUnknown = (catalog) => ({ ...catalog, missing: [{ name: 'ours', reason: 'it has no profile' }] });
+    const small = changeCatalog(SHOP, { add: sizedCatalog({ more: { one: 1000 } }) });
+    const result = whatIf(withUnknown(SHOP), withUnknown(small), {
+      ...TOY,
+      trials: 20,
+      policies: ['auto:2', 'auto:50'],
+    });
+    // 10,000 tokens are known, and a large bundled server takes them past 2% of a million.
+    expect(result.policies.map(({ mayFlip }) => mayFlip)).toEqual([true, false]);
+    const { low, high } = rowOf(result, 'auto:2').addedUsdRange;
+    expect(high).toBeGreaterThan(10 * low);
+  });
+
   test('removes a server or one tool', async () => {
     const result = await sandbox().json(['whatif', BOOKSHOP, 'slack', '--remove', 'slack,bookshop/get_book']);
     expect(result).toMatchObject({ servers: ['bookshop'], toolCount: 4 });

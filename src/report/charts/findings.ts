@@ -1,6 +1,6 @@
 // The titles of charts. Each states what its data shows.
 
-import { greatest, least, max, min } from 'd3-array';
+import { greatest, least, max, mean, min } from 'd3-array';
 import { at } from '../../base/collections.js';
 import { formatPercent, formatShort, listAll, plural } from '../../base/format.js';
 import type { Estimate } from '../../engine/statistics.js';
@@ -58,7 +58,7 @@ export function thresholdIn({ metric, curves, heading }: CurvePanel): string | u
   return `auto:N is all or nothing: ${nounOf(metric)} is ${under} up to N = ${formatFlip(before.x)}, and ${over} past it${heading && ` (${heading})`}`;
 }
 
-/** The range of one metric: over the groups for the last bar, or else over the bars. */
+/** The range of one metric: over the groups for the bar that does best, or else over the bars. */
 export function rangeIn(
   groups: readonly BarGroup[],
   metrics: readonly MetricStyle[],
@@ -66,8 +66,12 @@ export function rangeIn(
 ): string | undefined {
   const metric = at(metrics, column);
   const isOverGroups = groups.length > 1;
+  const merit = (index: number): number | undefined =>
+    mean(groups, ({ bars }) => (metric.isGain ? 1 : -1) * Object(bars[index]?.values[column]).mean);
+  // Of bars that do equally well, the last is named.
+  const main = greatest([...at(groups, 0).bars.keys()].reverse(), merit) ?? 0;
   const named = groups.flatMap(({ heading, bars }) =>
-    (isOverGroups ? bars.slice(-1) : bars).flatMap(({ label, values }) =>
+    (isOverGroups ? bars.slice(main, main + 1) : bars).flatMap(({ label, values }) =>
       typeof values[column] === 'object'
         ? { name: isOverGroups ? heading : label, y: (values[column] as Estimate).mean }
         : [],
@@ -77,7 +81,7 @@ export function rangeIn(
   if (!low || !high) return undefined;
   const [from, to] = [low, high].map(({ name, y }) => `${figure(metric, y)} (${name})`);
   const subject = isOverGroups
-    ? `Under ${at(groups, 0).bars.at(-1)?.label}, ${nounOf(metric)}`
+    ? `Under ${at(groups, 0).bars[main]?.label}, ${nounOf(metric)}`
     : upperFirst(nounOf(metric));
   return low === high ? `${subject} is ${from}` : `${subject} runs from ${from} to ${to}`;
 }
@@ -86,11 +90,12 @@ export function outcomesIn({ cells, policy, xLabel }: MapGrid): string {
   const count = (outcome: string): number => cells.filter((cell) => cell.outcome === outcome).length;
   const lastLoss = max(cells, ({ x, outcome }) => (outcome === 'loses' ? x : undefined));
   const isBounded = lastLoss !== undefined && lastLoss < (max(cells, ({ x }) => x) as number);
-  const losses = lastLoss === undefined ? 'loses in none' : `loses in ${count('loses')}`;
-  const where = isBounded
-    ? `, ${count('loses') > 1 ? 'all ' : ''}with ${formatShort(lastLoss)} or fewer ${lowerFirst(xLabel)}`
-    : '';
-  return `${upperFirst(policy)} saves in ${count('saves')} of ${plural(cells.length, 'case')}, and ${losses}${where}`;
+  const [losses, onlyFits] = [count('loses'), count('fits where eager does not')];
+  const others = [onlyFits > 0 && `is the only one to fit in ${onlyFits}`, `loses in ${losses || 'none'}`].filter(
+    (phrase) => phrase !== false,
+  );
+  const where = isBounded ? `. It loses only with ${formatShort(lastLoss)} or fewer ${lowerFirst(xLabel)}` : '';
+  return `${upperFirst(policy)} ${listAll([`saves in ${count('saves')} of ${plural(cells.length, 'case')}`, ...others])}${where}`;
 }
 
 export function growthIn(ledgers: readonly Ledger[]): string {

@@ -2,6 +2,8 @@ import { max } from 'd3-array';
 import { loadPlot } from '#runtime';
 import { unique } from '../../base/collections.js';
 import { formatPercent, formatShort } from '../../base/format.js';
+import type { Saving } from '../../engine/statistics.js';
+import type { PolicyResult } from '../../studies/shared/policy-result.js';
 import type { Canvas } from './canvas.js';
 import { type Caption, frame } from './frame.js';
 import type { MetricStyle } from './metrics.js';
@@ -11,8 +13,14 @@ export const OUTCOME_COLORS = {
   saves: PALETTE.blue,
   ties: PALETTE.yellow,
   loses: LOSS_COLOR,
+  'fits where eager does not': PALETTE.green,
   'cannot run': PALETTE.grey,
 };
+
+export function outcomeOf({ usdPerSuccess }: PolicyResult, saving: Saving | null): MapCell['outcome'] {
+  if (saving) return saving.isTie ? 'ties' : saving.amount.mean > 0 ? 'saves' : 'loses';
+  return usdPerSuccess === null ? 'cannot run' : 'fits where eager does not';
+}
 
 export interface MapCell {
   readonly x: number;

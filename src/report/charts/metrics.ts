@@ -1,7 +1,10 @@
+import { unique } from '../../base/collections.js';
 import { formatCount, formatPercent, formatShort, formatUsd } from '../../base/format.js';
 import { type DERIVED_CHART_NAMES, METRIC_ENTRIES, type Unit } from '../../engine/metrics.js';
 import type { Estimate } from '../../engine/statistics.js';
+import { EAGER } from '../../policies/eager.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
+import { type Cell, someFail } from '../../studies/sweep/sweep.js';
 import type { Row } from '../csv.js';
 
 export interface MetricStyle {
@@ -101,6 +104,17 @@ const STYLES = new Map<string, MetricStyle>([
 /** @param name One of CHART_NAMES. */
 export function metricStyle(name: string): MetricStyle {
   return STYLES.get(name) as MetricStyle;
+}
+
+/** The metrics of a sweep's chart, from the names that it asks for. */
+export function metricsFor(names: readonly string[], cells: readonly Cell[]): MetricStyle[] {
+  const metrics = names.map(metricStyle);
+  const [usd, usdPerSuccess] = [metricStyle('usd'), metricStyle('usdPerSuccess')];
+  const hasSaving = cells.some(({ rows }) => rows.some(({ result }) => result.kind !== EAGER.kind && result.saving));
+  if (!hasSaving) return unique(metrics.map((metric) => (metric.isGain ? usd : metric)));
+  // A saving is on sessions that succeed, so the dollars beside it must be too.
+  const isOnSuccess = someFail(cells) && metrics.some(({ isGain }) => isGain);
+  return unique(metrics.map((metric) => (isOnSuccess && metric === usd ? usdPerSuccess : metric)));
 }
 
 /** A policy's figure, or why it has none. */

@@ -1,5 +1,5 @@
 import { groups, sort } from 'd3-array';
-import { at, unique } from '../../base/collections.js';
+import { at } from '../../base/collections.js';
 import { formatPercent } from '../../base/format.js';
 import { LIMITS } from '../../base/limits.js';
 import { asText, field } from '../../base/values.js';
@@ -22,8 +22,8 @@ import { type CurvePanel, drawCurves, type Point } from './curves.js';
 import { contestIn, growthIn, lowerFirst, outcomesIn, rangeIn, thresholdIn, trendIn } from './findings.js';
 import type { Caption } from './frame.js';
 import { drawGrowth, placeRequests } from './growth.js';
-import { drawMap, type MapCell } from './map.js';
-import { columnsOf, figureOf, type MetricStyle, metricStyle } from './metrics.js';
+import { drawMap, type MapCell, outcomeOf } from './map.js';
+import { columnsOf, figureOf, type MetricStyle, metricStyle, metricsFor } from './metrics.js';
 import { GROWTH_SUBTITLE } from './study-charts.js';
 import { otherStyle, PALETTE, policyStyle, policyStyles } from './styles.js';
 import { labelOf, pick, spread } from './sweep-axes.js';
@@ -70,7 +70,7 @@ class Painter {
 
   curves(): Drawing {
     const { x = '', lines, across, scale } = this.chart;
-    const metrics = this.metricsFor(['usdSaved']);
+    const metrics = metricsFor(this.chart.metrics ?? ['usdSaved'], this.cells);
     const other = across === undefined || across === DEFINITION_TOKENS ? undefined : metricStyle(across);
     const facets = this.facets(this.axes.filter((name) => name !== x && name !== lines));
     const shown = spread(facets, Math.max(1, Math.floor(MOST.panels / metrics.length)));
@@ -140,7 +140,7 @@ class Painter {
 
   bars(): Drawing {
     const { metrics: names = ['usd', 'usdSaved'], published = {} } = this.chart;
-    const metrics = this.metricsFor(names);
+    const metrics = metricsFor(names, this.cells);
     const hidesEager = metrics.every(({ isGain }) => isGain);
     const simulated = spread(this.facets(this.axes), MOST.barGroups).map(([heading, own]) => ({
       heading,
@@ -199,14 +199,8 @@ class Painter {
     ).flatMap(([, row]) =>
       spread(row, MOST.mapSide).map((cell): MapCell => {
         const result = resultOf(cell, policy) as PolicyResult;
-        const saving = at(metrics, 0) === 'tokensSaved' ? result.tokenSaving : result.successSaving;
-        const outcome = saving?.isTie ? 'ties' : saving && (saving.amount.mean > 0 ? 'saves' : 'loses');
-        return {
-          x: Number(cell.labels[x]),
-          y: Number(cell.labels[y]),
-          value: metric.of(result)?.mean,
-          outcome: outcome ?? 'cannot run',
-        };
+        const outcome = outcomeOf(result, at(metrics, 0) === 'tokensSaved' ? result.tokenSaving : result.successSaving);
+        return { x: Number(cell.labels[x]), y: Number(cell.labels[y]), value: metric.of(result)?.mean, outcome };
       }),
     );
     const grid = { xLabel: labelOf(x), yLabel: labelOf(y), policy: this.named(policy), metric, cells };
@@ -260,15 +254,6 @@ class Painter {
       rows,
       svg: drawGrowth(this.caption(growthIn(ledgers), GROWTH_SUBTITLE, [note], [cell]), ledgers, this.canvas),
     };
-  }
-
-  /** With eager alone there is no saving to draw. */
-  private metricsFor(usual: readonly string[]): MetricStyle[] {
-    const metrics = (this.chart.metrics ?? usual).map(metricStyle);
-    const hasSaving = this.cells.some(({ rows }) =>
-      rows.some(({ series, result }) => series !== EAGER.name && result.saving),
-    );
-    return hasSaving ? metrics : unique(metrics.map((metric) => (metric.isGain ? metricStyle('usd') : metric)));
   }
 
   private facets(names: readonly string[]): [string, Cell[]][] {

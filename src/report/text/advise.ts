@@ -13,6 +13,9 @@ import {
 } from './figures.js';
 import type { Table } from './layout.js';
 
+const withPins = (policy: string, { length }: readonly string[]): string =>
+  length > 0 && policy !== 'eager' ? `${policy}, ${plural(length, 'pin')}` : policy;
+
 function describeCurrent({ current: { policy, alwaysLoad } }: Advice): string {
   return alwaysLoad.length > 0 && policy !== 'eager' ? `${policy} with ${listSome(alwaysLoad)} pinned` : policy;
 }
@@ -87,6 +90,10 @@ function remarksOn(advice: Advice): Maybe<string>[] {
     isUsageAssumed &&
       advice.toolCount > 0 &&
       `Which tools you use is assumed${pinCurve.length > 0 ? ', with the first in each server the most used, so read any pins as your own most used tools' : ''}. Give --usage or --transcripts for advice on pins and unused servers.`,
+    advice.historyVersion !== null &&
+      isWorthShowing(advice) &&
+      changes.some(({ kind }) => kind === 'deny-builtins') &&
+      `These sessions ran version ${advice.historyVersion} or older, which may not have had the built-in tools to deny. Keep any that you want to try.`,
     ...singleProjectServers.map(
       ({ server, project }) => `${server} is global, but only ${project} uses it: move it to that project's .mcp.json.`,
     ),
@@ -120,8 +127,10 @@ export function formatAdvice(advice: Advice, style: Style = {}): string {
         resultTable(
           ['Setup', 'Policy'],
           [
-            [['now', current.policy], current.result],
-            ...(advised && shown.length > 0 ? [[['after', advised.policy], advised] as [string[], PolicyResult]] : []),
+            [['now', withPins(current.policy, current.alwaysLoad)], current.result],
+            ...(advised && shown.length > 0
+              ? [[['after', withPins(advised.policy, advice.alwaysLoad)], advised] as [string[], PolicyResult]]
+              : []),
           ],
         ),
         pinCurve.length > 0 &&

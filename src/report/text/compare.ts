@@ -96,7 +96,7 @@ function comparisonTable(comparison: Comparison, isWhole = false): Table {
           : BLANK,
     ],
     isWhole && ['Session\ntokens', (row) => orBlank(row.sessionInputTokens, formatShort)],
-    isWhole && ['Saving\nvs eager', (row) => (row.kind === EAGER.kind ? BLANK : formatSaving(row.saving))],
+    isWhole && ['Saving\nvs eager', (row) => (row.kind === EAGER.kind ? BLANK : formatSaving(row.successSaving))],
   ];
   const shown = columns.filter(isThere);
   return {
@@ -136,10 +136,13 @@ function verdictText(comparison: Comparison): string {
   const wait = (best.waitSeconds as number) - (now.waitSeconds as number);
   const waiting =
     Math.abs(wait) >= 1 ? ` A session waits ${formatSeconds(Math.abs(wait))} ${wait > 0 ? 'longer' : 'less'}.` : '';
+  const saved = range?.savedUsdPerMonth
+    ? `${formatMonthlyRange(range.savedUsdPerMonth)} a month`
+    : describeSaving(saving, sessionsPerMonth);
   const failing = best.failedShare
     ? ` That allows for the ${formatPercent(100 * best.failedShare, 0)} of sessions that fail to find a tool; toolsim advise looks for pins that make them fewer.`
     : '';
-  return `Switch from ${now.policy} to ${what}. That saves ${describeSaving(saving, sessionsPerMonth)}.${failing}${waiting}${blocked}`;
+  return `Switch from ${now.policy} to ${what}. That saves ${saved}.${failing}${waiting}${blocked}`;
 }
 
 /** Eager may have been left out of the comparison. */

@@ -88,6 +88,9 @@ export function formatReplay(replay: Replay, style: Style = {}): string {
     ...tables.filter(isThere).map(table),
     bullets([
       projects.length > (most ?? projects.length) && `--verbose lists all ${projects.length} projects.`,
+      Math.max(projects.length, months.length) > 1 &&
+        policies.some(({ usdRange }) => usdRange) &&
+        'By project and by month, each policy is priced with the unsized servers at a typical size.',
       ...replay.notes,
       ...uses,
       unused.length > 0 && `Listed and never used: ${listSome(unused, 12)}.`,

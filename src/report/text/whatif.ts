@@ -4,11 +4,19 @@ import { AUTO } from '../../policies/auto.js';
 import type { Findability } from '../../studies/whatif/findability.js';
 import type { PolicyChange, WhatIf } from '../../studies/whatif/whatif.js';
 import { describeScenario, describeServers, formatAnswer, isThere, type Maybe, type Style } from './answer.js';
-import { describePolicies, describeSubscriber, describeUnmodelled, formatMonthly, orBlank } from './figures.js';
+import {
+  describePolicies,
+  describeSubscriber,
+  describeUnmodelled,
+  FAILURE_WORDS,
+  formatMonthly,
+  formatMonthlyRange,
+  orBlank,
+} from './figures.js';
 import type { Table } from './layout.js';
 import { BLANK } from './layout.js';
 
-function describeEffect({ before, after }: PolicyChange): string {
+function describeEffect({ before, after, addedUsdPerMonth: added, addedUsdRange: range }: PolicyChange): string {
   const tokens = after.firstRequestTokens - before.firstRequestTokens;
   const size =
     tokens === 0
@@ -16,14 +24,29 @@ function describeEffect({ before, after }: PolicyChange): string {
       : `${tokens > 0 ? 'adds' : 'takes'} ${plural(Math.abs(tokens), 'token')} ${tokens > 0 ? 'to' : 'off'} the first request`;
   if (after.infeasible !== null) return `${size}, and then ${after.infeasible}`;
   if (before.infeasible !== null) return `${size}, and then it fits the window`;
-  const usd = after.usdPerMonth - before.usdPerMonth;
+  if (!added) return `${size}, and no session succeeds ${after.usdPerSuccess === null ? 'after' : 'before'} it`;
+  const { low, high } = range ?? { low: added.mean, high: added.mean };
+  if (low < 0 && high > 0)
+    return `${size}, and ranges from saving ${formatMonthly(-low)} to costing ${formatMonthly(high)} a month`;
   // Under a search in words, other tools change what is matched, which can outweigh a small change by chance.
-  if (usd * tokens < 0 && Math.abs(usd) < 0.02 * before.usdPerMonth && after.recall !== null && after.recall < 1)
+  if (!range && (added.low ?? 0) < 0 && (added.high ?? 0) > 0 && (after.recall ?? 1) < 1)
     return `${size}, and makes no clear change to the cost`;
-  return `${size}, and ${usd < 0 ? 'saves' : 'costs'} ${formatMonthly(Math.abs(usd))} a month`;
+  return low < 0
+    ? `${size}, and saves ${formatMonthlyRange({ low: -high, high: -low })} a month`
+    : `${size}, and costs ${formatMonthlyRange({ low, high })} a month`;
 }
 
-function headline({ policies, current, added, removed, unknownChange, unknownServers, setup }: WhatIf): string {
+/** What the servers that are unknown on both sides can do to the answer. */
+function describeUnknowns({ policy, addedUsdRange, mayFlip }: PolicyChange, { unknownServers }: WhatIf): string {
+  if (!addedUsdRange) return '';
+  const unknown = ` The size of ${listSome(unknownServers.map(({ name }) => name))} is unknown`;
+  return mayFlip
+    ? `${unknown}, and at some sizes this change flips ${policy}, which moves the cost much further.`
+    : `${unknown}, and the table takes a typical one.`;
+}
+
+function headline(result: WhatIf): string {
+  const { policies, current, added, removed, unknownChange, unknownServers, setup } = result;
   if (unknownChange.length > 0) {
     const sizes = unknownServers
       .filter(({ name }) => unknownChange.includes(name))
@@ -38,9 +61,9 @@ function headline({ policies, current, added, removed, unknownChange, unknownSer
     removed.length > 0 && `removing ${listSome(removed, 8)}`,
   ];
   const now = policies.find(({ policy }) => policy === current.policy);
-  const { policy } = now ?? at(policies, 0);
+  const shown = now ?? at(policies, 0);
   const whose = now && setup?.isModelled !== false ? `, ${setup ? 'which you have now' : 'the default'}` : '';
-  return `Under ${policy}${whose}, ${listAll(parts.filter(isThere)) || 'this change'} ${describeEffect(now ?? at(policies, 0))}.`;
+  return `Under ${shown.policy}${whose}, ${listAll(parts.filter(isThere)) || 'this change'} ${describeEffect(shown)}.${describeUnknowns(shown, result)}`;
 }
 
 function changeTable({ policies, incomplete }: WhatIf): Table {
@@ -65,7 +88,7 @@ function changeTable({ policies, incomplete }: WhatIf): Table {
         policy,
         unique([before, after].map(({ deferred }) => (deferred ? 'yes' : 'no'))).join(' → '),
         ...sides(before.firstRequestTokens, after.firstRequestTokens, formatCount),
-        ...sides(before.usdPerMonth, after.usdPerMonth, formatMonthly),
+        ...sides(before.successUsdPerMonth, after.successUsdPerMonth, formatMonthly),
       ];
     }),
   };
@@ -86,6 +109,14 @@ function remarksOn({ policies, flipPercent, findability, notes, incomplete }: Wh
     before.isNearThreshold || after.isNearThreshold ? policy : [],
   );
   const counted = `Deferrable tools are ${formatPercent(flipPercent.before)} of the window before, and ${formatPercent(flipPercent.after)} after.`;
+  const failing = policies.flatMap(({ policy, before, after }) => {
+    const [was, is] = [before, after].map(({ failedShare }) =>
+      orBlank(failedShare, (share) => formatPercent(100 * share, 0)),
+    );
+    return before.failedShare || after.failedShare
+      ? `Under ${policy}, ${was} of sessions fail to find a tool before, and ${is} after.`
+      : [];
+  });
   const isHarder = findability !== null && findability.harderToFind.length > 0;
   return [
     ...flips.map(
@@ -93,6 +124,7 @@ function remarksOn({ policies, flipPercent, findability, notes, incomplete }: Wh
     ),
     near.length > 0 &&
       `For ${listAll(near)}, the threshold is within the error of the estimated sizes, so it could go either way.`,
+    failing.at(-1),
     isHarder && describeFindability(findability),
     ...notes,
     findability && !isHarder && describeFindability(findability),
@@ -102,6 +134,7 @@ function remarksOn({ policies, flipPercent, findability, notes, incomplete }: Wh
 
 export function formatWhatIf(result: WhatIf, style: Style = {}): string {
   const { overBudget, policies } = result;
+  const fails = policies.some(({ before, after }) => before.failedShare || after.failedShare);
   const scope = policies.length > 1 ? ' A budget holds for every policy; --policies narrows it.' : '';
   return formatAnswer(
     {
@@ -114,7 +147,7 @@ export function formatWhatIf(result: WhatIf, style: Style = {}): string {
         describeSubscriber(result),
       ],
       tables: [changeTable(result)],
-      legend: describePolicies(policies.map(({ after }) => after)),
+      legend: [describePolicies(policies.map(({ after }) => after)), fails && FAILURE_WORDS].filter(isThere).join(' '),
       remarks: remarksOn(result),
       result,
     },

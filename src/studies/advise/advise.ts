@@ -11,7 +11,7 @@ import { LAZY } from '../../policies/lazy.js';
 import { parsePolicy } from '../../policies/policies.js';
 import { buildScenario } from '../../policies/scenario.js';
 import { type Options, resolveSettings, withDefaults } from '../../settings/settings.js';
-import { canRun, clientOf } from '../../vendors/clients.js';
+import { canRun, clientOf, isOlderThan } from '../../vendors/clients.js';
 import type { History } from '../../vendors/history.js';
 import { modelOf } from '../../vendors/models.js';
 import { type Habits, habitsIn } from '../replay/habits.js';
@@ -74,6 +74,8 @@ export interface Advice extends ResultContext, Assumed, Pick<Habits, 'absentServ
   readonly unusedTools: readonly string[];
   /** How many past sessions the workload comes from. */
   readonly historySessions: number | null;
+  /** The newest version of the client in those sessions, where that is older than the one advised on. */
+  readonly historyVersion: string | null;
   readonly isUsageAssumed: boolean;
   readonly sessionsPerMonth: number;
 }
@@ -192,6 +194,7 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
     absentServers: habits?.absentServers ?? [],
     singleProjectServers: habits?.singleProjectServers ?? [],
     historySessions: habits?.sessions ?? null,
+    historyVersion: habits?.version && isOlderThan(habits.version, scenario.toolset.client) ? habits.version : null,
     isUsageAssumed: !settings.usage && !settings.script,
     sessionsPerMonth: settings.sessionsPerMonth,
     ...assumedIn(testbed, [

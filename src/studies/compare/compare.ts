@@ -11,6 +11,7 @@ import { type PolicyChoice, parsePolicies, planFor, policyChoices } from '../../
 import type { Policy } from '../../policies/policy.js';
 import { buildScenario, type Scenario, shipsSearch } from '../../policies/scenario.js';
 import type { Search } from '../../search/search.js';
+import { isUsersOwn } from '../../search/searches.js';
 import { type Options, resolveSettings } from '../../settings/settings.js';
 import { lifetimeNames } from '../../vendors/models.js';
 import type { Edit } from '../../vendors/vendor.js';
@@ -93,6 +94,8 @@ export interface Verdicts extends ResultContext, Assumed {
 export interface UnknownRange {
   /** For each row, the other searches' included. Null where it is infeasible at some size. */
   readonly usdPerMonth: readonly (Bounds | null)[];
+  /** What the best policy saves in a month over the current one. */
+  readonly savedUsdPerMonth: Bounds | null;
   readonly best: { readonly low: string | null; readonly high: string | null };
   /** The policy that is best at a typical size is best, or ties, at both ends. */
   readonly holds: boolean;
@@ -124,10 +127,16 @@ export function rowsOf({ policies, otherSearches }: Verdicts): CompareRow[] {
 
 function rangeOf(low: Verdicts, typical: Verdicts, high: Verdicts): UnknownRange {
   const best = rowsOf(typical).findIndex(({ isBest }) => isBest);
+  const now = rowsOf(typical).findIndex(({ isCurrent }) => isCurrent);
+  const savedAt = (end: Verdicts): number | null => {
+    const [was, is] = [now, best].map((row) => rowsOf(end)[row]?.successUsdPerMonth);
+    return typeof was === 'number' && typeof is === 'number' ? was - is : null;
+  };
   return {
     usdPerMonth: rowsOf(typical).map((_, row) =>
       boundsOf([low, typical, high].map((end) => rowsOf(end)[row]?.successUsdPerMonth ?? null)),
     ),
+    savedUsdPerMonth: boundsOf([low, typical, high].map(savedAt)),
     best: { low: low.verdict?.best ?? null, high: high.verdict?.best ?? null },
     holds: [low, high].every((end) => rowsOf(end)[best]?.isTied),
   };
@@ -137,9 +146,7 @@ function rangeOf(low: Verdicts, typical: Verdicts, high: Verdicts): UnknownRange
 function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail = true): Verdicts {
   const { policies: given, current: currentName, otherSearches = [], ...rest } = options;
   // Searches are compared on the same queries.
-  const usesExportedQueries = [rest.search, ...otherSearches].some(
-    (search) => typeof search === 'object' && search.hasFixedQueries,
-  );
+  const usesExportedQueries = [rest.search, ...otherSearches].some(isUsersOwn);
   const settings = resolveSettings({ ...rest, usesExportedQueries }, catalog);
   const testbed = prepareTestbed(catalog, settings);
   const { scenario } = testbed;

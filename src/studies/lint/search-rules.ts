@@ -1,7 +1,7 @@
 import { groups, max, sort, sum } from 'd3-array';
 import { at, lazy, tally } from '../../base/collections.js';
 import { quote } from '../../base/error.js';
-import { listSome } from '../../base/format.js';
+import { listSome, plural } from '../../base/format.js';
 import { argumentsOf } from '../../catalog/schema.js';
 import { partsOf, wordsIn } from '../../catalog/words.js';
 import { QUERIES_PER_TOOL, QueryPool } from '../../search/query-pool.js';
@@ -71,11 +71,12 @@ export const hardToFind: Rule = ({ scenario, tools }) => {
     const crowd = sort(tally(misses.matches.flat()), ([, times]) => -times)
       .slice(0, 3)
       .map(([id]) => at(tools, id).name);
+    const tokens = Math.round(sum(misses.matches.flat(), (id) => at(tools, id).loadedTokens) / misses.matches.length);
     return {
       rule: 'hard-to-find',
       tool: tool.name,
-      tokens: Math.round(sum(misses.matches.flat(), (id) => at(tools, id).loadedTokens) / misses.matches.length),
-      message: `${misses.words}${crowd.length > 0 ? `; ${crowd.join(', ')} crowd it out` : ''}.`,
+      tokens,
+      message: `${misses.words}${crowd.length > 0 ? `; ${crowd.join(', ')} crowd it out` : ''}. Each miss loads ${plural(tokens, 'token')} of other tools.`,
       fix: 'Say in its description what its name means, and add words that its neighbours do not use.',
     };
   });

@@ -1,5 +1,5 @@
 import { greatest, group } from 'd3-array';
-import { cached, tally, unique } from '../../base/collections.js';
+import { cached, compareVersions, tally, unique } from '../../base/collections.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { splitSentName } from '../../catalog/parse.js';
 import { withStandIns } from '../../catalog/stand-ins.js';
@@ -15,6 +15,8 @@ import { type SessionUse, serverOf, serverUses, sessionsOf } from './uses.js';
 /** What a history shows of a catalog's servers. */
 export interface Habits {
   readonly sessions: number;
+  /** The newest version of the client that ran any. */
+  readonly version: string | undefined;
   readonly workload: Options;
   readonly usage: ToolUsage;
   readonly calledBuiltins: ReadonlySet<string>;
@@ -59,6 +61,10 @@ export function habitsIn(history: History, given: Catalog): Habits {
   return {
     wasDeferring: latest !== undefined && latest.deferredNames.length > 0 && !latest.skipsSearch,
     sessions: sessions.length,
+    version: greatest(
+      history.conversations.flatMap(({ version }) => version ?? []),
+      compareVersions,
+    ),
     workload: fitWorkload(history, { catalog }),
     usage: usageIn(sessions, catalog),
     calledBuiltins: new Set(history.conversations.flatMap(({ responses }) => responses.flatMap(({ calls }) => calls))),

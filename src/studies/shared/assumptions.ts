@@ -2,6 +2,7 @@
 
 import { max } from 'd3-array';
 import { formatCount, formatPercent, formatShort, listAll, plural, wordsOf } from '../../base/format.js';
+import { isPrefixShared } from '../../engine/prompt-cache.js';
 import { takesExactNames } from '../../search/search.js';
 import { formatSetting, isDefault, SETTING_NAMES } from '../../settings/settings.js';
 import { CHARS_PER_TOKEN, ESTIMATE_ERROR, isEstimated } from '../../tokens/size.js';
@@ -86,7 +87,7 @@ export function assumptionsOf(testbed: Testbed, varied: readonly string[] = []):
           ? [`${given.length > 0 ? 'other ' : ''}sizes and pauses ${origin}`]
           : []),
         ...(settings.preset === 'chat' && settings.sharedPrefix && isDefault(settings, 'sharedPrefix')
-          ? ['shared prefix']
+          ? [isPrefixShared(scenario) ? 'shared prefix' : 'too few sessions to share a prefix']
           : []),
       ]
     : ['a written script'];

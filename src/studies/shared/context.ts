@@ -12,6 +12,7 @@ import { isWhollyDenied } from '../../vendors/sent-tools.js';
 import { knownTools, type Toolset } from '../../vendors/toolset.js';
 import { describeCutResults } from './cut-results.js';
 import { idleWarnings } from './idle-settings.js';
+import { describeRequest } from './request-notes.js';
 
 export const NO_TOOLS_WARNING = 'There are no server tools in this study.';
 
@@ -107,6 +108,7 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
       : null,
     notes: [
       ...describeCutResults(scenario),
+      ...describeRequest(scenario),
       ...notesOnServers(toolset),
       ...notesOnEstimates(scenario),
       ...notesOnScenario(scenario),

@@ -9,7 +9,7 @@ import type { Plan } from '../../policies/plan.js';
 import { parsePolicy, plainnessOf, planFor } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
 import type { Scenario } from '../../policies/scenario.js';
-import { editorOf } from '../../vendors/clients.js';
+import { editorOf, requestFor } from '../../vendors/clients.js';
 import { serverTools } from '../../vendors/toolset.js';
 import type { Edit, Editor } from '../../vendors/vendor.js';
 import { standsInForClient } from './context.js';
@@ -36,6 +36,11 @@ export function currentPolicy({ toolset }: Scenario, given: string | undefined):
   const { client, setup, catalog } = toolset;
   if (given !== undefined) return { policy: parsePolicy(given, '--current').name, reason: 'given with --current' };
   const own = standsInForClient(toolset) ? catalog.setup : setup;
+  const request = requestFor(catalog, client);
+  if (!own && request)
+    return request.isDeferring
+      ? { policy: LAZY.name, reason: 'your request sets defer_loading' }
+      : { policy: EAGER.name, reason: 'your request defers no tool' };
   if (!own) return { policy: client.defaultPolicy, reason: 'it is the default, with nothing set' };
   return { policy: parsePolicy(own.policy, 'setup').name, reason: own.reason, forced: own.forced };
 }

@@ -220,6 +220,10 @@ export function seriesWhere(cells: readonly Cell[], holds: (row: SweepRow) => bo
   return unique(cells.flatMap(({ rows }) => rows.filter(holds).map(({ series }) => series)));
 }
 
+export function someFail(cells: readonly Cell[]): boolean {
+  return cells.some(({ rows }) => rows.some(({ result }) => result.failedShare));
+}
+
 export function describeFailures(cells: readonly Cell[]): string[] {
   const share = max(cells, ({ rows }) => max(rows, ({ result }) => result.failedShare)) ?? 0;
   return share >= 0.005

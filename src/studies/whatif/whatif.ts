@@ -3,14 +3,17 @@ import { formatCount, formatPercent, formatUsd, listSome } from '../../base/form
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { mergeCatalogs } from '../../catalog/merge.js';
 import { resolveReference } from '../../catalog/references.js';
+import { type Estimate, pairedSaving } from '../../engine/statistics.js';
+import { costsOfSuccess } from '../../engine/trials.js';
 import { AUTO, flipPercent } from '../../policies/auto.js';
 import { type PolicyChoice, parsePolicies, policyChoices } from '../../policies/policies.js';
+import type { Policy } from '../../policies/policy.js';
 import { buildScenario } from '../../policies/scenario.js';
 import { type Options, resolveSettings } from '../../settings/settings.js';
 import { settingsWithin } from '../../settings/within.js';
 import { serverTools } from '../../vendors/toolset.js';
 import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
-import { contextOf, type ResultContext } from '../shared/context.js';
+import { type Bounds, boundsOf, contextOf, type ResultContext } from '../shared/context.js';
 import { type PolicyResult, runPolicies } from '../shared/policy-result.js';
 import { prepareTestbed, type Testbed } from '../shared/testbed.js';
 import { type CurrentPolicy, currentPolicy } from '../shared/verdict.js';
@@ -30,6 +33,12 @@ export interface PolicyChange {
   readonly after: PolicyResult;
   /** The change takes this `auto` across its threshold. */
   readonly flips: boolean;
+  /** What the change adds to a month of sessions that succeed. Null where a side has no such cost. */
+  readonly addedUsdPerMonth: Estimate | null;
+  /** Where both sides have unknown servers: that figure if they are as small, or as large, as bundled ones are. */
+  readonly addedUsdRange: Bounds | null;
+  /** At some size of the unknown servers, the change takes this `auto` across its threshold. */
+  readonly mayFlip: boolean;
 }
 
 export interface WhatIf extends ResultContext, Assumed {
@@ -65,29 +74,27 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
   const shared = new Set(keysOf(before).filter((key) => afterKeys.has(key)));
 
   const both = mergeCatalogs([before, after]);
-  const prepare = (catalog: Catalog): Testbed => {
+  const prepare = (catalog: Catalog, standIns = settings.standIns): Testbed => {
     const own = settingsWithin(settings, catalog, both);
     // With nothing to draw on before a first server is added, that side's sessions use no server tools.
     const toolsNeeded =
       useAdded && catalog === before && own.toolsNeeded !== undefined
         ? Math.min(own.toolsNeeded, keysOf(before).length)
         : own.toolsNeeded;
-    return prepareTestbed(catalog, { ...own, toolsNeeded, needsFrom: useAdded ? undefined : shared });
+    return prepareTestbed(catalog, { ...own, standIns, toolsNeeded, needsFrom: useAdded ? undefined : shared });
   };
   const [earlier, later] = [prepare(before), prepare(after)];
-  const [earlierResults, laterResults] = [runPolicies([earlier], policies), runPolicies([later], policies)];
-  const changes = policies.map((policy, index): PolicyChange => {
-    const [was, is] = [at(earlierResults, index).result, at(laterResults, index).result];
-    return {
-      policy: policy.name,
-      before: was,
-      after: is,
-      flips: policy.kind === AUTO && was.deferred !== is.deferred,
-    };
-  });
+  const unknownChange = unsizedChanges(before, after);
+  const sizes = after.missing.length > 0 && unknownChange.length === 0 ? (['low', 'high'] as const) : [];
+  const ends = sizes.map((size) => changesBetween(prepare(before, size), prepare(after, size), policies));
+  const changes = changesBetween(earlier, later, policies).map((change, index) =>
+    withRange(
+      change,
+      ends.map((end) => at(end, index)),
+    ),
+  );
 
   const [first, second] = [contextOf(earlier.scenario), contextOf(later.scenario)];
-  const unknownChange = unsizedChanges(before, after);
   const unshared = useAdded ? [] : unsharedUsage(settings, both, shared);
   return {
     ...second,
@@ -118,6 +125,37 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
       useAdded ? 'sessions use all the tools of their side' : 'both sides do the same work',
       ...describeMargin(changes.map((change) => change.after)),
     ]),
+  };
+}
+
+function changesBetween(earlier: Testbed, later: Testbed, policies: readonly Policy[]): PolicyChange[] {
+  const [earlierRuns, laterRuns] = [runPolicies([earlier], policies), runPolicies([later], policies)];
+  return policies.map((policy, index) => {
+    const [was, is] = [at(earlierRuns, index), at(laterRuns, index)];
+    const [before, after] = [was, is].map(({ outcome }) =>
+      costsOfSuccess(outcome)?.map((usd) => usd * later.settings.sessionsPerMonth),
+    );
+    return {
+      policy: policy.name,
+      before: was.result,
+      after: is.result,
+      flips: policy.kind === AUTO && was.result.deferred !== is.result.deferred,
+      addedUsdPerMonth: before && after ? pairedSaving(after, before).amount : null,
+      addedUsdRange: null,
+      mayFlip: false,
+    };
+  });
+}
+
+/** @param ends The same change with the unknown servers small, and large. */
+function withRange(typical: PolicyChange, ends: readonly PolicyChange[]): PolicyChange {
+  if (ends.length === 0) return typical;
+  const all = [typical, ...ends];
+  const states = unique(all.flatMap(({ before, after }) => [before.deferred, after.deferred]));
+  return {
+    ...typical,
+    addedUsdRange: boundsOf(all.map(({ addedUsdPerMonth }) => addedUsdPerMonth?.mean ?? null)),
+    mayFlip: typical.before.kind === AUTO && states.length > 1,
   };
 }
 
@@ -154,7 +192,10 @@ function unsharedUsage({ usage = {} }: Options, both: Catalog, shared: ReadonlyS
   });
 }
 
-function overspend({ policy, before, after }: PolicyChange, budget: NonNullable<WhatIfOptions['budget']>): string[] {
+function overspend(
+  { policy, before, after, addedUsdPerMonth }: PolicyChange,
+  budget: NonNullable<WhatIfOptions['budget']>,
+): string[] {
   const tokens = after.firstRequestTokens - before.firstRequestTokens;
   const check = (
     amount: number,
@@ -167,11 +208,11 @@ function overspend({ policy, before, after }: PolicyChange, budget: NonNullable<
       : [];
   const hasBudget = Object.values(budget).some((most) => most !== undefined);
   return [
-    ...(hasBudget && after.infeasible && !before.infeasible ? [`${policy} becomes infeasible.`] : []),
+    ...(hasBudget && after.usdPerSuccess === null && before.usdPerSuccess !== null
+      ? [`${policy} ${after.infeasible ? 'becomes infeasible' : 'no longer succeeds'}.`]
+      : []),
     ...check(tokens, budget.tokens, formatCount, 'tokens to the first request'),
     ...check((100 * tokens) / before.firstRequestTokens, budget.percent, formatPercent, 'to the first request'),
-    ...(after.infeasible === null && before.infeasible === null
-      ? check(after.usdPerMonth - before.usdPerMonth, budget.usd, formatUsd, 'a month')
-      : []),
+    ...(addedUsdPerMonth ? check(addedUsdPerMonth.mean, budget.usd, formatUsd, 'a month') : []),
   ];
 }
