@@ -30,7 +30,7 @@ const forNode = {
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  external: ['@anthropic-ai/sdk', MCP_CLIENT, '@resvg/resvg-js', 'canvas', 'cross-spawn', 'undici'],
+  external: ['@anthropic-ai/sdk', MCP_CLIENT, 'canvas', 'cross-spawn', 'undici'],
 };
 
 // CommonJS starts sooner than Node's ES module loader does.

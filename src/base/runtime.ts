@@ -45,6 +45,8 @@ export const loadPlot = lazy((): typeof import('./plot-node.js') =>
   createRequire(import.meta.url)(packagePath('dist', 'plot.cjs')),
 );
 
+export const loadRasterizer = (): typeof import('@resvg/resvg-js') => createRequire(import.meta.url)('@resvg/resvg-js');
+
 export const loadCsvParser = (): typeof import('csv-parse/sync') => createRequire(import.meta.url)('csv-parse/sync');
 
 export const loadParsers = lazy((): typeof import('./parsers.js') =>

@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../base/error.js';
-import { loadPlot } from '../base/runtime.js';
+import { loadPlot, loadRasterizer } from '../base/runtime.js';
 import { asArray, asObject, type JsonObject } from '../base/values.js';
 import { chartNames, planCharts } from '../report/charts/chart-plan.js';
-import { sweepCharts } from '../report/charts/sweep-charts.js';
+import { chartsInTurn } from '../report/charts/sweep-charts.js';
 import { breakEvenCsv, growthCsv, resultsCsv, wideCsv } from '../report/csv.js';
 import { safeJson } from '../report/safe-text.js';
 import { assumptionsLine } from '../report/text/layout.js';
@@ -76,16 +76,17 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
     for (const warning of cell.context.warnings) warnings.add(warning);
     hasTools ||= cell.context.toolCount > 0;
     incomplete ||= cell.context.incomplete;
-    // The chart library is loaded early, while any other threads still have cells to run.
-    if (chartFiles.length > 0) loadPlot();
+    // The libraries for charts are loaded early, while any other threads still have cells to run.
+    if (cells.length === 1 && chartFiles.length > 0) for (const load of [loadPlot, loadRasterizer]) load();
     onProgress?.(cells.length, sweep.size);
   }
 
   if (hasTools) warnings.delete(NO_TOOLS_WARNING);
 
   const breakEvens = findBreakEvens(experiment, cells);
-  const charts = await Promise.all(
-    sweepCharts(sweep, cells).map(
+  const charts = Promise.all(
+    Array.from(
+      chartsInTurn(sweep, cells),
       async ({ name, svg, csv }) =>
         [
           [`${name}.svg`, svg],
@@ -101,7 +102,7 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
     'wide-saving.csv': wideCsv(experiment, cells, (result) => result.successSaving?.percent.mean),
     'break-even.csv': breakEvenCsv(experiment, breakEvens),
   };
-  const contents = [...Object.entries(tables), ...charts.flat()];
+  const contents = [...Object.entries(tables), ...(await charts).flat()];
   const files = [...contents.map(([name]) => name), MANIFEST];
   const manifest = { ...recipe, files, notes: [...notesOn(cells), assumptionsLine(sweepAssumptions(sweep, cells))] };
   const all = keepsManifest ? contents : [...contents, [MANIFEST, safeJson(manifest)] as const];

@@ -1,3 +1,4 @@
+import { remembered } from '../base/collections.js';
 import { unknownName } from '../base/error.js';
 import { wordsOf } from '../base/format.js';
 import { LIMITS } from '../base/limits.js';
@@ -212,7 +213,8 @@ export function withDefaults(options: Options, catalog?: Catalog): Settings {
   const setup = catalog && setupFor(catalog, clientOf(client));
   const isSameVendor = catalog?.setup && clientOf(clientForSetup(catalog.setup)).defaultModel === defaultModel;
   const request = catalog && requestFor(catalog, clientOf(client));
-  const ownModel = lookUpModel(request?.model ?? '')?.id ?? (isSameVendor ? catalog?.setup?.model : undefined);
+  const requested = request?.model === undefined ? undefined : lookUpModel(request.model)?.id;
+  const ownModel = requested ?? (isSameVendor ? catalog?.setup?.model : undefined);
   const model = options.model ?? ownModel ?? defaultModel ?? DEFAULT_MODEL;
   const lifetimes = lifetimeNames(modelOf(model));
   const cache = lifetimes.find((name) => name === setup?.cache) ?? lifetimes[0];
@@ -224,10 +226,14 @@ export function withDefaults(options: Options, catalog?: Catalog): Settings {
   return { ...DEFAULTS, ...PRESETS[preset], ...own, isSharingAssumed, ...options, client, model, preset } as Settings;
 }
 
+const defaultsFor = remembered((settings: Settings): Settings => {
+  const { client, model, preset } = settings;
+  return withDefaults({ client, model, preset });
+});
+
 /** A setting's default, given the others. */
-function defaultOf(name: SettingName, { client, model, preset }: Options): unknown {
-  if (name === 'client' || name === 'model') return SETTINGS[name].default;
-  return withDefaults({ client, model, preset })[name];
+function defaultOf(name: SettingName, settings: Settings): unknown {
+  return name === 'client' || name === 'model' ? SETTINGS[name].default : defaultsFor(settings)[name];
 }
 
 export function resolveSettings(options: Options, catalog?: Catalog): Settings {

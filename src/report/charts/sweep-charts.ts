@@ -44,12 +44,17 @@ export interface Chart {
 type Drawing = { readonly svg: string; readonly rows: readonly Row[] };
 
 export function sweepCharts(sweep: Sweep, cells: readonly Cell[], canvas: Canvas = LIGHT): Chart[] {
+  return [...chartsInTurn(sweep, cells, canvas)];
+}
+
+/** Draws each chart when it is asked for, so that one can be turned into PNG while the next is drawn. */
+export function* chartsInTurn(sweep: Sweep, cells: readonly Cell[], canvas: Canvas = LIGHT): Generator<Chart> {
   const charts = planCharts(sweep.experiment);
   const names = chartNames(charts);
-  return charts.map((chart, index) => {
+  for (const [index, chart] of charts.entries()) {
     const { svg, rows } = new Painter(sweep, cells, chart, canvas)[chart.type]();
-    return { name: at(names, index), svg, csv: csv(rows) };
-  });
+    yield { name: at(names, index), svg, csv: csv(rows) };
+  }
 }
 
 class Painter {

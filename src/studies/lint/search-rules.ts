@@ -14,6 +14,8 @@ import { FEWEST_TOKENS_WORTH_SAVING, type Rule } from './rule.js';
 const SIMILARITY = { kindredNames: 0.6, otherNames: 0.85 };
 /** Every tool of a server is searched for, up to the root of this many tools. */
 const MOST_TOOL_PAIRS = 2000 ** 2;
+/** A tool that its first queries all find is not tried further. At half missed, that happens once in 26 times. */
+const FIRST_HITS_THAT_CLEAR = 4;
 /** Bounds the comparisons for one tool, so that the rule stays linear. */
 const MOST_FAMILIES_COMPARED = 50;
 /** Reading and writing are granted separately, so such tools should stay apart however alike they are. */
@@ -58,7 +60,8 @@ export const hardToFind: Rule = ({ scenario, tools }) => {
       return { words: `A ${search.name} search for its own name, ${quote(query)}, misses it`, matches: [byName] };
     const matches: (readonly number[])[] = [];
     for (let index = 0; index < QUERIES_PER_TOOL; index++) {
-      if (index - matches.length > QUERIES_PER_TOOL / 2) return undefined;
+      const hits = index - matches.length;
+      if (hits > QUERIES_PER_TOOL / 2 || (hits === FIRST_HITS_THAT_CLEAR && matches.length === 0)) return undefined;
       const found = rank()(queries.query(id, index), settings.limit);
       if (!found.includes(id)) matches.push(found);
     }
