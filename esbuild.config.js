@@ -42,7 +42,7 @@ export const script = (name, options) =>
     tsconfig: 'tsconfig.json',
     minify: true,
     supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': '__filename' },
+    define: { 'import.meta.url': '__filename', PACKAGE_JSON: '"../../package.json"' },
     plugins: [jsonAsText],
     ...options,
   });

@@ -7,13 +7,15 @@ import { createContext, Script } from 'node:vm';
 import type { TiktokenBPE } from 'js-tiktoken/lite';
 import { lazy } from './collections.js';
 
-/** The path of a file in a package that toolsim depends on, or beside this one. */
+/** The path of a file in a package that toolsim depends on, or in toolsim itself. */
 export function resolveFile(specifier: string): string {
   return createRequire(import.meta.url).resolve(specifier);
 }
 
-/** This file is two folders down, and so is each bundle that holds it. */
-const root = lazy(() => dirname(resolveFile('../../package.json')));
+/** The build sets this in the command's bundles, since finding the package by its name takes longer. */
+declare const PACKAGE_JSON: string | undefined;
+
+const root = lazy(() => dirname(resolveFile(typeof PACKAGE_JSON === 'string' ? PACKAGE_JSON : 'toolsim/package.json')));
 
 /** A path inside the installed package. */
 export function packagePath(...parts: readonly string[]): string {

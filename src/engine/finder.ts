@@ -2,9 +2,10 @@ import { at, cached, remembered } from '../base/collections.js';
 import { mix, mixText } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
 import type { Plan } from '../policies/plan.js';
+import { hasFewQueries } from '../policies/scenario.js';
 import { QUERIES_DRAWN_FROM, QUERIES_PER_TOOL } from '../search/query-pool.js';
 import { takesExactNames } from '../search/search.js';
-import { isUsersOwn, reaches } from '../search/searches.js';
+import { reaches } from '../search/searches.js';
 import { isClaudes } from '../tokens/size.js';
 import type { SizedTool } from '../vendors/sized-tool.js';
 import { toolsOf } from '../vendors/toolset.js';
@@ -34,11 +35,11 @@ export class Finder {
   private readonly siblings = new Map<string, readonly SizedTool[]>();
 
   constructor(private readonly plan: Plan) {
-    const { settings, toolset, search } = plan.scenario;
+    const { settings, toolset } = plan.scenario;
     const { tools, baseline, encoding } = toolset;
     const usual = isClaudes(encoding) ? CLAUDE_SEARCH_TOKENS : undefined;
     this.fixedCallTokens = settings.searchTokens ?? (plan.frames && baseline.searchTokens) ?? usual;
-    this.queryCount = isUsersOwn(search) || settings.usesExportedQueries ? QUERIES_PER_TOOL : QUERIES_DRAWN_FROM;
+    this.queryCount = hasFewQueries(plan.scenario) ? QUERIES_PER_TOOL : QUERIES_DRAWN_FROM;
     this.limit = settings.limit;
     this.tools = tools;
     this.hashes = hashesOf(tools);

@@ -9,7 +9,7 @@ import { CODEX_BM25 } from '../search/codex.js';
 import type { LabelledQuery } from '../search/labelled-queries.js';
 import { QueryPool } from '../search/query-pool.js';
 import type { Search } from '../search/search.js';
-import { findSearch } from '../search/searches.js';
+import { findSearch, isUsersOwn } from '../search/searches.js';
 import type { Tokenizer } from '../tokens/size.js';
 import { tokensIn } from '../tokens/size.js';
 import { clientOf, inModeFor, setupFor } from '../vendors/clients.js';
@@ -123,6 +123,11 @@ function compactionLine({ client, baseline, setup }: Toolset, windowTokens: numb
     0,
     Math.min(recorded ?? window, window - client.compactionMarginTokens, Math.floor((window * compactPercent) / 100)),
   );
+}
+
+/** Whether sessions search only with the queries that can be exported. */
+export function hasFewQueries({ search, settings }: Scenario): boolean {
+  return isUsersOwn(search) || settings.usesExportedQueries === true;
 }
 
 export function shipsSearch({ toolset, search }: Scenario): boolean {

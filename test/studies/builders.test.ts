@@ -25,8 +25,13 @@ test('a search that never finds its tool is never advised', () => {
 test('the order of searches does not decide the verdict', () => {
   const searches = ['bm25', searchBy('blind', () => [])];
   const bestOf = ([search, other]) =>
-    compare(loadCatalog(['github-all', 'grafana']), { client: 'api', search, otherSearches: [other], trials: 300 })
-      .verdict;
+    compare(loadCatalog(['github-all', 'grafana']), {
+      client: 'api',
+      search,
+      otherSearches: [other],
+      attempts: 6,
+      trials: 50,
+    }).verdict;
   for (const order of [searches, searches.toReversed()])
     expect(bestOf(order)).toMatchObject({ best: 'lazy', search: 'bm25' });
 });

@@ -3,7 +3,8 @@ import { formatCount, formatShort, listAll, listSome, plural } from '../../base/
 import { hasText, type MissingServer, type ProfiledTool } from '../../catalog/catalog.js';
 import { CLIENT_TITLES, type ConfigClient } from '../../catalog/config.js';
 import { ANY_RENDERING, knownServers, standInFor } from '../../catalog/stand-ins.js';
-import { type Scenario, shipsSearch } from '../../policies/scenario.js';
+import { hasFewQueries, type Scenario, shipsSearch } from '../../policies/scenario.js';
+import { QUERIES_PER_TOOL } from '../../search/query-pool.js';
 import { takesExactNames } from '../../search/search.js';
 import type { Encoding, Tokenizer } from '../../tokens/size.js';
 import { tokensIn } from '../../tokens/size.js';
@@ -178,6 +179,9 @@ function notesOnScenario(scenario: Scenario): string[] {
       setup?.descriptionCap !== undefined &&
       `Descriptions are cut at ${formatCount(setup.descriptionCap)} characters, as your settings say.`,
     !model.supportsToolSearch && `${model.id} has no tool search, so every policy that needs it is eager.`,
+    hasFewQueries(scenario) &&
+      !settings.queries &&
+      `With your own search, each tool has only ${QUERIES_PER_TOOL} queries, so another --seed can change the share that fail by several points.`,
     search.profileNote !== undefined &&
       knownTools(toolset).some(({ source }) => !hasText(source)) &&
       search.profileNote,
