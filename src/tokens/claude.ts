@@ -10,8 +10,8 @@ import { Trie } from './trie.js';
 export type Generation = 'new' | 'old';
 
 interface Vocabulary {
-  /** In order of their code units, with each mark as its control character. */
-  readonly pieces: readonly string[];
+  /** In order of their code units, each ended by U+0000 and with each mark as its control character. */
+  readonly pieces: string;
   /** Leading bytes of a character that count as one token, in hex. */
   readonly bytePrefixes: readonly string[];
 }

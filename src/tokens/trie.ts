@@ -12,11 +12,17 @@ export class Trie {
   private end = 0;
   private depth = 0;
 
-  constructor(private readonly words: readonly string[]) {}
+  /** Where each word starts in the text. */
+  private readonly offsets: number[] = [];
+
+  /** @param words Each one ends in U+0000. One text loads several times as fast as a list. */
+  constructor(private readonly words: string) {
+    for (let offset = 0; offset < words.length; offset = words.indexOf('\0', offset) + 1) this.offsets.push(offset);
+  }
 
   restart(): void {
     this.start = 0;
-    this.end = this.words.length;
+    this.end = this.offsets.length;
     this.depth = 0;
   }
 
@@ -39,7 +45,11 @@ export class Trie {
 
   /** Whether a word ends here. */
   get isWord(): boolean {
-    return (this.words[this.start] as string).length === this.depth;
+    return this.codeOf(this.start) === 0;
+  }
+
+  private codeOf(word: number): number {
+    return this.words.charCodeAt((this.offsets[word] as number) + this.depth);
   }
 
   /** The first word here whose next code unit is this one or a later one. */
@@ -48,8 +58,7 @@ export class Trie {
     let high = this.end;
     while (low < high) {
       const middle = (low + high) >>> 1;
-      const word = this.words[middle] as string;
-      if (word.length > this.depth && word.charCodeAt(this.depth) >= code) high = middle;
+      if (this.codeOf(middle) >= code) high = middle;
       else low = middle + 1;
     }
     return low;
