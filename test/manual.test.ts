@@ -40,11 +40,15 @@ function project() {
     chmodSync(box.path(name), 0o755);
   }
   // There is no terminal here for capture to ask on.
-  const type = (line) =>
+  const inShell = (line) =>
     box.run([line.replace(/^toolsim capture/, '$& --yes')], {
       command: ['sh', '-c'],
       env: { PATH: `${box.path('bin')}:${process.env.PATH}` },
     });
+  const type = (line) => {
+    const plain = /^toolsim (?!capture)([\w ./,:=%-]+?) *(#.*)?$/.exec(line)?.[1];
+    return plain ? box.run(plain) : inShell(line);
+  };
   return { ...box, type };
 }
 
