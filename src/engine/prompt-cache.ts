@@ -1,5 +1,7 @@
-import type { Scenario } from '../policies/scenario.js';
+import type { Scenario, ScenarioSettings } from '../policies/scenario.js';
 import { cacheLifetime, NO_CACHE } from '../vendors/models.js';
+import { meanOfDistribution } from '../workload/distribution.js';
+import type { WorkloadSettings } from '../workload/generate.js';
 
 /** A subagent gets the client's lifetime for subagents, where that is the shorter. */
 export function subagentLifetime({ settings: { cache }, toolset: { client, model, setup } }: Scenario): string {
@@ -11,27 +13,34 @@ export function subagentLifetime({ settings: { cache }, toolset: { client, model
 
 const MONTH_SECONDS = 30 * 24 * 3600;
 
-/** Whether other sessions keep the prefix cached. Unless the user says so, that takes one in each of the cache's lifetimes. */
-export function isPrefixShared({ settings, toolset }: Scenario): boolean {
-  const isBusy = settings.sessionsPerMonth * cacheLifetime(toolset.model, settings.cache).ttlSeconds >= MONTH_SECONDS;
-  return settings.sharedPrefix && (isBusy || !settings.isSharingAssumed);
+/**
+ * The share of sessions for which others keep the prefix cached. Unless the user says that they do, it takes another
+ * session that is running or ended within the cache's lifetime. Sessions are assumed to start at random times.
+ */
+export function sharedPrefixChance({ settings, toolset }: Scenario): number {
+  if (!settings.sharedPrefix || !settings.isSharingAssumed) return Number(settings.sharedPrefix);
+  const { turns, pauseSeconds } = settings as ScenarioSettings & WorkloadSettings;
+  const seconds =
+    (turns - 1) * meanOfDistribution(pauseSeconds) + cacheLifetime(toolset.model, settings.cache).ttlSeconds;
+  return 1 - Math.exp((-settings.sessionsPerMonth * seconds) / MONTH_SECONDS);
 }
 
 /** The provider's cache of one conversation: how long a prefix it holds, and when that was last used. */
 export class PromptCache {
   private cachedTokens = 0;
   private usedAtSeconds = 0;
+  private sharedTokens = 0;
   /** Tokens that were cached before the session began, until they too expire. */
   startTokens = 0;
 
   constructor(
     private readonly ttlSeconds: number,
     private readonly minimumTokens: number,
-    /** The prefix that other sessions keep cached throughout. */
-    private readonly sharedTokens: number,
   ) {}
 
-  start(warmTokens: number, nowSeconds: number): void {
+  /** @param sharedTokens The prefix that other sessions keep cached throughout. */
+  start(warmTokens: number, sharedTokens: number, nowSeconds: number): void {
+    this.sharedTokens = sharedTokens;
     this.cachedTokens = Math.max(warmTokens, this.sharedTokens);
     this.startTokens = this.cachedTokens;
     this.usedAtSeconds = nowSeconds;

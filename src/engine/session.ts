@@ -13,7 +13,7 @@ import { Finder } from './finder.js';
 import { Infeasible, type Observer, overflowIn, type RequestKind, type SessionOptions, Totals } from './ledger.js';
 import { Meter } from './meter.js';
 import { isLongPrompt, priceRequest, type Rates, ratesOf } from './price.js';
-import { isPrefixShared, PromptCache, subagentLifetime } from './prompt-cache.js';
+import { PromptCache, sharedPrefixChance, subagentLifetime } from './prompt-cache.js';
 import { reminderTokensAfter } from './reminders.js';
 import { type IdleCompaction, idleCompactionIn, secondsOfRequests } from './time.js';
 
@@ -31,6 +31,7 @@ export class Session {
   private readonly compactAtTokens: number;
   private readonly hasUnstableTools: boolean;
   private readonly warmTokens: number;
+  private readonly sharedChance: number;
   private readonly attempts: number;
   private readonly loadEffect: LoadEffect;
   private subagent: Session | undefined;
@@ -53,11 +54,8 @@ export class Session {
     const { settings, toolset } = plan.scenario;
     const { model } = toolset;
     const lifetime = depth > 0 ? subagentLifetime(plan.scenario) : settings.cache;
-    this.cache = new PromptCache(
-      cacheLifetime(model, lifetime).ttlSeconds,
-      model.cacheMinimumTokens,
-      isPrefixShared(plan.scenario) && !settings.unstableTools ? plan.prefixTokens : 0,
-    );
+    this.cache = new PromptCache(cacheLifetime(model, lifetime).ttlSeconds, model.cacheMinimumTokens);
+    this.sharedChance = settings.unstableTools ? 0 : sharedPrefixChance(plan.scenario);
     this.context = new Context(plan);
     this.windowTokens = plan.scenario.windowTokens;
     this.compactAtTokens = plan.scenario.compactAtTokens;
@@ -90,7 +88,9 @@ export class Session {
     this.meter.clear();
     this.longMeter.clear();
     this.startOver(0);
-    this.cache.start(warmTokens, startSeconds + at(steps, 0).pauseSeconds);
+    // The session's seed decides, so that it is the same under every policy.
+    const isShared = (this.searchSeed === undefined ? 0.5 : (this.searchSeed >>> 0) / 2 ** 32) < this.sharedChance;
+    this.cache.start(warmTokens, isShared ? this.plan.prefixTokens : 0, startSeconds + at(steps, 0).pauseSeconds);
     for (let index = 0; index < steps.length; index++) this.take(steps[index] as Step);
     this.meter.chargeTo(this.totals);
     this.longMeter.chargeTo(this.totals);

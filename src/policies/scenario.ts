@@ -34,7 +34,7 @@ export interface ScenarioSettings {
   readonly cache: string;
   readonly warmPrefix: boolean;
   readonly sharedPrefix: boolean;
-  /** `sharedPrefix` comes from a preset, and so holds only where there are enough sessions. */
+  /** `sharedPrefix` comes from a preset, and so holds only as often as the number of sessions allows. */
   readonly isSharingAssumed?: boolean;
   readonly sessionsPerMonth: number;
   readonly unstableTools: boolean;

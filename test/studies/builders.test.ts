@@ -118,13 +118,14 @@ test('a sweep and compare give one saving where sessions fail, and most failing 
   expect([lazy.failedShare > 0.5, verdict.best]).toEqual([true, 'eager']);
 });
 
-test('the preset shares its prefix only where a session comes in each lifetime of the cache', () => {
-  const firstRead = (options) =>
-    simulate(SHOP, { ...TOY, preset: 'chat', policy: 'eager', ...options }).requests[0].cacheReadTokens;
-  // Thirty days are 8,640 times five minutes, and 720 hours.
-  expect([8640, 8639].map((sessionsPerMonth) => firstRead({ sessionsPerMonth }))).toEqual([12_000, 0]);
-  expect(firstRead({ sessionsPerMonth: 720, cache: '1h' })).toBe(12_000);
-  expect(firstRead({ sessionsPerMonth: 1, sharedPrefix: true })).toBe(12_000);
+test('the preset shares its prefix as often as sessions come within a lifetime of the cache', () => {
+  const workload = { preset: 'chat', turns: 1, requestsPerTurn: 1, toolsNeeded: 0, policies: ['eager'], trials: 4000 };
+  const costWith = (options) => compare(SHOP, { ...TOY, ...workload, ...options }).policies[0].usdPerSession;
+  const [cold, shared] = [false, true].map((sharedPrefix) => costWith({ sharedPrefix, sessionsPerMonth: 1 }));
+  const shareAt = (sessionsPerMonth) => (cold - costWith({ sessionsPerMonth })) / (cold - shared);
+  // Thirty days are 8,640 times five minutes, so at that volume a Poisson process leaves 1 in e cold.
+  expect(shareAt(8640)).toBeCloseTo(1 - 1 / Math.E, 1);
+  expect([shareAt(1), shareAt(200_000)]).toEqual([expect.closeTo(0, 2), expect.closeTo(1, 9)]);
 });
 
 test("on the API, a request's own model, system prompt, search and policy are what the user has", () => {

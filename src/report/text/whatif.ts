@@ -41,7 +41,7 @@ function describeUnknowns({ policy, addedUsdRange, mayFlip }: PolicyChange, { un
   if (!addedUsdRange) return '';
   const unknown = ` The size of ${listSome(unknownServers.map(({ name }) => name))} is unknown`;
   return mayFlip
-    ? `${unknown}, and at some sizes this change flips ${policy}, which moves the cost much further.`
+    ? `${unknown}, and at some sizes this change flips ${policy}, which can move the cost much further.`
     : `${unknown}, and the table takes a typical one.`;
 }
 

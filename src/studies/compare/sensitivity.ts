@@ -3,7 +3,6 @@
 import { mean, sort } from 'd3-array';
 import { at } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
-import { isPrefixShared } from '../../engine/prompt-cache.js';
 import { costsOfSuccess, failsMostly, runTrials } from '../../engine/trials.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
@@ -59,11 +58,7 @@ function endsIn({ settings, scenario, needs }: Testbed): Ends[] {
     ),
     ...when(needs?.mean && !usage, ['toolsNeeded', (needs?.mean ?? 0) / 3, mostNeeds]),
     ...when(needs && cache !== NO_CACHE, ['missRate', 0, Math.max(0.05, settings.missRate)]),
-    ...when(cache !== NO_CACHE && isPrefixShared(scenario) === scenario.settings.sharedPrefix, [
-      'sharedPrefix',
-      false,
-      true,
-    ]),
+    ...when(cache !== NO_CACHE, ['sharedPrefix', false, true]),
     ...when(!takesExactNames(scenario.search), ['attempts', 2, 5]),
     ...when(!takesExactNames(scenario.search) && !scenario.search.hasFixedQueries, ['noise', 0.3, 0.7]),
     ['overhead', 0, Math.max(10_000, 2 * overhead)],
@@ -72,6 +67,7 @@ function endsIn({ settings, scenario, needs }: Testbed): Ends[] {
 
 function withValue(settings: Settings, name: SettingName, value: number | boolean): Settings {
   const size = SIZES.find((candidate) => candidate === name);
+  if (name === 'sharedPrefix') return { ...settings, sharedPrefix: value === true, isSharingAssumed: false };
   if (!size) return { ...settings, [name]: value };
   const old = settings[size];
   const scale = Number(value) / meanOfDistribution(old) || 0;

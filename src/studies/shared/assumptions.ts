@@ -2,7 +2,7 @@
 
 import { max } from 'd3-array';
 import { formatCount, formatPercent, formatShort, listAll, plural, wordsOf } from '../../base/format.js';
-import { isPrefixShared } from '../../engine/prompt-cache.js';
+import { sharedPrefixChance } from '../../engine/prompt-cache.js';
 import { takesExactNames } from '../../search/search.js';
 import { formatSetting, isDefault, SETTING_NAMES } from '../../settings/settings.js';
 import { CHARS_PER_TOKEN, ESTIMATE_ERROR, isEstimated } from '../../tokens/size.js';
@@ -87,7 +87,7 @@ export function assumptionsOf(testbed: Testbed, varied: readonly string[] = []):
           ? [`${given.length > 0 ? 'other ' : ''}sizes and pauses ${origin}`]
           : []),
         ...(settings.preset === 'chat' && settings.sharedPrefix && isDefault(settings, 'sharedPrefix')
-          ? [isPrefixShared(scenario) ? 'shared prefix' : 'too few sessions to share a prefix']
+          ? [describeSharing(sharedPrefixChance(scenario))]
           : []),
       ]
     : ['a written script'];
@@ -109,6 +109,12 @@ export function assumptionsOf(testbed: Testbed, varied: readonly string[] = []):
       ? ["the search tool's size estimated"]
       : []),
   ];
+}
+
+function describeSharing(chance: number): string {
+  return chance > 0.995
+    ? 'shared prefix'
+    : `a shared prefix in ${formatPercent(100 * chance, 0)} of sessions, at this volume`;
 }
 
 function formatValue(value: unknown): string {
