@@ -18,8 +18,8 @@ const jsonAsText = {
 /** The entry point of one command's own bundle. */
 const entryOf = (name) => ({
   contents: `import * as command from './commands/${name}.js';
-    import { main } from './main.js';
-    void main(process.argv.slice(2), { ${name}: async () => command });`,
+    import { exitWhenWritten, main } from './main.js';
+    void main(process.argv.slice(2), { ${name}: async () => command }).then(exitWhenWritten);`,
   resolveDir: 'src/cli',
 });
 

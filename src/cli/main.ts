@@ -83,3 +83,8 @@ export async function main(args: readonly string[], commands: Commands): Promise
     process.exitCode = exitCodeOf(error);
   });
 }
+
+/** Ends a quick command once its output is out. Left to itself, Node would first finish collecting garbage. */
+export function exitWhenWritten(): void {
+  process.stderr.write('', () => process.stdout.write('', (error) => error || process.exit()));
+}
