@@ -86,5 +86,6 @@ export async function main(args: readonly string[], commands: Commands): Promise
 
 /** Ends a quick command once its output is out. Left to itself, Node would first finish collecting garbage. */
 export function exitWhenWritten(): void {
+  if (process.exitCode === EXIT.badInput) return;
   process.stderr.write('', () => process.stdout.write('', (error) => error || process.exit()));
 }
