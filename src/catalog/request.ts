@@ -10,12 +10,13 @@ export interface RequestFacts {
   readonly search?: string;
 }
 
-/** Undefined for a list of tools that says nothing of the kind. */
+/** Undefined for another vendor's request, and for a list that defers nothing and has no search tool. */
 export function requestFactsIn(root: JsonObject, isDeferring: boolean): RequestFacts | undefined {
   const model = /claude/i.test(asText(root.model) ?? '') ? asText(root.model) : undefined;
   const types = asArray(root.tools).map((tool) => asText(asObject(tool).type) ?? '');
   const search = types.map((type) => /^tool_search_tool_(regex|bm25)/.exec(type)?.[1]).find(Boolean);
-  if (model === undefined && search === undefined) return undefined;
+  const isDeferringList = isDeferring && root.model === undefined;
+  if (model === undefined && search === undefined && !isDeferringList) return undefined;
   const texts = [root.system].flat().flatMap((block) => asText(block) ?? asText(asObject(block).text) ?? []);
   return { model, systemText: texts.length > 0 ? measureLazily(texts) : undefined, isDeferring, search };
 }

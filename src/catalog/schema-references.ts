@@ -18,7 +18,7 @@ function keysOf(reference: string): string[] {
 
 /** What a reference points to. Undefined where that is not in the schema. */
 export function resolveReferenceIn(root: JsonObject, reference: string): unknown {
-  if (!reference.startsWith('#')) return undefined;
+  if (!/^#(\/|$)/.test(reference)) return undefined;
   return keysOf(reference).reduce<unknown>((part, key) => Object(part)[key], root);
 }
 

@@ -142,6 +142,7 @@ test("on the API, a request's own model, system prompt, search and policy are wh
   expect(prompted).toMatchObject({ model: 'claude-haiku-4-5', search: 'regex', current: { policy: 'lazy' } });
   expect(prompted.policies[0].firstRequestTokens - bare.policies[0].firstRequestTokens).toBe(1000);
   expect(studied(body, { model: 'opus-5', search: 'bm25' })).toMatchObject({ model: 'claude-opus-5', search: 'bm25' });
+  expect(studied(tools.slice(1)).current.policy).toBe('lazy');
   expect(studied(body, { client: 'claude-code' }).notes[0]).toContain('--client api');
 });
 

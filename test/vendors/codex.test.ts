@@ -36,6 +36,10 @@ test.each([
   expect([Object.keys(schema.$defs), typeOf(schema)]).toEqual([[name], '{ x?: string; }']);
 });
 
+test('a reference to an anchor is not taken for one to the whole schema', () => {
+  expect(typeOf({ properties: { x: { $ref: '#node' } } })).toBe('{ x?: unknown; }');
+});
+
 test('a type is on one line unless it has comments, and a reference to itself ends', () => {
   const properties = { tags: { type: 'array', items: { type: 'string' } }, id: { type: 'integer' } };
   expect(typeOf({ properties, required: ['id'] })).toBe('{ id: number; tags?: Array<string>; }');
