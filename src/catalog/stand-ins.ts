@@ -7,7 +7,7 @@ import type { Catalog, MissingServer, ProfiledTool, Server } from './catalog.js'
 import librarySizes from './library-sizes.json' with { type: 'json' };
 
 /** The 10th, 50th and 90th percentiles of the bundled servers. */
-export const STAND_IN_SIZES = ['low', 'typical', 'high'] as const;
+const STAND_IN_SIZES = ['low', 'typical', 'high'] as const;
 export type StandInSize = (typeof STAND_IN_SIZES)[number];
 /** The key of a size that serves for every rendering. */
 export const ANY_RENDERING = 'any';

@@ -20,7 +20,7 @@ export interface Metric {
 }
 
 /** Results, JSON, CSV and charts all take their figures from this table. */
-export const METRICS = {
+const METRICS = {
   usdPerSession: {
     total: 'usd',
     unit: 'usd',

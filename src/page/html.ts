@@ -20,14 +20,14 @@ export function withBundled(own: readonly PageSource[], bundled: readonly Server
 }
 
 export interface PageData {
-  /** In the packed page these are the user's own, and the bundled servers are a part by themselves. */
+  /** As packed, only the user's own. Unpacking adds the bundled servers. */
   readonly sources: readonly PageSource[];
   readonly ticked: readonly string[];
   readonly options: Options;
 }
 
 /** The parts that the page unpacks, each as gzip in base64. */
-export const PACKED = ['script', 'data', 'bundled', 'claude', 'o200k'] as const;
+const PACKED = ['script', 'data', 'bundled', 'claude', 'o200k'] as const;
 export type PackedName = (typeof PACKED)[number];
 export type PageParts = Readonly<Record<PackedName | 'style', string>>;
 

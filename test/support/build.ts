@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { script } from '../../esbuild.config.js';
 
 export default async function setup({ provide }) {
-  // Two folders down from package.json, as every bundle is.
+  // The command's bundles look for package.json two folders up.
   const outfile = resolve('node_modules/.cache/toolsim-warm-cli.cjs');
   await script('', { entryPoints: ['test/support/warm-cli.js'], outfile });
   provide('warmCli', outfile);

@@ -9,7 +9,7 @@ import { type Caption, frame } from './frame.js';
 import type { MetricStyle } from './metrics.js';
 import { LOSS_COLOR, PALETTE } from './styles.js';
 
-export const OUTCOME_COLORS = {
+const OUTCOME_COLORS = {
   saves: PALETTE.blue,
   ties: PALETTE.yellow,
   loses: LOSS_COLOR,

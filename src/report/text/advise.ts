@@ -1,4 +1,5 @@
 import { formatCount, formatPercent, formatUsd, listSome, plural } from '../../base/format.js';
+import { EAGER } from '../../policies/eager.js';
 import type { Advice } from '../../studies/advise/advise.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
 import { formatAnswer, type Maybe, type Style, subjectOf } from './answer.js';
@@ -13,11 +14,15 @@ import {
 } from './figures.js';
 import type { Table } from './layout.js';
 
-const withPins = (policy: string, { length }: readonly string[]): string =>
-  length > 0 && policy !== 'eager' ? `${policy}, ${plural(length, 'pin')}` : policy;
+/** Under eager a pin makes no difference, so it is not named. */
+const hasPins = (policy: string, pins: readonly string[]): boolean => pins.length > 0 && policy !== EAGER.name;
+
+function withPins(policy: string, pins: readonly string[]): string {
+  return hasPins(policy, pins) ? `${policy}, ${plural(pins.length, 'pin')}` : policy;
+}
 
 function describeCurrent({ current: { policy, alwaysLoad } }: Advice): string {
-  return alwaysLoad.length > 0 && policy !== 'eager' ? `${policy} with ${listSome(alwaysLoad)} pinned` : policy;
+  return hasPins(policy, alwaysLoad) ? `${policy} with ${listSome(alwaysLoad)} pinned` : policy;
 }
 
 /** The worth of fewer round trips is the user's own figure, so it is kept apart from the bill. */

@@ -16,6 +16,7 @@ const GUIDANCE =
 /** A heading of guidance, and the list under it. */
 const GUIDANCE_LIST = new RegExp(`^(?=.{0,80}:\\s*$).*${GUIDANCE.source}.*\\n(.+\\n?)*`, 'gim');
 
+/** The floor is checked first, since the share needs all of the server's tools counted. */
 function isWorthSaving({ tools }: Subject, tokens: number): boolean {
   return tokens >= FEWEST_TOKENS_WORTH_SAVING && tokens >= SMALLEST_SHARE_OF_SERVER * sum(tools, (tool) => tool.tokens);
 }

@@ -14,7 +14,7 @@ import { FEWEST_TOKENS_WORTH_SAVING, type Rule } from './rule.js';
 const SIMILARITY = { kindredNames: 0.6, otherNames: 0.85 };
 /** Every tool of a server is searched for, up to the root of this many tools. */
 const MOST_TOOL_PAIRS = 2000 ** 2;
-/** A tool that its first queries all find is not tried further. At half missed, that happens once in 26 times. */
+/** A tool passes once its first queries all find it. One that half of its queries miss slips through 1 time in 26. */
 const FIRST_HITS_THAT_CLEAR = 4;
 /** Bounds the comparisons for one tool, so that the rule stays linear. */
 const MOST_FAMILIES_COMPARED = 50;
@@ -113,6 +113,7 @@ export const nearDuplicates: Rule = ({ tools }) => {
     return found.map((members) => members.map(({ tool }) => tool));
   });
   return families.flatMap((members) => {
+    // A tool with no twin need not be counted.
     if (members.length === 1) return [];
     const tokens = sum(members, (tool) => tool.tokens) - (max(members, (tool) => tool.tokens) ?? 0);
     const names = members.map(({ name }) => name);

@@ -86,8 +86,8 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
   const [earlier, later] = [prepare(before), prepare(after)];
   const unknownChange = unsizedChanges(before, after);
   const sizes = after.missing.length > 0 && unknownChange.length === 0 ? (['low', 'high'] as const) : [];
-  const ends = sizes.map((size) => changesBetween(prepare(before, size), prepare(after, size), policies));
-  const changes = changesBetween(earlier, later, policies).map((change, index) =>
+  const ends = sizes.map((size) => compareSides(prepare(before, size), prepare(after, size), policies));
+  const changes = compareSides(earlier, later, policies).map((change, index) =>
     withRange(
       change,
       ends.map((end) => at(end, index)),
@@ -128,7 +128,7 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
   };
 }
 
-function changesBetween(earlier: Testbed, later: Testbed, policies: readonly Policy[]): PolicyChange[] {
+function compareSides(earlier: Testbed, later: Testbed, policies: readonly Policy[]): PolicyChange[] {
   const [earlierRuns, laterRuns] = [runPolicies([earlier], policies), runPolicies([later], policies)];
   return policies.map((policy, index) => {
     const [was, is] = [at(earlierRuns, index), at(laterRuns, index)];
