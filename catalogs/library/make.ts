@@ -3,20 +3,20 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { quantile, rollups } from 'd3-array';
 import { parse } from 'yaml';
-import { unique } from '../../src/base/collections.js';
+import { tally, unique } from '../../src/base/collections.js';
 import type { ProfiledTool, Server, ServerOptions } from '../../src/catalog/catalog.js';
 import type { LibraryEntry } from '../../src/catalog/library.js';
 import { identityOf } from '../../src/catalog/source.js';
 import { count, formatProfile, parseCatalog, profileCatalog } from '../../src/index.js';
+import { keywordsOf } from '../../src/search/terms.js';
 import { combineSizes, type Size, sumSizes } from '../../src/tokens/size.js';
 import { DATA, readJson } from '../../test/validate/data.js';
 
 /** No client loads this one, since none of its schemas has a type. */
 const LEFT_OUT = ['gitlab-legacy'];
 const here = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
-const FACTS: Record<string, Partial<LibraryEntry> & { note?: string; options?: ServerOptions }> = parse(
-  readFileSync(here('servers.yaml'), 'utf8'),
-);
+const FACTS: Record<string, Partial<LibraryEntry> & { package?: string; note?: string; options?: ServerOptions }> =
+  parse(readFileSync(here('servers.yaml'), 'utf8'));
 
 /** GitHub's README gives its toolsets titles, and its server takes these names for them. */
 const TOOLSET_NAMES: Record<string, string> = { repositories: 'repos', organizations: 'orgs' };
@@ -42,6 +42,17 @@ function optionsIn({ source, tools }: ReturnType<typeof readJson>): ServerOption
   };
 }
 
+/** A word that this many servers use in their descriptions is one that a user's task might hold too. */
+const FEWEST_SERVERS_FOR_A_COMMON_WORD = 5;
+
+function commonWords(servers: readonly Server[]): string {
+  const wordsOf = ({ tools }: Server): string[] => unique(tools.flatMap(({ description }) => keywordsOf(description)));
+  return [...tally(servers.flatMap(wordsOf))]
+    .flatMap(([word, users]) => (users >= FEWEST_SERVERS_FOR_A_COMMON_WORD && /^[a-z]{3,}$/.test(word) ? word : []))
+    .sort()
+    .join(' ');
+}
+
 /** The sizes from which stand-ins for unknown servers are made. */
 function librarySizes(servers: readonly Server[]): object {
   const sizesOf = ({ tools }: Server, key: 'whole' | 'name'): Size[] =>
@@ -65,10 +76,10 @@ function librarySizes(servers: readonly Server[]): object {
 
 function describedServer(name: string): Server {
   const dump = readJson(`${DATA}/catalogs/${name}.json`);
-  const { answersTo = [], note, options } = FACTS[name] ?? {};
+  const { answersTo = [], note, options, package: named } = FACTS[name] ?? {};
   const { url, licence, note: dumpNote } = dump.source;
   const [{ source = {}, ...server }] = parseCatalog(dump, name).servers as [Server];
-  const published = url ? identityOf(url) : (source.package as string);
+  const published = named ?? (url ? identityOf(url) : (source.package as string));
   return {
     ...server,
     source: {
@@ -79,7 +90,7 @@ function describedServer(name: string): Server {
       note: note ?? (url && dumpNote),
     },
     options: { ...optionsIn(dump), ...options },
-    answersTo: unique(name === 'github-all' ? answersTo : [published, ...answersTo]),
+    answersTo: unique(name === 'github-all' || named ? answersTo : [published, ...answersTo]),
   };
 }
 
@@ -101,6 +112,7 @@ export function libraryFiles(): Map<string, string> {
       return { name, source, answersTo, hasResources, tools, tokens, keywords: FACTS[name]?.keywords ?? [] };
     });
   files.set(here('../../src/catalog/library-sizes.json'), `${JSON.stringify(librarySizes(profiles), null, 2)}\n`);
+  files.set(here('../../src/search/common-words.json'), `${JSON.stringify(commonWords(profiles))}\n`);
   return files.set(here('index.json'), `[\n${index.map((entry) => JSON.stringify(entry)).join(',\n')}\n]\n`);
 }
 

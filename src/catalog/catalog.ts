@@ -85,6 +85,8 @@ export interface Source {
   readonly capturedAt?: string;
   /** Credit for a dump that somebody else made. */
   readonly credit?: string;
+  /** The dump was taken from a repository, so the server may have instructions that it lacks. */
+  readonly isSecondHand?: boolean;
   /** Why the dump may be partial or old. */
   readonly note?: string;
 }
@@ -95,6 +97,9 @@ export interface ServerOptions {
   readonly toolsets?: Readonly<Record<string, readonly string[]>>;
   /** By option, the tools that go when it is given. */
   readonly drops?: Readonly<Record<string, readonly string[]>>;
+  /** Options that add tools which the profile lacks, and options that narrow its tools in a way that it does not know. */
+  readonly adds?: readonly string[];
+  readonly narrows?: readonly string[];
   /** The bundled profile that has every one of its toolsets. */
   readonly whole?: string;
 }

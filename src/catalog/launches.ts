@@ -13,6 +13,8 @@ const URL_WORD = /^(https?|wss?):\/\//i;
 export interface Launched {
   /** The packages, images or URLs that it may be, the likeliest first. */
   readonly identities: readonly string[];
+  /** Its command line with folders and versions left off, and a space around each word. */
+  readonly commandLine: string;
   /** It runs a script of the user's own, which could be anything. */
   readonly isScript: boolean;
   /** Each option's name, in lower case and without separators, and its values. */
@@ -82,5 +84,8 @@ export function launchedBy({ transport, command = '', args, env, headers, url }:
       if (/\/readonly\/?$/.test(word)) set('readonly');
     }
   }
-  return { identities, isScript, options };
+  const bare = words
+    .flatMap((word) => word.split(/\s+/))
+    .map((word) => word.replace(/^.*[\\/]|(@.*|\.(cmd|exe))$/g, ''));
+  return { identities, commandLine: ` ${bare.join(' ')} `, isScript, options };
 }

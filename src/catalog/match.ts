@@ -13,7 +13,11 @@ import { narrowed } from './narrowing.js';
 /** What can follow a hosted server's address: a version, its endpoint, and a scope such as an organisation. */
 const URL_TAIL = /^(\/v\d+)?(\/(?:mcp|sse)(\/.+)?)?$/;
 
-function profileFor({ identities, isScript }: Launched, name: string, bundled: readonly Server[]): Server | undefined {
+function profileFor(
+  { identities, commandLine, isScript }: Launched,
+  name: string,
+  bundled: readonly Server[],
+): Server | undefined {
   for (const identity of identities) {
     const matches = bundled.flatMap((server) =>
       (server.answersTo ?? []).flatMap((alias) => {
@@ -27,6 +31,10 @@ function profileFor({ identities, isScript }: Launched, name: string, bundled: r
         ? { ...best.server, doubt: { kind: 'upper-bound', reason: 'its URL narrows it to one scope' } }
         : best.server;
   }
+  const byCommand = bundled.find(({ answersTo = [] }) =>
+    answersTo.some((alias) => alias.includes(' ') && commandLine.includes(` ${alias} `)),
+  );
+  if (byCommand) return byCommand;
   const plainName = name.toLowerCase().replace(/^plugin:.*:|^mcp[-_]|[-_]mcp([-_]server)?$/g, '');
   const guess = isScript ? bundled.find((server) => server.name === plainName) : undefined;
   return (

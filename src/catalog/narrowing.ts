@@ -20,7 +20,7 @@ export function narrowed(profile: Server, { options }: Launched, find: (name: st
   const given = [...options].filter(([, values]) => values.length === 0 || !values.every((value) => UNSET.test(value)));
   const choosesSets = given.some(([name, values]) => KEEPS.test(name) && !DROPS.test(name) && values.length > 0);
   const server = (choosesSets && find(profile.options?.whole ?? '')) || profile;
-  const { readOnly, toolsets = {}, drops = {} } = server.options ?? {};
+  const { readOnly, toolsets = {}, drops = {}, adds = [], narrows = [] } = server.options ?? {};
   const all = server.tools.map(({ name }) => name);
   const namedBy = (values: Names): Names | undefined => {
     const lists = values.map((value) =>
@@ -48,11 +48,12 @@ export function narrowed(profile: Server, { options }: Launched, find: (name: st
         ? namedBy(values)
         : undefined;
     const named = isChoice && !DROPS.test(name) ? namedBy(values) : undefined;
-    if (dropped) kept = kept.filter((tool) => !dropped.includes(tool));
+    if (WIDENS.test(name) || adds.includes(name))
+      doubt = { kind: 'lower-bound', reason: `its ${name} option adds tools` };
+    else if (dropped) kept = kept.filter((tool) => !dropped.includes(tool));
     else if (READ_ONLY.test(name) && readOnly) kept = kept.filter((tool) => readOnly.includes(tool));
     else if (named) chosen = [...(chosen ?? []), ...named];
-    else if (WIDENS.test(name)) doubt = { kind: 'lower-bound', reason: `its ${name} option adds tools` };
-    else if (isChoice || READ_ONLY.test(name) || NARROWS.test(name))
+    else if (isChoice || READ_ONLY.test(name) || NARROWS.test(name) || narrows.includes(name))
       doubt ??= { kind: 'upper-bound', reason: `its ${name} option narrows its tools` };
   }
   const isKept = ({ name }: { name: string }): boolean => kept.includes(name) && (chosen?.includes(name) ?? true);

@@ -18,6 +18,7 @@ export function serversSchemaWith<Sizes extends z.core.$ZodLooseShape, Instructi
   instructions: Instructions,
 ) {
   const text = z.optional(z.string());
+  const names = z.optional(z.array(z.string()));
   const lists = z.optional(z.record(z.string(), z.array(z.string())));
   // A record schema would check and copy each word by itself, which takes longer than the rest of a comparison.
   const words = z.custom<WordCounts>(
@@ -43,11 +44,20 @@ export function serversSchemaWith<Sizes extends z.core.$ZodLooseShape, Instructi
   });
   const server = z.object({
     name: z.string(),
-    source: z.optional(z.object({ package: text, version: text, capturedAt: text, credit: text, note: text })),
-    answersTo: z.optional(z.array(z.string())),
+    source: z.optional(
+      z.object({
+        package: text,
+        version: text,
+        capturedAt: text,
+        isSecondHand: z.optional(z.boolean()),
+        credit: text,
+        note: text,
+      }),
+    ),
+    answersTo: names,
     profiledAs: text,
     options: z.optional(
-      z.object({ readOnly: z.optional(z.array(z.string())), toolsets: lists, drops: lists, whole: text }),
+      z.object({ readOnly: names, toolsets: lists, drops: lists, adds: names, narrows: names, whole: text }),
     ),
     doubt: z.optional(z.object({ kind: z.enum(['upper-bound', 'lower-bound', 'guess']), reason: z.string() })),
     place: z.optional(placeSchema()),

@@ -89,6 +89,7 @@ export function parseSource(value: unknown): Source | undefined {
     package: stated('package') ?? launched ?? /image (\S+)/.exec(version ?? '')?.[1] ?? repo,
     version: version?.replace(/ \(serverInfo\)$|,.*/, ''),
     capturedAt: stated('capturedAt'),
+    isSecondHand: repo === undefined ? undefined : true,
     credit: stated('credit') ?? (repo && `${repo}, ${stated('licence') ?? 'licence unknown'}`),
   };
 }

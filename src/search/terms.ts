@@ -47,6 +47,11 @@ export function reduceKeywords<T>(field: Field, add: (sum: T, keywords: readonly
   );
 }
 
+/** A field's words in lower case, split at `_` and capitals, without the stop words. */
+export function keywordsOf(field: Field): string[] {
+  return keywordsIn(field).map(({ text }) => text);
+}
+
 function addTerms(terms: string[], keywords: readonly Keyword[]): string[] {
   for (const keyword of keywords) {
     keyword.term ??= STEMMABLE.test(keyword.text) ? stem(keyword.text) : keyword.text;
