@@ -112,7 +112,7 @@ describe('a profile', () => {
 });
 
 test('the bundled profiles pass their schema, and name their source and credit', () => {
-  expect(readdirSync(`${ROOT}/catalogs`).filter((name) => name.endsWith('.json'))).toHaveLength(107);
+  expect(readdirSync(`${ROOT}/catalogs`).filter((name) => name.endsWith('.json'))).toHaveLength(130);
   expect(loadCatalog([`${ROOT}/catalogs`]).servers).toEqual(expect.arrayContaining(bundledServers()));
   for (const { source } of bundledServers())
     expect(source).toMatchObject({
