@@ -5,7 +5,6 @@ version: 1
 description: Where lazy saves and loses, by tools held and tools used
 client: api
 preset: coding
-attempts: 10 # the model keeps searching, so that few sessions fail
 servers:
   [
     atlassian-community,

@@ -8,6 +8,6 @@ cases:
   No cache: { cache: "off" }
   5 minutes: { cache: 5m }
   1 hour: { cache: 1h }
-  1 hour, warm prefix: { cache: 1h, warmPrefix: true }
+  1 hour, always warm: { cache: 1h, warmShare: 1 }
 charts:
   - { type: bars, metrics: [tokensSaved, usdSaved] }

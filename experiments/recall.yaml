@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=./schema.json
-# More matches find more tools, and load more that are not wanted. A session fails if a tool is never found.
+# More matches find more tools, and load more that are not wanted. A search that misses is paid for, and tried again.
 version: 1
-description: Recall against the cost of a successful session
+description: Recall against the cost of a session
 client: api
 model: claude-sonnet-5-6
 servers: [atlassian-community, chrome-devtools, firecrawl, github, grafana, mongodb, playwright, supabase]
@@ -10,4 +10,4 @@ limit: 1..10
 policies: [lazy]
 trials: 2000
 charts:
-  - { type: curves, x: limit, across: recall, lines: search, metrics: [usdPerSuccess] }
+  - { type: curves, x: limit, across: recall, lines: search, metrics: [usd] }

@@ -1,5 +1,6 @@
 export { InputError } from './base/error.js';
 export { LIMITS } from './base/limits.js';
+export { bundledServers } from './catalog/bundled.js';
 export type { Catalog, Server, Tool } from './catalog/catalog.js';
 export { identifyServers } from './catalog/match.js';
 export { mergeCatalogs } from './catalog/merge.js';
@@ -11,7 +12,6 @@ export { priceRequest, ratesOf } from './engine/price.js';
 export type { Estimate, Saving } from './engine/statistics.js';
 export { loadCatalog, loadSetup } from './files/catalogs.js';
 export { explorerPage } from './files/explorer.js';
-export { bundledServers } from './files/library.js';
 export { loadQueries, loadRankings } from './files/queries.js';
 export { type SweepFolder, writeSweep } from './files/sweep-folder.js';
 export { loadHistory } from './files/transcripts.js';

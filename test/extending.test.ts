@@ -35,15 +35,15 @@ const EVERYTHING = { name: 'everything', index: (tools) => (_, limit) => [...too
 
 test('a search decides what is loaded', () => {
   const ledger = simulate(SHOP, { ...script(turn([call('shop/buy')])), search: EVERYTHING, limit: 2 });
-  expect([ledger.search, ledger.totals.loadedTokens]).toEqual(['everything', 3000 + 1000]);
+  expect([ledger.search, ledger.totals.loadedTokens]).toEqual(['everything', 6000 + 3000]);
 });
 
 test('a policy can have a repeated match sent again', () => {
   const plan = (scenario) => buildPlan(scenario, { key: 'again', keeps: () => false, resendsMatches: true });
-  const options = { ...script(turn([call('mail/send')])), search: EVERYTHING, limit: 1, attempts: 2 };
-  // Both attempts return buy, and then send is loaded anyway.
+  const options = { ...script(turn([call('shop/buy')])), search: EVERYTHING, limit: 1, attempts: 2 };
+  // Both attempts return send, whose server comes first by name, and then buy is loaded anyway.
   expect(simulate(SHOP, { ...options, policy: { name: 'again', kind: 'again', plan } }).totals.loadedTokens).toBe(
-    12_000,
+    15_000,
   );
 });
 

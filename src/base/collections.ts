@@ -39,7 +39,7 @@ export class RecentCache<K, V> {
   }
 }
 
-const CALLS_REMEMBERED = 4;
+const CALLS_REMEMBERED = 8;
 
 /**
  * A pure function that remembers its last few results for as long as its first argument lives. Every argument is

@@ -24,3 +24,7 @@ export const loadPlot = (): { Plot: typeof Plot; document: Document } => ({ Plot
 export function runWithin<T>(_milliseconds: number, run: () => T): T {
   return run();
 }
+
+export function readBundled(path: string): string {
+  throw new Error(`The page carries its own copy of the bundled profiles, and cannot read ${path}`);
+}

@@ -28,6 +28,11 @@ export function readVocabulary(generation: string): string {
   return readFileSync(packagePath('src', 'tokens', 'vocabularies', `claude-${generation}.json`), 'utf8');
 }
 
+/** A file of the bundled profiles, by its path under `catalogs/`. */
+export function readBundled(path: string): string {
+  return readFileSync(packagePath('catalogs', path), 'utf8');
+}
+
 export function readO200k(): TiktokenBPE {
   return createRequire(import.meta.url)('js-tiktoken/ranks/o200k_base');
 }

@@ -55,7 +55,7 @@ export const VERSIONS = {
   client: 2,
   catalog: 1,
   model: 1,
-  workload: 2,
+  workload: 3,
   script: 1,
   experiment: 1,
   manifest: 1,

@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander';
 import { InputError, quote } from '../base/error.js';
+import { bundledServers } from '../catalog/bundled.js';
 import type { Catalog } from '../catalog/catalog.js';
 import { CONFIG_CLIENTS, type ConfigClient } from '../catalog/config.js';
 import { identifyServers } from '../catalog/match.js';
 import { removeFromCatalog } from '../catalog/references.js';
 import { loadCatalog, loadSetup } from '../files/catalogs.js';
 import { Inputs } from '../files/inputs.js';
-import { bundledServers } from '../files/library.js';
 import { loadQueries, loadRankings } from '../files/queries.js';
 import { readWorkload } from '../files/workloads.js';
 import { DEFAULT_POLICIES } from '../policies/policies.js';
@@ -131,7 +131,7 @@ export function withoutFlag(command: Command): Command {
 /** The flags of a command that simulates sessions. */
 export function sessionFlags(command: Command, ...unused: readonly SettingName[]): Command {
   command
-    .option('--workload <FILE>', 'coding, chat, or a file of settings such as replay --save-workload writes')
+    .option('--workload <FILE>', 'coding, chat, task, or a file of settings such as replay --save-workload writes')
     .option('--rankings <FILE>', "your own search's answers to the queries of search --export-queries")
     .option('--queries <FILE>', 'labelled queries to search with, in place of generated ones');
   return settingFlags(

@@ -1,17 +1,14 @@
+import { cumsum } from 'd3-array';
 import { at, cached, remembered } from '../base/collections.js';
 import { mix, mixText } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
 import type { Plan } from '../policies/plan.js';
-import { hasFewQueries } from '../policies/scenario.js';
-import { QUERIES_DRAWN_FROM, QUERIES_PER_TOOL } from '../search/query-pool.js';
 import { takesExactNames } from '../search/search.js';
 import { reaches } from '../search/searches.js';
-import { isClaudes } from '../tokens/size.js';
+import { CHARS_PER_TOKEN, isClaudes } from '../tokens/size.js';
 import type { SizedTool } from '../vendors/sized-tool.js';
-import { toolsOf } from '../vendors/toolset.js';
+import { serverTools } from '../vendors/toolset.js';
 
-/** Real sessions load 1.2 tools for each that they use: one `select` in five names a second tool. */
-const SELECTS_PER_EXTRA_TOOL = 5;
 /** The measured mean output of a bare search call, in Claude's tokens, with the framing that Claude is billed for. */
 const CLAUDE_SEARCH_TOKENS = 83;
 /** In o200k tokens, the text of a search call besides the tool's name. */
@@ -29,49 +26,53 @@ export class Finder {
   private readonly hashes: Int32Array;
   /** Undefined where a search call's length depends on the tool's name. */
   private readonly fixedCallTokens: number | undefined;
-  private readonly queryCount: number;
   private readonly limit: number;
   private readonly isUpFront = (id: number): boolean => this.plan.upFront[id] === 1;
-  private readonly siblings = new Map<string, readonly SizedTool[]>();
+  private readonly printouts = new Map<string, readonly number[]>();
 
   constructor(private readonly plan: Plan) {
     const { settings, toolset } = plan.scenario;
     const { tools, baseline, encoding } = toolset;
     const usual = isClaudes(encoding) ? CLAUDE_SEARCH_TOKENS : undefined;
     this.fixedCallTokens = settings.searchTokens ?? (plan.frames && baseline.searchTokens) ?? usual;
-    this.queryCount = hasFewQueries(plan.scenario) ? QUERIES_PER_TOOL : QUERIES_DRAWN_FROM;
     this.limit = settings.limit;
     this.tools = tools;
     this.hashes = hashesOf(tools);
   }
 
-  /** @param searchSeed Undefined for a `select` that names just what it needs. */
-  matches(tool: number, attempt: number, searchSeed: number | undefined): readonly number[] {
-    const { search, queries } = this.plan.scenario;
-    const draw = mix(searchSeed ?? 0, this.hashOf(tool)) >>> 0;
-    if (takesExactNames(search) || !reaches(search, at(this.tools, tool))) {
-      const others = searchSeed !== undefined && draw % SELECTS_PER_EXTRA_TOOL === 0 ? this.deferredBeside(tool) : [];
-      if (others.length < 2) return [tool];
-      const extra = at(others, (mix(draw, 1) >>> 0) % (others.length - 1)).id;
-      return [tool, extra === tool ? at(others, others.length - 1).id : extra];
-    }
-    const index = (draw + attempt) % queries.sizeFor(tool, this.queryCount);
+  /** Whether the model asks for a tool by its exact name, and so cannot miss it. */
+  knowsName(tool: number): boolean {
+    const { search } = this.plan.scenario;
+    return takesExactNames(search) || !reaches(search, at(this.tools, tool));
+  }
+
+  /** What a search in words returns. */
+  matches(tool: number, attempt: number, searchSeed: number): readonly number[] {
+    const { queries } = this.plan.scenario;
+    const index = queries.indexFor(tool, attempt, mix(searchSeed, this.hashOf(tool)) >>> 0);
     return queries.matches(tool, index, this.limit, this.isUpFront);
+  }
+
+  /** The deferred tools that the model sees when it prints a tool's whole server. A long result loses its middle. */
+  printout(tool: number): readonly number[] {
+    const { server } = at(this.tools, tool);
+    const { toolset } = this.plan.scenario;
+    return cached(this.printouts, server, () => {
+      const own = serverTools(toolset, server).filter(({ id }) => !this.isUpFront(id));
+      const halfTokens = (toolset.client.results?.maxChars ?? Number.POSITIVE_INFINITY) / CHARS_PER_TOKEN / 2;
+      const ends = cumsum(own, ({ loadedTokens }) => loadedTokens);
+      const total = ends.at(-1) ?? 0;
+      const isShown = ({ loadedTokens }: SizedTool, index: number): boolean =>
+        total <= 2 * halfTokens ||
+        at(ends, index) <= halfTokens ||
+        at(ends, index) - loadedTokens >= total - halfTokens;
+      return own.filter(isShown).map(({ id }) => id);
+    });
   }
 
   /** The output tokens of a search call for a tool. */
   callTokens(tool: number): number {
     return this.fixedCallTokens ?? at(this.tools, tool).nameTokens + SEARCH_CALL_TOKENS;
-  }
-
-  /** The deferred tools of a tool's server. */
-  private deferredBeside(tool: number): readonly SizedTool[] {
-    const { server } = at(this.tools, tool);
-    return cached(this.siblings, server, () =>
-      toolsOf(this.plan.scenario.toolset, server).filter(
-        ({ id, role }) => !this.plan.upFront[id] && role !== 'resources',
-      ),
-    );
   }
 
   private hashOf(tool: number): number {

@@ -58,8 +58,9 @@ export interface Observer {
 export class Infeasible extends Error {}
 
 export interface SessionOptions {
-  /** Seeds the searches. Without it, a `select` loads just what it needs. */
   readonly searchSeed?: number;
+  /** From 0 to 1. The session starts warm if this is under the warm share. */
+  readonly warmDraw?: number;
   readonly observer?: Observer;
   /** What is cached at the start, where that is known. */
   readonly warmTokens?: number;

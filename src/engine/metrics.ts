@@ -88,8 +88,8 @@ const METRICS = {
   failedShare: {
     total: 'failed',
     unit: 'share',
-    title: 'Sessions that fail to find a tool',
-    label: 'Share of sessions that fail',
+    title: 'Sessions that miss a tool',
+    label: 'Share of sessions that miss a tool',
     column: 'failed',
   },
   waitSeconds: {

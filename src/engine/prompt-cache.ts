@@ -13,16 +13,24 @@ export function subagentLifetime({ settings: { cache }, toolset: { client, model
 
 const MONTH_SECONDS = 30 * 24 * 3600;
 
-/**
- * The share of sessions for which others keep the prefix cached. Unless the user says that they do, it takes another
- * session that is running or ended within the cache's lifetime. Sessions are assumed to start at random times.
- */
-export function sharedPrefixChance({ settings, toolset }: Scenario): number {
-  if (!settings.sharedPrefix || !settings.isSharingAssumed) return Number(settings.sharedPrefix);
-  const { turns, pauseSeconds } = settings as ScenarioSettings & WorkloadSettings;
-  const seconds =
-    (turns - 1) * meanOfDistribution(pauseSeconds) + cacheLifetime(toolset.model, settings.cache).ttlSeconds;
-  return 1 - Math.exp((-settings.sessionsPerMonth * seconds) / MONTH_SECONDS);
+/** Measured in public Claude Code sessions: the share that start with a cache read, at two cache lifetimes. */
+const WARM_SHARES = { short: { ttlSeconds: 300, share: 0.29 }, long: { ttlSeconds: 3600, share: 0.83 } };
+
+/** The share of sessions that start with the tools and system text cached. */
+export function warmShareOf({ settings, toolset }: Scenario): number {
+  const { ttlSeconds } = cacheLifetime(toolset.model, settings.cache);
+  if (ttlSeconds === 0 || settings.unstableTools) return 0;
+  if (settings.warmShare !== undefined) return settings.warmShare;
+  if (settings.sharedPrefix) {
+    // A session finds the prefix cached if another is running, or ended within the cache's lifetime.
+    const { turns, pauseSeconds } = settings as ScenarioSettings & WorkloadSettings;
+    const seconds = (turns - 1) * meanOfDistribution(pauseSeconds) + ttlSeconds;
+    return settings.isSharingAssumed ? 1 - Math.exp((-settings.sessionsPerMonth * seconds) / MONTH_SECONDS) : 1;
+  }
+  // Assumed: between the two lifetimes the share grows with the logarithm, and past the longer it stays the same.
+  const { short, long } = WARM_SHARES;
+  const place = Math.log(ttlSeconds / short.ttlSeconds) / Math.log(long.ttlSeconds / short.ttlSeconds);
+  return Math.max(0, short.share + Math.min(1, place) * (long.share - short.share));
 }
 
 /** The provider's cache of one conversation: how long a prefix it holds, and when that was last used. */

@@ -13,7 +13,7 @@ import { Finder } from './finder.js';
 import { Infeasible, type Observer, overflowIn, type RequestKind, type SessionOptions, Totals } from './ledger.js';
 import { Meter } from './meter.js';
 import { isLongPrompt, priceRequest, type Rates, ratesOf } from './price.js';
-import { PromptCache, sharedPrefixChance, subagentLifetime } from './prompt-cache.js';
+import { PromptCache, subagentLifetime, warmShareOf } from './prompt-cache.js';
 import { reminderTokensAfter } from './reminders.js';
 import { type IdleCompaction, idleCompactionIn, secondsOfRequests } from './time.js';
 
@@ -30,15 +30,17 @@ export class Session {
   private readonly windowTokens: number;
   private readonly compactAtTokens: number;
   private readonly hasUnstableTools: boolean;
-  private readonly warmTokens: number;
-  private readonly sharedChance: number;
+  private readonly warmShare: number;
   private readonly attempts: number;
   private readonly loadEffect: LoadEffect;
   private subagent: Session | undefined;
 
   private totals = new Totals();
   private observer: Observer | undefined;
-  private searchSeed: number | undefined;
+  private searchSeed = 0;
+  private isShared = false;
+  private steps: readonly Step[] = [];
+  private stepIndex = 0;
   private isObserved = false;
   private turn = 0;
   private seconds = 0;
@@ -55,12 +57,11 @@ export class Session {
     const { model } = toolset;
     const lifetime = depth > 0 ? subagentLifetime(plan.scenario) : settings.cache;
     this.cache = new PromptCache(cacheLifetime(model, lifetime).ttlSeconds, model.cacheMinimumTokens);
-    this.sharedChance = settings.unstableTools ? 0 : sharedPrefixChance(plan.scenario);
+    this.warmShare = warmShareOf(plan.scenario);
     this.context = new Context(plan);
     this.windowTokens = plan.scenario.windowTokens;
     this.compactAtTokens = plan.scenario.compactAtTokens;
     this.hasUnstableTools = settings.unstableTools;
-    this.warmTokens = settings.warmPrefix ? plan.prefixTokens : 0;
     this.attempts = settings.attempts;
     this.loadEffect = settings.load ?? toolset.client.load;
     this.rates = ratesOf(model, lifetime, settings.batch);
@@ -71,13 +72,15 @@ export class Session {
   }
 
   /** Throws Infeasible where the session cannot be run. */
-  run(timeline: Timeline, { searchSeed, observer, warmTokens }: SessionOptions = {}): Totals {
+  run(timeline: Timeline, { searchSeed = 0, warmDraw = 0.5, observer, warmTokens }: SessionOptions = {}): Totals {
     if (this.plan.infeasible) throw new Infeasible(this.plan.infeasible);
     this.totals = new Totals();
     this.observer = observer;
     this.searchSeed = searchSeed;
     this.isObserved = timeline.isObserved;
-    this.play(timeline.steps, 0, warmTokens ?? this.warmTokens);
+    const isWarm = warmDraw < this.warmShare;
+    this.isShared = isWarm && this.plan.scenario.settings.sharedPrefix;
+    this.play(timeline.steps, 0, warmTokens ?? (isWarm ? this.plan.prefixTokens : 0));
     return this.totals;
   }
 
@@ -88,10 +91,9 @@ export class Session {
     this.meter.clear();
     this.longMeter.clear();
     this.startOver(0);
-    // The session's seed decides, so that it is the same under every policy.
-    const isShared = (this.searchSeed === undefined ? 0.5 : (this.searchSeed >>> 0) / 2 ** 32) < this.sharedChance;
-    this.cache.start(warmTokens, isShared ? this.plan.prefixTokens : 0, startSeconds + at(steps, 0).pauseSeconds);
-    for (let index = 0; index < steps.length; index++) this.take(steps[index] as Step);
+    this.cache.start(warmTokens, this.isShared ? this.plan.prefixTokens : 0, startSeconds + at(steps, 0).pauseSeconds);
+    this.steps = steps;
+    for (this.stepIndex = 0; this.stepIndex < steps.length; this.stepIndex++) this.take(steps[this.stepIndex] as Step);
     this.meter.chargeTo(this.totals);
     this.longMeter.chargeTo(this.totals);
   }
@@ -169,8 +171,29 @@ export class Session {
     const together = events?.alsoNeeds?.filter((id) => !this.context.has(id));
     if (together?.length) this.search(at(together, 0), together);
     if (tool < 0 || this.context.has(tool)) return;
-    const searchSeed =
-      this.searchSeed === undefined ? undefined : mix(this.searchSeed, this.totals.compactions * 2 + this.depth);
+    if (this.finder.knowsName(tool)) this.loadByName(tool);
+    else this.loadByWords(tool);
+  }
+
+  /** A model asks for all the tools of its turn at once. A written script loads each tool as it is called. */
+  private loadByName(tool: number): void {
+    const { context, finder, steps } = this;
+    if (this.isObserved && this.plan.scenario.search.printsServer) {
+      const printout = finder.printout(tool);
+      if (!printout.every((id) => context.has(id))) this.search(tool, printout);
+      if (context.has(tool)) return;
+    }
+    const wanted = new Set([tool]);
+    for (let index = this.stepIndex + 1; this.isObserved && index < steps.length; index++) {
+      const later = at(steps, index).tool;
+      if (later === REPLY) break;
+      if (later >= 0 && !context.has(later) && finder.knowsName(later)) wanted.add(later);
+    }
+    this.search(tool, [...wanted]);
+  }
+
+  private loadByWords(tool: number): void {
+    const searchSeed = mix(this.searchSeed, this.totals.compactions * 2 + this.depth);
     for (let attempt = 0; attempt < this.attempts; attempt++) {
       this.search(tool, this.finder.matches(tool, attempt, searchSeed));
       if (this.context.has(tool)) return;
@@ -257,8 +280,8 @@ export class Session {
     if (alsoLoads) this.load(alsoLoads);
     if (!steps) return;
     this.subagent ??= new Session(this.plan, this.depth + 1, this.finder);
-    const { subagent, totals, observer, searchSeed, isObserved, turn } = this;
-    Object.assign(subagent, { totals, observer, searchSeed, isObserved, turn });
+    const { subagent, totals, observer, searchSeed, isShared, isObserved, turn } = this;
+    Object.assign(subagent, { totals, observer, searchSeed, isShared, isObserved, turn });
     subagent.play(steps, this.seconds, 0);
     this.seconds = subagent.seconds;
   }

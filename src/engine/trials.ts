@@ -1,9 +1,8 @@
 import { at, cached } from '../base/collections.js';
 import { mix } from '../base/random.js';
 import type { Plan } from '../policies/plan.js';
-import { takesExactNames } from '../search/search.js';
 import type { Timeline } from '../workload/timeline.js';
-import { Infeasible, type Observer, Totals } from './ledger.js';
+import { Infeasible, type Observer, type SessionOptions, Totals } from './ledger.js';
 import { Session } from './session.js';
 import { meanOf } from './statistics.js';
 
@@ -32,13 +31,12 @@ export interface TrialSource {
 
 const SEARCH_STREAM = 0x10c4;
 
-type SearchSeeds = (timeline: Timeline, trial: number) => number | undefined;
+/** An irrational step, so that any run of trials has very nearly the warm share that was asked for. */
+const WARM_STRIDE = Math.sqrt(41);
 
-/** A written script's `select` names just what it needs; every other search gets a seed. */
-export function searchSeedsFor(plan: Plan, seed: number, firstTrial = 0): SearchSeeds {
-  const isExact = takesExactNames(plan.scenario.search);
-  return ({ isObserved }, trial) =>
-    isExact && !isObserved ? undefined : mix(mix(seed, SEARCH_STREAM), firstTrial + trial);
+/** The luck of one trial, which is the same under every policy. */
+export function luckOf(seed: number, trial: number): Pick<SessionOptions, 'searchSeed' | 'warmDraw'> {
+  return { searchSeed: mix(mix(seed, SEARCH_STREAM), trial), warmDraw: (0.5 + trial * WARM_STRIDE) % 1 };
 }
 
 class Run<O extends Observer | undefined> {
@@ -48,21 +46,17 @@ class Run<O extends Observer | undefined> {
 
   constructor(
     plan: Plan,
-    private readonly trials: number,
-    private readonly searchSeedOf: SearchSeeds,
+    trials: number,
     private readonly observer: O,
   ) {
     this.session = new Session(plan);
     this.samples = TOTALS.map(() => new Float64Array(trials));
   }
 
-  play(timeline: Timeline, trial: number): void {
-    if (this.infeasible || trial >= this.trials) return;
+  play(timeline: Timeline, { searchSeed, warmDraw }: SessionOptions, trial: number): void {
+    if (this.infeasible) return;
     try {
-      const totals = this.session.run(timeline, {
-        searchSeed: this.searchSeedOf(timeline, trial),
-        observer: this.observer,
-      });
+      const totals = this.session.run(timeline, { searchSeed, warmDraw, observer: this.observer });
       const { samples } = this;
       let index = 0;
       for (const name in totals) (samples[index++] as Float64Array)[trial] = totals[name as keyof Totals];
@@ -96,17 +90,14 @@ export function joinOutcomes<O>(outcomes: readonly Outcome<O>[]): Outcome<O> {
   );
 }
 
-function playAll(runs: readonly Run<Observer | undefined>[], { trials, firstTrial = 0, timeline }: TrialSource): void {
+function playAll(
+  runs: readonly Run<Observer | undefined>[],
+  { trials, seed, firstTrial = 0, timeline }: TrialSource,
+): void {
   for (let trial = 0; trial < trials; trial++) {
-    const script = timeline(firstTrial + trial);
-    for (const run of runs) run.play(script, trial);
+    const [script, luck] = [timeline(firstTrial + trial), luckOf(seed, firstTrial + trial)];
+    for (const run of runs) run.play(script, luck, trial);
   }
-}
-
-interface TrialOptions<O> {
-  observe?(): O;
-  /** Gives a plan only the first few trials. Of plans that behave alike, the first decides. */
-  trialsFor?(plan: Plan): number;
 }
 
 /**
@@ -116,38 +107,17 @@ interface TrialOptions<O> {
 export function runTrials<O extends Observer | undefined = undefined>(
   plans: readonly Plan[],
   source: TrialSource,
-  { observe, trialsFor = () => source.trials }: TrialOptions<O> = {},
+  observe?: () => O,
 ): (plan: Plan) => Outcome<O> {
-  const { seed, firstTrial } = source;
   const byScenario = new Map<object, Map<string, Run<O>>>();
   const runOf = (plan: Plan): Run<O> =>
     cached(
       cached(byScenario, plan.scenario, () => new Map()),
       plan.key,
-      () => new Run(plan, trialsFor(plan), searchSeedsFor(plan, seed, firstTrial), observe?.() as O),
+      () => new Run(plan, source.trials, observe?.() as O),
     );
   const runs = [...new Set(plans.map(runOf))];
   playAll(runs, source);
   const outcomes = new Map(runs.map((run) => [run, run.finish()]));
   return (plan) => outcomes.get(runOf(plan)) as Outcome<O>;
-}
-
-/** A way of loading under which most sessions fail is never advised, however little they cost. */
-export function failsMostly(outcome: Outcome<unknown>): boolean {
-  return isFeasible(outcome) && outcome.means.failed > 0.5;
-}
-
-/**
- * A cost for each trial, whose mean is the cost of a session that succeeds: those also pay for the ones that fail. A
- * trial that fails is charged for a whole further session, so that an interval covers the luck of failing too.
- * Undefined where none can run, or none succeeds.
- */
-export function costsOfSuccess(outcome: Outcome<unknown>, usdPerSearch = 0): Float64Array | undefined {
-  if (!isFeasible(outcome) || outcome.means.failed === 1) return undefined;
-  const { samples, means } = outcome;
-  if (usdPerSearch === 0 && means.failed === 0) return samples.usd;
-  const spent = samples.usd.map((usd, trial) => usd + usdPerSearch * at(samples.searches, trial));
-  const succeeding = 1 - means.failed;
-  const perSuccess = meanOf(spent) / succeeding;
-  return spent.map((usd, trial) => (usd + perSuccess * (at(samples.failed, trial) - means.failed)) / succeeding);
 }

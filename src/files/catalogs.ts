@@ -3,6 +3,7 @@ import { basename, extname, join } from 'node:path';
 import { unique } from '../base/collections.js';
 import { didYouMean, InputError, quote } from '../base/error.js';
 import { packagePath } from '../base/runtime.js';
+import { bundledServer, bundledServers, libraryIndex } from '../catalog/bundled.js';
 import { type Catalog, catalogOf } from '../catalog/catalog.js';
 import { type ConfigClient, type FoundServers, isConfig } from '../catalog/config.js';
 import { type Host, shownPath } from '../catalog/host.js';
@@ -16,7 +17,6 @@ import { isWhollyDenied } from '../vendors/sent-tools.js';
 import { findSetup, readConfig } from '../vendors/setups.js';
 import { hostOf, type Machine } from './host.js';
 import { Inputs, statOf } from './inputs.js';
-import { bundledServer, bundledServers, libraryIndex } from './library.js';
 import { atPlace } from './system-error.js';
 
 export interface LoadOptions {

@@ -2,11 +2,11 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { didYouMean, InputError, quote, suggest } from '../base/error.js';
 import { checkVersion } from '../base/validate.js';
 import { asObject, field, foldKey, type JsonObject } from '../base/values.js';
+import { bundledServer, libraryIndex } from '../catalog/bundled.js';
 import { nearNames } from '../catalog/library.js';
 import { parseCatalogText, syntaxOf } from '../catalog/syntax.js';
 import type { ExperimentPart } from '../settings/experiment.js';
 import { type Inputs, statOf } from './inputs.js';
-import { bundledServer, libraryIndex } from './library.js';
 import { MANIFEST_FORMAT } from './manifest.js';
 import { bundledExperiments, experimentPath } from './package.js';
 

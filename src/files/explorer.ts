@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { packagePath } from '../base/runtime.js';
+import { bundledServer, bundledServers } from '../catalog/bundled.js';
 import { catalogOf, hasText } from '../catalog/catalog.js';
 import { mergeCatalogs } from '../catalog/merge.js';
 import { type PageData, type PageParts, type PageSource, pageHtml, withBundled } from '../page/html.js';
@@ -10,7 +11,6 @@ import { type Options, resolveSettings } from '../settings/settings.js';
 import { profileCatalog } from '../vendors/profile.js';
 import { loadCatalog } from './catalogs.js';
 import { Inputs } from './inputs.js';
-import { bundledServer, bundledServers } from './library.js';
 
 const FIRST_TICKED = ['github', 'slack', 'sentry', 'grafana'];
 

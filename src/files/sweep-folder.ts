@@ -99,7 +99,7 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
     'results.csv': results,
     'growth.csv': growth,
     'wide.csv': wideCsv(experiment, cells, (result) => result.usdPerSession),
-    'wide-saving.csv': wideCsv(experiment, cells, (result) => result.successSaving?.percent.mean),
+    'wide-saving.csv': wideCsv(experiment, cells, (result) => result.saving?.percent.mean),
     'break-even.csv': breakEvenCsv(experiment, breakEvens),
   };
   const contents = [...Object.entries(tables), ...(await charts).flat()];

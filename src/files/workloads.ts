@@ -18,11 +18,11 @@ export function readWorkload(path: string, inputs: Inputs): JsonObject {
       'Write it like "turns: 12", or save one with toolsim replay --save-workload.',
     );
   checkVersion(document, 'workload', path);
-  return Object.fromEntries(Object.entries(document).filter(([key]) => foldKey(key) !== 'version'));
+  return Object.fromEntries(Object.entries(document).filter(([key]) => !['version', 'format'].includes(foldKey(key))));
 }
 
 export function formatWorkload(workload: Options, path: string): string {
-  const document = { version: VERSIONS.workload, ...workload };
+  const document = { format: 'toolsim-workload', version: VERSIONS.workload, ...workload };
   return syntaxOf(path) === 'json'
     ? `${JSON.stringify(document, null, 2)}\n`
     : `# Fitted by toolsim replay. Use it with --workload.\n${loadParsers().stringifyYaml(document)}`;

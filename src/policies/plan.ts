@@ -72,7 +72,7 @@ export function buildPlan(scenario: Scenario, choices: PlanChoices): Plan {
   const hidden = tools.filter((tool) => !upFront[tool.id] && !staysDeferred(tool));
   const deferred = hidden.length > 0;
   const isProxied = deferred && choices.isBehindProxy === true;
-  const needsNames = client.listsNames || (takesExactNames(scenario.search) && !scenario.search.needsNoList);
+  const needsNames = client.listsNames || (takesExactNames(scenario.search) && !scenario.search.printsServer);
   const listsNames = listsAll || (deferred && needsNames && !isProxied);
   const listed = tools.filter(({ id }) => listsNames && !(listsAll ? pinned : upFront)[id]);
   const framesOf = (some: readonly SizedTool[], part: keyof Frame): number =>

@@ -9,7 +9,7 @@ import { CODEX_BM25 } from '../search/codex.js';
 import type { LabelledQuery } from '../search/labelled-queries.js';
 import { QueryPool } from '../search/query-pool.js';
 import type { Search } from '../search/search.js';
-import { findSearch, isUsersOwn } from '../search/searches.js';
+import { findSearch } from '../search/searches.js';
 import type { Tokenizer } from '../tokens/size.js';
 import { tokensIn } from '../tokens/size.js';
 import { clientOf, inModeFor, setupFor } from '../vendors/clients.js';
@@ -32,7 +32,10 @@ export interface ScenarioSettings {
   readonly gatewayTokens: number;
   readonly wrapperTokens: number;
   readonly cache: string;
-  readonly warmPrefix: boolean;
+  /** Without it, the measured share for the cache's lifetime. */
+  readonly warmShare?: number;
+  /** Another spelling of a `warmShare` of 1 or 0. */
+  readonly warmPrefix?: boolean;
   readonly sharedPrefix: boolean;
   /** `sharedPrefix` comes from a preset, and so holds only as often as the number of sessions allows. */
   readonly isSharingAssumed?: boolean;
@@ -50,8 +53,8 @@ export interface ScenarioSettings {
   readonly descriptionCap?: number;
   readonly maxResultTokens?: number;
   readonly counterFails: boolean;
-  /** Sessions search only with the queries that can be exported, as they do under a user's own search. */
-  readonly usesExportedQueries?: boolean;
+  /** Queries are made from this catalog's wording of each tool, so that two catalogs are searched with the same ones. */
+  readonly queriesFrom?: Catalog;
   /** How large the stand-ins for unknown servers are. */
   readonly standIns?: StandInSize;
 }
@@ -95,7 +98,7 @@ export function buildScenario(catalog: Catalog, settings: ScenarioSettings): Sce
     settings,
     toolset,
     search,
-    queries: queryPoolOf(toolset.tools, search, settings.seed, settings.noise, settings.queries),
+    queries: queriesFor(toolset, search, settings),
     pinned: pinsOf(toolset, settings.alwaysLoad),
     windowTokens,
     compactAtTokens: compactionLine(toolset, windowTokens, settings.compactAt),
@@ -111,8 +114,11 @@ function searchOn({ layouts }: Client, given: string | Search): Search {
 }
 
 export function withSearch(scenario: Scenario, search: Search): Scenario {
-  const { seed, noise, queries } = scenario.settings;
-  return { ...scenario, search, queries: queryPoolOf(scenario.toolset.tools, search, seed, noise, queries) };
+  return { ...scenario, search, queries: queriesFor(scenario.toolset, search, scenario.settings) };
+}
+
+function queriesFor({ tools }: Toolset, search: Search, settings: ScenarioSettings): QueryPool {
+  return queryPoolOf(tools, search, settings.seed, settings.noise, settings.queries, settings.queriesFrom);
 }
 
 function compactionLine({ client, baseline, setup }: Toolset, windowTokens: number, given?: number): number {
@@ -123,11 +129,6 @@ function compactionLine({ client, baseline, setup }: Toolset, windowTokens: numb
     0,
     Math.min(recorded ?? window, window - client.compactionMarginTokens, Math.floor((window * compactPercent) / 100)),
   );
-}
-
-/** Whether sessions search only with the queries that can be exported. */
-export function hasFewQueries({ search, settings }: Scenario): boolean {
-  return isUsersOwn(search) || settings.usesExportedQueries === true;
 }
 
 export function shipsSearch({ toolset, search }: Scenario): boolean {

@@ -57,7 +57,6 @@ function resultColumns(result: PolicyResult, own: Row): Row {
     ...estimateColumns('savingPercent', result.saving?.percent),
     ...estimateColumns('tokenSavingPercent', result.tokenSaving?.percent),
     usdPerSuccess: result.usdPerSuccess,
-    ...estimateColumns('successSavingPercent', result.successSaving?.percent),
     recall: result.recall,
     addedSeconds: result.addedSeconds,
     ...Object.fromEntries(

@@ -54,6 +54,6 @@ export const FILTER: Search = {
   ...SELECT,
   name: 'filter',
   inWords: CODEX_BM25,
-  needsNoList: true,
-  note: 'In code mode, a model is assumed to find each tool with one filter that prints it alone, or with one more. A wider filter would cost more.',
+  printsServer: true,
+  note: "In code mode the model is taken to begin by printing a server's tools. That rests on one study, of one server.",
 };

@@ -1,48 +1,76 @@
+// What a model knows when it searches for a tool that it has never seen: the service, its own guess at the tool's
+// name, and a few words of the user's task. docs/validation.md says how these rules were fitted.
+
+import { lazy, unique } from '../base/collections.js';
 import type { Random } from '../base/random.js';
-import type { Field } from '../catalog/catalog.js';
-import { type Keyword, reduceKeywords } from './terms.js';
+import type { Tool } from '../catalog/catalog.js';
+import { partsOf, wordsIn } from '../catalog/words.js';
+import commonWords from './common-words.json' with { type: 'json' };
+import { keywordsOf } from './terms.js';
 
-/**
- * What a model says when it misremembers. The list is fixed, so that a tool's queries do not depend on its neighbours
- * and two catalogs are searched with the same ones.
- */
-const VAGUE_WORDS = `account action add analyze api browse build calculate change check content convert create current
-  data database delete details document download edit entry execute export fetch file find folder generate get history
-  image info information item latest list load location lookup manage message metadata modify name new online open page
-  project query read record remove report request resource result retrieve run save search send service set settings
-  show status summary task text time tool update upload user value view web write`.split(/\s+/);
+/** The chance that a model guesses one word of a tool's name wrongly, fitted to a current model. */
+export const USUAL_NOISE = 0.015;
+/** The same chance, fitted to the published figures of weaker models and vaguer tasks. */
+export const VAGUE_NOISE = 0.55;
 
-/** The chance that a remembered word comes from the name and not the description. Assumed. */
-const NAME_SHARE = 0.5;
-const LONGEST_WORD = 30;
+/** Each line is a set of verbs that a model uses for one another. */
+const SYNONYMS = [
+  'get fetch read retrieve show view',
+  'list show get find',
+  'search find query lookup',
+  'create add new make',
+  'update edit modify change set',
+  'delete remove clear drop',
+  'run execute start',
+  'send post publish',
+  'write save upload',
+].map((line) => line.split(' '));
+/** Words in a server's name that do not say which service it is. */
+const NOT_A_SERVICE = /^(mcp|server|community|legacy|hosted|all|plugin|claude|ai|tools?|catalog|v?\d+)$/;
+const MOST_NAME_WORDS = 6;
+const COMMON_WORDS = lazy(() => new Set(commonWords.split(' ')));
 
-/** The words by which a tool can be remembered. A profile gives the same ones as its source. */
-export interface Memory {
+/** The words that a model might use for a tool. A profile gives the same ones as its source. */
+export interface Clues {
+  readonly service: readonly string[];
+  /** The words of the tool's name, in order, after any that name the service. */
   readonly name: readonly string[];
-  readonly description: readonly string[];
+  /** The everyday words of its description. A task can hold these, and not words that only its author would use. */
+  readonly task: readonly string[];
 }
 
-function addMemorable(words: Set<string>, keywords: readonly Keyword[]): Set<string> {
-  for (const { text } of keywords) if (text.length <= LONGEST_WORD && !/^\d+$/.test(text)) words.add(text);
-  return words;
+export function cluesTo(server: string, { name, description }: Tool): Clues {
+  const wordsOf = (text: string): string[] => wordsIn(text).flatMap(partsOf);
+  const service = wordsOf(server.replace(/^@[^_/]*[_/]/, ''))
+    .filter((word) => !NOT_A_SERVICE.test(word))
+    .slice(0, 2);
+  const whole = wordsOf(name).slice(0, MOST_NAME_WORDS);
+  const own = whole.slice(
+    Math.max(
+      0,
+      whole.findIndex((word) => !service.includes(word)),
+    ),
+  );
+  const task = unique(keywordsOf(description)).filter((word) => isCommonWord(word) && !own.includes(word));
+  return { service, name: own, task: task.sort() };
 }
 
-export function memoryOf(name: string, description: Field): Memory {
-  const words = (field: Field): string[] => [...reduceKeywords(field, addMemorable, new Set())].sort();
-  return { name: words(name), description: words(description) };
+/** A guess at a tool's name. A wrongly guessed verb becomes a synonym, and any other word a word of the task, or nothing. */
+export function guessName({ name, task }: Clues, noise: number, random: Random): string[] {
+  const guess = name.flatMap((word) => {
+    if (random.fraction() >= noise) return word;
+    const synonyms = SYNONYMS.find((verbs) => verbs.includes(word))?.filter((verb) => verb !== word);
+    const others = synonyms ?? (random.fraction() < noise ? [] : task);
+    return others.length > 0 ? random.pick(others) : [];
+  });
+  return guess.length > 0 ? guess : [name[0] ?? task[0] ?? 'tool'];
 }
 
-/**
- * Makes a function that draws a tool's words one by one, each misremembered with the chance that it is given.
- * @param reusesName Once every word is used, it starts again on the name, and does not turn to vague words.
- */
-export function wordsFrom(memory: Memory, random: Random, reusesName = false): (chanceWrong: number) => string {
-  const unused = { name: memory.name.slice(), description: memory.description.slice() };
-  return (chanceWrong) => {
-    if (reusesName && unused.name.length + unused.description.length === 0) unused.name = [...memory.name];
-    const isWrong = random.fraction() < chanceWrong;
-    const isFromName = (random.fraction() < NAME_SHARE && unused.name.length > 0) || unused.description.length === 0;
-    const own = isFromName ? unused.name : unused.description;
-    return isWrong || own.length === 0 ? random.pick(VAGUE_WORDS) : random.take(own);
-  };
+/** Whether many servers use a word, so that it alone would match many tools. */
+export function isCommonWord(word: string): boolean {
+  return COMMON_WORDS().has(word);
+}
+
+export function isVerb(word: string): boolean {
+  return SYNONYMS.some((verbs) => verbs.includes(word));
 }

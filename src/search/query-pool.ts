@@ -1,50 +1,81 @@
-import { at, cached, lazy } from '../base/collections.js';
+import { mean, range } from 'd3-array';
+import { at, cached, compareText, lazy, remembered } from '../base/collections.js';
 import { mix, mixText, Random } from '../base/random.js';
-import { toolKey } from '../catalog/catalog.js';
+import { type Catalog, toolKey } from '../catalog/catalog.js';
 import type { SizedTool } from '../vendors/sized-tool.js';
-import { type Memory, memoryOf } from './generate-query.js';
+import { type Clues, cluesTo } from './generate-query.js';
 import { createLabelResolver, type LabelledQuery } from './labelled-queries.js';
-import { type Ranker, SearchError } from './ranker.js';
+import { SearchError } from './ranker.js';
 import type { Search } from './search.js';
-import { guarded, matchesOf, queryFor, querySyntaxOf, rankerFor } from './searches.js';
+import { guarded, isUsersOwn, matchesOf, queryFor, querySyntaxOf, rankerFor } from './searches.js';
 
 /** A tool's recall is measured on this many queries, and as many are exported. */
 export const QUERIES_PER_TOOL = 16;
 /** Sessions draw on far more. With few, the luck of one seed's queries would pass for a result, outside its interval. */
-export const QUERIES_DRAWN_FROM = 1024;
+const QUERIES_DRAWN_FROM = 256;
 const MOST_RANKINGS_KEPT = 200_000;
 
-/** Each tool's seeded queries. Each one is searched when first drawn, and remembered as tool ids. */
+/** Servers are searched in the order of their names, so that the order of the user's files decides nothing. */
+const inServerOrder = remembered((tools: readonly SizedTool[]) =>
+  tools.toSorted((a, b) => compareText(a.server, b.server)),
+);
+
+const toolsByKey = remembered(
+  ({ servers }: Catalog) =>
+    new Map(
+      servers.flatMap(({ name, tools }) => tools.map((tool) => [toolKey({ server: name, name: tool.name }), tool])),
+    ),
+);
+
+/**
+ * Each tool's queries, by index: its labelled ones, then generated first tries, then generated retries. Each is
+ * searched when it is first drawn, and its matches are remembered.
+ */
 export class QueryPool {
-  private readonly ranker: () => Ranker;
   private readonly labelled = new Map<number, string[]>();
-  private readonly memories = new Map<number, { memory: Memory; seed: number }>();
+  private readonly clues = new Map<number, { clues: Clues; seed: number }>();
   private readonly rankings = new Map<number, { depth: number; ids: readonly number[] }>();
 
+  /** @param wording Where this catalog has a tool too, queries are made from its wording there. */
   constructor(
     private readonly tools: readonly SizedTool[],
     private readonly search: Search,
     private readonly seed: number,
     private readonly noise: number,
     labelled: readonly LabelledQuery[] = [],
+    private readonly wording?: Catalog,
   ) {
-    this.ranker = lazy(() => rankerFor(tools, search));
     const resolve = lazy(() => createLabelResolver(tools));
-    for (const entry of labelled) {
-      const { expected, server } = entry;
-      for (const { id } of expected.flatMap((label) => resolve()(label, server)))
+    for (const entry of labelled)
+      for (const { id } of entry.expected.flatMap((label) => resolve()(label, entry.server)))
         cached(this.labelled, id, () => []).push(queryFor(search, entry));
-    }
   }
 
-  /** How many tools have labelled queries. */
-  get labelledTools(): number {
-    return this.labelled.size;
+  /** The ids of the tools that have labelled queries. */
+  get labelledTools(): number[] {
+    return [...this.labelled.keys()];
   }
 
-  /** How many queries a tool has: its labelled ones, or else so many generated ones. */
+  /** How many queries measure a tool's recall: its labelled ones, or else some generated ones. */
   sizeFor(tool: number, generated = QUERIES_PER_TOOL): number {
     return this.labelled.get(tool)?.length ?? generated;
+  }
+
+  /** How many queries are exported for a tool. A user's own search is asked no others. */
+  exportedFor(tool: number): number {
+    return this.labelsOf(tool) + QUERIES_PER_TOOL;
+  }
+
+  /**
+   * The index of the query for one attempt, counted from 0. A retry is always another query: the next labelled one
+   * while there are any, and then a generated one.
+   * @param draw A whole number that is the same for every attempt at one need.
+   */
+  indexFor(tool: number, attempt: number, draw: number): number {
+    const labels = this.labelsOf(tool);
+    if (attempt < labels) return (draw + attempt) % labels;
+    if (isUsersOwn(this.search)) return labels + ((draw + attempt) % QUERIES_PER_TOOL);
+    return labels + ((draw + attempt) % QUERIES_DRAWN_FROM) + (attempt > 0 ? QUERIES_DRAWN_FROM : 0);
   }
 
   /** What the tool's query of this index returns. */
@@ -52,13 +83,32 @@ export class QueryPool {
     return matchesOf(this.search, (depth) => this.ranking(tool, index, depth), limit, isUpFront);
   }
 
-  /** The share of a tool's queries that find it. */
+  /** The share of a tool's first tries that find it. */
   recall(tool: number, limit: number, isUpFront: (id: number) => boolean = () => false): number {
-    const queries = this.sizeFor(tool);
-    let found = 0;
-    for (let index = 0; index < queries; index++)
-      found += Number(this.matches(tool, index, limit, isUpFront).includes(tool));
-    return found / queries;
+    return mean(range(this.sizeFor(tool)), (index) =>
+      Number(this.matches(tool, index, limit, isUpFront).includes(tool)),
+    ) as number;
+  }
+
+  query(id: number, index: number): string {
+    const labelled = this.labelled.get(id)?.[index];
+    if (labelled !== undefined) return labelled;
+    const tool = at(this.tools, id);
+    const { clues, seed } = cached(this.clues, id, () => ({
+      clues: cluesTo(tool.server, (this.wording && toolsByKey(this.wording).get(toolKey(tool))) ?? tool.source),
+      seed: mixText(this.seed, toolKey(tool)),
+    }));
+    const own = index - this.labelsOf(id);
+    return querySyntaxOf(this.search).generate(
+      clues,
+      this.noise,
+      new Random(mix(seed, own)),
+      own >= QUERIES_DRAWN_FROM,
+    );
+  }
+
+  private labelsOf(tool: number): number {
+    return this.labelled.get(tool)?.length ?? 0;
   }
 
   private ranking(tool: number, index: number, depth: number): readonly number[] {
@@ -74,23 +124,13 @@ export class QueryPool {
     return known.depth === depth ? known.ids : known.ids.slice(0, depth);
   }
 
-  query(id: number, index: number): string {
-    const labelled = this.labelled.get(id)?.[index];
-    if (labelled !== undefined) return labelled;
-    const tool = at(this.tools, id);
-    const { memory, seed } = cached(this.memories, id, () => ({
-      memory: memoryOf(tool.name, tool.source.description),
-      seed: mixText(this.seed, toolKey(tool)),
-    }));
-    const random = new Random(mix(seed, index));
-    return querySyntaxOf(this.search).generate(memory, this.noise, random);
-  }
-
   private run(id: number, index: number, depth: number): readonly number[] {
-    const [ranker, query] = [this.ranker(), this.query(id, index)];
-    if (!this.labelled.has(id)) return ranker(query, depth);
+    const ordered = inServerOrder(this.tools);
+    const [ranker, query] = [rankerFor(ordered, this.search), this.query(id, index)];
+    const find = (): number[] => ranker(query, depth).map((place) => at(ordered, place).id);
+    if (index >= this.labelsOf(id)) return find();
     try {
-      return guarded(this.search, () => ranker(query, depth));
+      return guarded(this.search, find);
     } catch (error) {
       // The API answers an invalid query with an error, and the model tries again. A timeout is never a miss.
       if (error instanceof SearchError && error.code === 'invalid_tool_input') return [];

@@ -1,12 +1,16 @@
 import type { Random } from '../base/random.js';
-import type { Memory } from './generate-query.js';
+import type { Clues } from './generate-query.js';
 import type { LabelledQuery } from './labelled-queries.js';
 import type { Ranker, Searchable } from './ranker.js';
 
 /** What the queries of a search look like. */
 export interface QuerySyntax {
-  /** The query that a model might write for a tool. Each word is misremembered with the chance `noise`. */
-  generate(memory: Memory, noise: number, random: Random): string;
+  /**
+   * The query that a model might write for a tool.
+   * @param noise The chance that it guesses a word of the tool's name wrongly.
+   * @param isRetry An earlier query did not find the tool.
+   */
+  generate(clues: Clues, noise: number, random: Random, isRetry: boolean): string;
   /** The plainest query for some words. */
   fromWords(words: readonly string[]): string;
   /** A labelled query in this syntax. By default it is taken as it is. */
@@ -27,11 +31,11 @@ export interface Search {
    * search stands in for it wherever a query is in words.
    */
   readonly inWords?: Search;
-  /** It takes exact names, and yet the model is taken to find them with no list. */
-  readonly needsNoList?: boolean;
+  /** The model has no list of names. It first prints a server's tools, as many as one result holds, and picks from those. */
+  readonly printsServer?: boolean;
   /** It can answer only the queries that were exported. */
   readonly hasFixedQueries?: boolean;
-  /** What every result under it assumes. */
+  /** What every verdict under it rests on. */
   readonly note?: string;
   /** Whether it covers the client's built-ins. If not, those are loaded by name. */
   readonly coversBuiltins?: boolean;

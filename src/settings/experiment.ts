@@ -1,6 +1,6 @@
 import { greatest } from 'd3-array';
 import * as z from 'zod/mini';
-import { lazy, tally } from '../base/collections.js';
+import { lazy, tally, unique } from '../base/collections.js';
 import { InputError } from '../base/error.js';
 import { checkNesting, LIMITS } from '../base/limits.js';
 import { checkVersion, typedName, typedObject, validate } from '../base/validate.js';
@@ -11,7 +11,16 @@ import { clientOf, DEFAULT_CLIENT } from '../vendors/clients.js';
 import { parseScript, type Script } from '../workload/script.js';
 import { integer, type Kind, type ReadDocument } from './kinds.js';
 import { checkValueCount, expandList } from './ranges.js';
-import { flagOf, formatSetting, type Options, parseOptions, SETTING_NAMES, SETTINGS, spelt } from './settings.js';
+import {
+  flagOf,
+  formatSetting,
+  type Options,
+  parseOptions,
+  SETTING_NAMES,
+  SETTINGS,
+  spelt,
+  withWarmShare,
+} from './settings.js';
 
 /** What an axis can change: any setting, and which servers there are. */
 export interface CellChange extends Options {
@@ -68,7 +77,10 @@ export interface Experiment {
 /** Axes over the catalog, which are not settings of a single study. */
 export const CATALOG_AXES: Readonly<Record<'serverCount' | 'catalogSize', { kind: Kind<number>; help: string }>> = {
   serverCount: { kind: integer(0, LIMITS.tools), help: 'use only the first N servers' },
-  catalogSize: { kind: integer(0, LIMITS.tools), help: 'sample N tools from the servers, repeating them if need be' },
+  catalogSize: {
+    kind: integer(0, LIMITS.tools),
+    help: 'sample N tools from the servers, and then from the other bundled ones',
+  },
 };
 
 const OWN_KEYS = [
@@ -175,7 +187,7 @@ function settingAxis(name: string, kind: Kind<unknown>, value: unknown, place: s
     name,
     values.map((parsed) => ({
       label: typeof parsed === 'number' ? parsed : formatSetting(parsed) || 'none',
-      change: { [name]: parsed },
+      change: withWarmShare({ [name]: parsed }),
     })),
   );
 }
@@ -201,6 +213,11 @@ function casesAxis(value: unknown, place: string, read?: ReadDocument): Axis {
 /** The axes that take more than one value. */
 export function variedAxes({ axes }: Experiment): Axis[] {
   return axes.filter(({ values }) => values.length > 1);
+}
+
+/** The settings that differ between an experiment's cells. */
+export function variedSettings(experiment: Experiment): string[] {
+  return unique(variedAxes(experiment).flatMap(({ values }) => values.flatMap(({ change }) => Object.keys(change))));
 }
 
 export function isNumeric({ name, values }: Axis): boolean {

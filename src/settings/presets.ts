@@ -1,9 +1,12 @@
 import type { Options } from './settings.js';
 
-export const PRESET_NAMES = ['coding', 'chat'] as const;
+export const PRESET_NAMES = ['coding', 'chat', 'task'] as const;
 export type PresetName = (typeof PRESET_NAMES)[number];
 
-/** What each kind of session changes in the defaults. The defaults are measured on coding; all of chat is assumed. */
+/**
+ * What each kind of session changes in the defaults, which are measured on coding. All of `chat` is assumed. `task` is
+ * one prompt with no person, run right after another; its requests, tools and results are those of Toolathlon's runs.
+ */
 export const PRESETS: Readonly<Record<PresetName, Options>> = {
   coding: {},
   chat: {
@@ -19,5 +22,14 @@ export const PRESETS: Readonly<Record<PresetName, Options>> = {
     serverCallsOnly: true,
     sharedPrefix: true,
     sessionsPerMonth: 100_000,
+  },
+  task: {
+    turns: 1,
+    requestsPerTurn: { median: 17, mean: 21.8, p90: 44 },
+    toolsNeeded: 7.1,
+    growthTokens: { median: 530, mean: 2770, p90: 4740 },
+    serverCallsOnly: true,
+    builtinSearches: 0,
+    warmShare: 1,
   },
 };

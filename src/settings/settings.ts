@@ -6,6 +6,7 @@ import { foldKey, isObject, type JsonObject } from '../base/values.js';
 import type { Catalog } from '../catalog/catalog.js';
 import { DEFAULT_THRESHOLD } from '../policies/policies.js';
 import type { ScenarioSettings } from '../policies/scenario.js';
+import { USUAL_NOISE, VAGUE_NOISE } from '../search/generate-query.js';
 import { encodingOf, TOKENIZERS, tokensIn } from '../tokens/size.js';
 import { API } from '../vendors/anthropic/clients.js';
 import { DEFAULT_MODEL } from '../vendors/anthropic/models.js';
@@ -58,7 +59,7 @@ const PASSED_THROUGH = [
   'needsFrom',
   'standIns',
   'capsNeeds',
-  'usesExportedQueries',
+  'queriesFrom',
   'isSharingAssumed',
 ] as const;
 
@@ -96,8 +97,13 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
   search: setting('Search', search, "select, keyword, bm25 or regex (default: the client's own)"),
   limit: setting('Search', integer(1, 10_000), 'matches per search; 8 on Codex', 5),
   alwaysLoad: setting('Search', names, 'exempt from deferral; repeatable', []),
-  attempts: setting('Search', integer(1, 100), 'searches before a need counts as not found; assumed', 3),
-  noise: setting('Search', decimal(0, 1), 'share of query words misremembered; fitted', 0.55),
+  attempts: setting('Search', integer(1, 100), 'searches before a tool counts as missed; assumed', 5),
+  noise: setting(
+    'Search',
+    decimal(0, 1),
+    `chance of guessing a word of a tool's name wrongly; ${VAGUE_NOISE} is vague`,
+    USUAL_NOISE,
+  ),
   gatewayTokens: setting('Search', tokens, "a gateway's search tool and call tool together; assumed", 400),
   wrapperTokens: setting('Search', tokens, 'output added to each call through a gateway; assumed', 15),
   searchTokens: setting('Search', tokens, 'output tokens of a search call (default: 83, measured)'),
@@ -107,7 +113,12 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
     openName,
     "cache lifetime: off, or one of the model's, such as 5m or 1h (default: the model's shortest)",
   ),
-  warmPrefix: setting('Cache and context', toggle, 'start with the tools and system text cached', false),
+  warmShare: setting(
+    'Cache and context',
+    decimal(0, 1),
+    'share of sessions that start with the tools and system text cached (default: 0.29 at 5m, 0.83 at 1h)',
+  ),
+  warmPrefix: setting('Cache and context', toggle, 'the same as --warm-share 1'),
   sharedPrefix: setting(
     'Cache and context',
     toggle,
@@ -127,7 +138,7 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
   preset: setting(
     'Workload',
     choice(PRESET_NAMES),
-    'the defaults of this group: coding or chat (default: chat on --client api)',
+    'the defaults of this group: coding, chat or task (default: chat on --client api)',
   ),
   turns: setting('Workload', integer(1, LIMITS.turns), 'prompts per session; near the measured mean', 6),
   turnSpread: setting('Workload', decimal(0, 20), 'standard deviation of the turns, as a share of their mean', 0),
@@ -196,13 +207,19 @@ export function spelt<Name extends string>(key: string, known: readonly Name[], 
 /** Checks settings from flags, a file or a caller. Without a `file`, a message names the flag. */
 export function parseOptions(values: JsonObject, file?: string, read?: ReadDocument): Options {
   const given = Object.entries(values).filter(([, value]) => value !== undefined && value !== null);
-  return Object.fromEntries(
+  const options: Options = Object.fromEntries(
     given.map(([key, value]) => {
       if (!file && PASSED_THROUGH.some((name) => name === key)) return [key, value];
       const name = spelt(key, SETTING_NAMES, file ?? 'options');
       return [name, SETTINGS[name].kind.parse(value, file ? `${file}, at ${key}` : flagOf(name), read)];
     }),
   );
+  return withWarmShare(options);
+}
+
+/** Spells `warmPrefix` as a share too, so that either one overrules the other from a weaker source. */
+export function withWarmShare(options: Options): Options {
+  return options.warmPrefix === undefined ? options : { warmShare: Number(options.warmPrefix), ...options };
 }
 
 /** What the user has now comes before the defaults. */
@@ -223,12 +240,23 @@ export function withDefaults(options: Options, catalog?: Catalog): Settings {
   const encoding = encodingOf(options.tokenizer ?? 'claude', modelOf(model).generation);
   const own = { cache, limit, overhead: tokensIn(request?.systemText, encoding), search: request?.search };
   const isSharingAssumed = options.sharedPrefix === undefined;
-  return { ...DEFAULTS, ...PRESETS[preset], ...own, isSharingAssumed, ...options, client, model, preset } as Settings;
+  const usuals = {
+    ...DEFAULTS,
+    ...PRESETS[preset],
+    ...own,
+    isSharingAssumed,
+    // A preset's number of tools must suit any catalog, and gives way to usage rates.
+    ...(options.toolsNeeded === undefined && { capsNeeds: true }),
+    ...(options.usage && { toolsNeeded: undefined }),
+    ...(options.script && !options.sharedPrefix && { warmShare: 0 }),
+  };
+  const given = Object.entries(withWarmShare(options)).filter(([, value]) => value !== undefined);
+  return { ...usuals, ...Object.fromEntries(given), client, model, preset } as Settings;
 }
 
 const defaultsFor = remembered((settings: Settings): Settings => {
-  const { client, model, preset } = settings;
-  return withDefaults({ client, model, preset });
+  const { client, model, preset, script, usage } = settings;
+  return { ...withDefaults({ client, model, preset, script, usage }), usage: undefined };
 });
 
 /** A setting's default, given the others. */

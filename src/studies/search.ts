@@ -87,7 +87,7 @@ export function search(catalog: Catalog, query: string, options: Options = {}): 
 export function seededQueries(catalog: Catalog, options: Options = {}): LabelledQuery[] {
   const { toolset, queries } = buildScenario(catalog, resolveSettings({ ...options, search: BM25 }, catalog));
   return knownTools(toolset).flatMap((tool) =>
-    range(queries.sizeFor(tool.id)).map((index) => ({
+    range(queries.exportedFor(tool.id)).map((index) => ({
       query: queries.query(tool.id, index),
       expected: [toolKey(tool)],
     })),

@@ -2,7 +2,7 @@ import { LIMITS } from '../base/limits.js';
 import type { Catalog } from '../catalog/catalog.js';
 import { Infeasible, type LedgerRow, type Totals } from '../engine/ledger.js';
 import { Session } from '../engine/session.js';
-import { searchSeedsFor } from '../engine/trials.js';
+import { luckOf } from '../engine/trials.js';
 import { LAZY } from '../policies/lazy.js';
 import { type PolicyChoice, parsePolicy, planFor } from '../policies/policies.js';
 import type { Policy } from '../policies/policy.js';
@@ -61,7 +61,7 @@ export function ledgerOf(testbed: Testbed, policy: Policy, trial: number): Ledge
       ...facts,
       infeasible: null,
       totals: new Session(plan).run(timeline, {
-        searchSeed: searchSeedsFor(plan, testbed.seed)(timeline, trial),
+        ...luckOf(testbed.seed, trial),
         observer,
       }),
     };

@@ -41,10 +41,22 @@ export interface Edit {
 
 type NamedTool = { readonly server: string; readonly name: string; readonly sentName: string };
 
+/** A policy that is to be set. */
+export interface PolicyEdit {
+  /** One of the client's `policySettings`. */
+  readonly setting: string;
+  readonly setup: Setup | undefined;
+  /** The servers that it changes. */
+  readonly servers: readonly Server[];
+  /** How tools are then found, and which stay loaded. Undefined where nothing is deferred. */
+  readonly deferral?: { readonly search: string; readonly limit: number; readonly pinned: readonly NamedTool[] };
+}
+
 /** How a user changes a product's setup. What it lacks cannot be changed, and so is never advised. */
 export interface Editor {
-  /** @param setting One of the client's `policySettings`. */
-  policy(setting: string, setup: Setup | undefined, servers: readonly Server[]): Edit;
+  /** The user chooses the search, the limit and the pins together with the policy, in one edit. */
+  readonly choosesSearch?: boolean;
+  policy(change: PolicyEdit): Edit;
   pin(server: Server, isPinned: boolean): Edit;
   pinTools?(tools: readonly NamedTool[], isPinned: boolean): Edit;
   removeServers(servers: readonly Server[], setup: Setup | undefined): Edit;

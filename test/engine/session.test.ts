@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { compare, findModel, priceRequest, ratesOf, simulate } from '../../src/index.js';
-import { CLIENT, call, MODEL, SHOP, sizedCatalog, TOY, turn } from '../support/toy.js';
+import { CLIENT, call, MODEL, SHOP, size, sizedCatalog, TOY, turn } from '../support/toy.js';
 
 const run = (policy, turns, options = {}, catalog = SHOP) =>
   simulate(catalog, { ...TOY, policy, script: { turns }, ...options });
@@ -40,10 +40,9 @@ describe('one task', () => {
   });
 
   test('a loaded tool is charged its size under the cap for loaded descriptions', () => {
-    const size = (cap, tokens) => ({ cap, tokens, spacedTokens: tokens, chars: 4 * tokens, bytes: 4 * tokens });
-    const mcp = { textChars: 900, sizes: [size(100, 50), size(900, 250)] };
+    const sizes = { mcp: { name: size(4), whole: size(250), textChars: 900, cuts: { 100: size(50) } } };
     const client = { ...CLIENT, caps: { description: 100, loadedDescription: 900, instructions: 100 } };
-    const catalog = sizedCatalog({ shop: { buy: 0 } }, { buy: { mcp } });
+    const catalog = sizedCatalog({ shop: { buy: 0 } }, { buy: { sizes } });
     const last = (policy) => run(policy, BUY, { client }, catalog).requests.at(-1).components;
     expect([last('eager').upFront, last('lazy').loaded]).toEqual([50, 250]);
   });
@@ -222,8 +221,7 @@ describe('long sessions', () => {
   });
 
   test('a need that no search finds is still charged', () => {
-    const queries = [{ query: 'nothing here', expected: ['buy'] }];
-    const ledger = run('lazy', BUY, { search: 'bm25', queries });
+    const ledger = run('lazy', BUY, { search: () => [], attempts: 3 });
     expect(column(ledger, 'contextTokens')).toEqual([2200, 2220, 2240, 5260, 5510]);
     expect(ledger.totals).toMatchObject({ searches: 3, misses: 3, unfound: 1 });
   });

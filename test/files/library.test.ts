@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { libraryIndex } from '../../src/files/library.js';
+import { libraryIndex } from '../../src/catalog/bundled.js';
 import { count, loadCatalog } from '../../src/index.js';
 import { expectRefusal, sandbox } from '../support/cli.js';
 

@@ -12,12 +12,13 @@ describe('advise', () => {
     const names = range(size).map((index) => `s${index}`);
     const catalog = sizedCatalog(Object.fromEntries(names.map((name, i) => [name, { t: 150 * 3 ** (i % 5) }])));
     const usage = Object.fromEntries(names.map((name, index) => [name, [0.9, 0.1, 0.6][index % 3]]));
-    const options = { ...TOY, usage, trials: 30, turns: 2 };
+    const options = { ...TOY, usage, trials: 200, turns: 2 };
     const cost = (alwaysLoad) => usd(catalog, { ...options, alwaysLoad, policies: ['lazy'] });
     const all = range(2 ** size).map((bits) => cost(names.filter((_, index) => bits & (1 << index))));
     const advice = advise(catalog, options);
     expect(advice.policy).toBe('lazy');
-    expect(cost(advice.alwaysLoad) / Math.min(...all)).toBeLessThan(1.001);
+    // A pin that gains under 0.2% is left out.
+    expect(cost(advice.alwaysLoad) / Math.min(...all)).toBeLessThan(1 + 0.002 * size);
     expect(Math.max(...all) / Math.min(...all)).toBeGreaterThan(1.02);
   });
 

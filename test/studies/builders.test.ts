@@ -102,26 +102,23 @@ test('a result that goes to a file is remarked on', () => {
   expect([30_000, 300].map((tokens) => notesWith(tokens).includes('saves it to a file'))).toEqual([true, false]);
 });
 
-test('a sweep and compare give one saving where sessions fail, and most failing is never advised', () => {
+test('a sweep and compare give one saving where sessions miss tools, and such a row is not advised', () => {
   const [catalog, options] = [
     loadCatalog(['github-all']),
-    { client: 'api', noise: 0.95, sharedPrefix: false, trials: 100 },
+    { client: 'api', noise: 0.95, attempts: 1, sharedPrefix: false, trials: 100 },
   ];
   const { policies, verdict } = compare(catalog, options);
   const [eager, lazy] = policies;
   const document = { servers: ['all'], ...options };
   const { result } = new Sweep(parseExperiment({ document }), new Map([['all', catalog]])).run(0).rows[1];
-  expect(result.successSaving.amount.mean).toBeCloseTo(
-    eager.usdPerSession - lazy.usdPerSession / (1 - lazy.failedShare),
-    9,
-  );
+  expect(result.saving.amount.mean).toBeCloseTo(eager.usdPerSession - lazy.usdPerSession, 9);
   expect([lazy.failedShare > 0.5, verdict.best]).toEqual([true, 'eager']);
 });
 
 test('the preset shares its prefix as often as sessions come within a lifetime of the cache', () => {
   const workload = { preset: 'chat', turns: 1, requestsPerTurn: 1, toolsNeeded: 0, policies: ['eager'], trials: 4000 };
   const costWith = (options) => compare(SHOP, { ...TOY, ...workload, ...options }).policies[0].usdPerSession;
-  const [cold, shared] = [false, true].map((sharedPrefix) => costWith({ sharedPrefix, sessionsPerMonth: 1 }));
+  const [cold, shared] = [false, true].map((warmPrefix) => costWith({ warmPrefix }));
   const shareAt = (sessionsPerMonth) => (cold - costWith({ sessionsPerMonth })) / (cold - shared);
   // Thirty days are 8,640 times five minutes, so at that volume a Poisson process leaves 1 in e cold.
   expect(shareAt(8640)).toBeCloseTo(1 - 1 / Math.E, 1);
@@ -149,7 +146,7 @@ test("on the API, a request's own model, system prompt, search and policy are wh
 test("an interval covers other seeds' savings where searches fail", () => {
   const catalog = loadCatalog(['context7', 'github']);
   const savingOn = (seed, trials) =>
-    compare(catalog, { client: 'api', noise: 0.7, seed, trials }).policies[1].successSaving.percent;
+    compare(catalog, { client: 'api', noise: 0.7, seed, trials }).policies[1].saving.percent;
   const truth = savingOn(0, 6000).mean;
   const covering = range(1, 21)
     .map((seed) => savingOn(seed, 200))

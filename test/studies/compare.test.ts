@@ -1,8 +1,8 @@
 import { quantile, range } from 'd3-array';
 import { describe, expect, test } from 'vitest';
-import { compare, formatComparison, loadCatalog } from '../../src/index.js';
+import { compare, formatComparison, loadCatalog, parseCatalog } from '../../src/index.js';
 import { sandbox, unwrapped } from '../support/cli.js';
-import { CLIENT, call, SHOP, sizedCatalog, TOY, turn } from '../support/toy.js';
+import { CLIENT, call, estimatedProfile, SHOP, size, sizedCatalog, TOY, turn } from '../support/toy.js';
 
 const FOUR = ['github', 'slack', 'sentry', 'grafana'];
 const rowOf = ({ policies }, name) => policies.find(({ policy }) => policy === name);
@@ -25,8 +25,7 @@ describe('compare', () => {
   });
 
   test("gives both outcomes where the estimate's error straddles a threshold", () => {
-    // Only a version 1 profile is estimated, and this one is 10,000 tokens of it.
-    const catalog = SHOP;
+    const catalog = parseCatalog(estimatedProfile(10_000));
     const near = `auto:${(1.01 * compare(catalog, { trials: 1 }).auto.flipPercent).toFixed(3)}`;
     const result = compare(catalog, { trials: 5, policies: [near, 'auto:10'] });
     expect(result.policies.map((row) => [row.deferred, row.otherOutcome?.deferred])).toEqual([
@@ -46,7 +45,7 @@ describe('compare', () => {
 
   test('tells the saving on servers from the saving on built-ins', () => {
     const [baseline] = CLIENT.baselines;
-    const rare = { name: 'Rare', role: 'deferrable', tokens: 700, spacedTokens: 700, chars: 2800, nameTokens: 1 };
+    const rare = { name: 'Rare', role: 'deferrable', tokens: size(700), nameTokens: size(1) };
     const client = { ...CLIENT, baselines: [{ ...baseline, builtinTools: [...baseline.builtinTools, rare] }] };
     const { savingBySource } = compare(SHOP, { ...TOY, client, cache: 'off', script: { turns: [turn()] } });
     // One request at $10 a million. Deferring at all adds the search tool and a heading; each server tool adds a line.
@@ -54,13 +53,10 @@ describe('compare', () => {
     expect(savingBySource.serversUsd).toBeCloseTo((10_000 - 3 * 5) * 1e-5, 9);
   });
 
-  test.each([
-    // Warm, eager reads its 12,000 tokens at $1, and lazy must write the 6,000 that it loads at $20.
-    ['a warm prefix', [turn([call('mail/send')])]],
-    // At 5 minutes each pause would make eager write its tools again.
-    ['a 1-hour cache', [turn([call('mail/send')]), ...range(6).map(() => turn([], { gapSeconds: 600 }))]],
-  ])("gives the subscribers' verdict with %s", (_, turns) => {
-    const { verdict } = compare(SHOP, { ...TOY, policies: ['eager', 'lazy'], script: { turns } });
+  test("gives the subscribers' verdict with their 1-hour cache", () => {
+    // At 5 minutes each pause would make eager write its tools again. Warm, it reads them, while lazy writes what it loads.
+    const turns = [turn([call('mail/send')]), ...range(6).map(() => turn([], { gapSeconds: 600 }))];
+    const { verdict } = compare(SHOP, { ...TOY, policies: ['eager', 'lazy'], script: { turns }, warmShare: 1 });
     expect([verdict.best, verdict.onSubscription.best]).toEqual(['lazy', 'eager']);
   });
 

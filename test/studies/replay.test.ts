@@ -147,7 +147,7 @@ test('a fitted workload has the model, the typical wait, the cache and its misse
     model: 'claude-opus-5',
     requestSeconds: 5,
     cache: '1h',
-    warmPrefix: true,
+    warmShare: 1,
     missRate: 1 / 4,
   });
 });

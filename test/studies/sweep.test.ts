@@ -4,7 +4,7 @@ import { cellsOf } from '../../src/files/sweep-workers.js';
 import { findBreakEvens, loadCatalog, parseExperiment, Sweep } from '../../src/index.js';
 import { experimentSchema } from '../../src/settings/experiment-schema.js';
 import { expectRefusal, ROOT, sandbox, unwrapped } from '../support/cli.js';
-import { call, sizedCatalog, sizedProfile, TOY, turn } from '../support/toy.js';
+import { call, estimatedProfile, sizedCatalog, TOY, turn } from '../support/toy.js';
 
 const SMALL = 'sweep github slack --turns 1,5 --tools-needed 0..2:2 --policies eager,lazy --trials 20 --out out';
 const snapshotOf = ({ path }, folder) =>
@@ -69,7 +69,7 @@ test('two values of an axis cannot share a name', () => {
 });
 
 test("a chart shows a flip as a step, and says what is near a threshold and each model's assumptions", async () => {
-  const { run, json, read, csv } = sandbox({ 'old.json': sizedProfile({ shop: { buy: 20_000 } }) });
+  const { run, json, read, csv } = sandbox({ 'old.json': estimatedProfile(20_000) });
   const { auto } = await json('compare old.json --trials 1');
   const near = Math.round(auto.tokens * 10.2);
   await run(

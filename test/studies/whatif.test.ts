@@ -38,10 +38,10 @@ describe('whatif', () => {
   });
 
   test('finds the tools that newcomers crowd out', () => {
-    const before = serverOf([tool('send_mail', 'Sends mail.')]);
+    const before = serverOf([tool('send_mail', 'Sends mail.')], { server: 'mail' });
     const rivals = range(9).map((index) => tool(`mail_send_${index}`, 'Sends mail. Send mail.'));
     const after = changeCatalog(before, { add: serverOf(rivals, { server: 'a' }) });
-    expect(whatIf(before, after, { trials: 2 }).findability.harderToFind).toMatchObject([{ tool: 's/send_mail' }]);
+    expect(whatIf(before, after, { trials: 2 }).findability.harderToFind).toMatchObject([{ tool: 'mail/send_mail' }]);
     expect(whatIf(before, after, { trials: 2, alwaysLoad: ['a'] }).findability.harderToFind).toEqual([]);
   });
 
@@ -68,14 +68,14 @@ describe('whatif', () => {
     expect((await sandbox().run('whatif slack --add github --window 40k --trials 2')).code).toBe(1);
   });
 
-  test('prices, and holds to a budget, the sessions that succeed', () => {
+  test('prices, and holds to a budget, the bill, whatever sessions miss', () => {
     const before = serverOf([tool('send_mail', 'Sends a letter.')]);
     const after = changeCatalog(before, { add: serverOf([tool('letter', 'A letter.')], { server: 'a' }) });
     // The added tool takes the one match of the second query, so about half of the sessions then fail.
     const queries = ['mail', 'letter'].map((query) => ({ query, expected: ['send_mail'] }));
     const options = { client: 'api', policies: ['lazy'], queries, attempts: 1, limit: 1, trials: 100 };
     const [change] = whatIf(before, after, options).policies;
-    const usd = change.after.usdPerMonth / (1 - change.after.failedShare) - change.before.usdPerMonth;
+    const usd = change.after.usdPerMonth - change.before.usdPerMonth;
     expect(change.after.failedShare).toBeCloseTo(0.5, 0.5);
     expect(change.addedUsdPerMonth.mean / usd).toBeCloseTo(1, 9);
     expect(whatIf(before, after, { ...options, budget: { usd: 0.9 * usd } }).overBudget).toHaveLength(1);

@@ -1,6 +1,9 @@
 // A provider and a catalog with round figures, so that a ledger can be worked out with a pencil.
 import { parseCatalog } from '../../src/index.js';
 
+/** The same number of tokens under every tokenizer, at four characters each. */
+export const size = (tokens) => ({ new: tokens, old: tokens, o200k: tokens, chars: 4 * tokens });
+
 /** A write costs $12.50 for 5 minutes, or $20 for an hour. */
 export const MODEL = {
   id: 'toy-model',
@@ -13,39 +16,54 @@ export const MODEL = {
 
 /** It sends 2,000 tokens of system text. When deferring it adds a search tool of 100, and a heading of 10. */
 export const CLIENT = {
+  version: 2,
   id: 'toy-client',
   naming: 'mcp',
   searches: ['select', 'keyword'],
   listsNames: true,
   auto: { allowanceTokens: 500, fallbackCharsPerToken: 2.5 },
-  results: { maxChars: 50_000, maxTokens: 25_000, mostLiftedChars: 500_000, keptTokens: 400 },
+  results: { maxChars: 50_000, maxTokens: 25_000, mostLiftedChars: 500_000, keptTokens: size(400) },
   baselines: [
     {
       model: 'toy-model',
-      systemTokens: 2000,
-      firstMessageTokens: { eager: 0, lazy: 10 },
-      builtinTools: [{ name: 'Find', role: 'search', tokens: 100, spacedTokens: 100, chars: 400, nameTokens: 1 }],
+      systemTokens: size(2000),
+      firstMessageTokens: { eager: size(0), lazy: size(10) },
+      builtinTools: [{ name: 'Find', role: 'search', tokens: size(100), nameTokens: size(1) }],
     },
   ],
 };
 
 export const TOY = { client: CLIENT, model: MODEL, tokenizer: 'o200k', searchTokens: 20 };
 
-/** A version 1 profile from `{ server: { tool: tokens } }`. A name is 4 tokens, and so 5 in the list of names. */
-export function sizedProfile(servers, extra = {}) {
+/** A profile from `{ server: { tool: tokens } }`. A name is 4 tokens, and so 5 in the list of names. */
+export function sizedProfile(servers, extra = {}, nameTokens = 4) {
   const toolOf = ([name, tokens]) => {
-    const size = { tokens, spacedTokens: tokens, chars: 4 * tokens, bytes: 4 * tokens };
-    const mcp = { textChars: 0, sizes: [{ cap: 0, ...size }] };
-    return { name, nameTokens: { bare: 1, mcp: 4 }, bare: size, mcp, description: {}, arguments: [], ...extra[name] };
+    const rendered = (named) => ({ name: size(named), whole: size(tokens), textChars: 0 });
+    const parts = { name: size(1), description: size(0), schema: size(tokens) };
+    return {
+      name,
+      parts,
+      sizes: { bare: rendered(1), mcp: rendered(nameTokens) },
+      description: {},
+      arguments: [],
+      ...extra[name],
+    };
   };
   return {
     format: 'toolsim-profile',
+    version: 2,
     servers: Object.entries(servers).map(([name, tools]) => ({
       name,
       hasResources: false,
       tools: Object.entries(tools).map(toolOf),
     })),
   };
+}
+
+/** A profile of one tool whose size is only an estimate. */
+export function estimatedProfile(tokens) {
+  const whole = { ...size(tokens), estimated: ['new', 'old', 'o200k'] };
+  return sizedProfile({ shop: { buy: tokens } }, { buy: { sizes: { mcp: { name: size(4), whole, textChars: 0 } } } });
 }
 
 export const sizedCatalog = (...args) => parseCatalog(sizedProfile(...args));

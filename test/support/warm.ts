@@ -20,7 +20,10 @@ function send(request) {
 /** Runs a command line in this worker's long-lived process, after any that came before it. */
 export function runWarm(request) {
   // A failed test may have left its command running.
-  onTestFailed(() => void child.kill('SIGKILL'));
+  onTestFailed(() => {
+    child?.kill('SIGKILL');
+    child = null;
+  });
   last = last.then(() => send(request));
   return last;
 }

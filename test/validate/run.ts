@@ -1,16 +1,20 @@
 // Checks the simulator against outside data, and prints one table. docs/validation.md has the method.
+
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { quantile } from 'd3-array';
 import { findModel, priceRequest, ratesOf } from '../../src/index.js';
 import { table } from '../../src/report/text/layout.js';
+import { VAGUE_NOISE } from '../../src/search/generate-query.js';
 import { countTokens } from '../../src/tokens/size.js';
 import { checkApiSearches, checkTokenCounts } from './api.js';
 import { checkKeywordSearches, checkPublished, checkSessions } from './claude-code.js';
 import { checkBilledForm, checkCodexSearches, checkCodexSessions } from './codex.js';
 import { DATA, RECORDED, readJson, readLines } from './data.js';
 import { checkHistory } from './history.js';
+import { checkModelSearches } from './model-searches.js';
 import { checkProfiles } from './profiles.js';
+import { checkRealRuns } from './real-runs.js';
 import { generatedRecall, labelledRecall, liveMcpBench } from './retrieval.js';
 import { checkSetup } from './setups.js';
 import { checkTranscripts } from './transcripts.js';
@@ -67,8 +71,24 @@ for (const client of ['api', 'claude-code']) {
   atLeast(`BM25 recall: metatool, ${client}`, labelledRecall('metatool', client), 0.6);
 }
 note("BM25 recall: a model's LiveMCPBench queries", labelledRecall('livemcpbench', 'api', 'agent-queries'));
-between('Generated queries: BM25 recall', generatedRecall(liveMcpBench(), 'bm25'), 0.5, 0.75);
-between('Generated queries: regex recall', generatedRecall(liveMcpBench(), 'regex'), 0.4, 0.6);
+for (const { search, band, ...found } of checkModelSearches()) {
+  const { searches, modelSearches, loaded, modelLoaded, lost } = found;
+  between(
+    `${search}, ${band} tools: searches`,
+    searches,
+    ...[-0.06, 0.06].map((gap) => +(modelSearches + gap).toFixed(2)),
+  );
+  between(`${search}, ${band} tools: loaded ÷ model's`, loaded / modelLoaded, 0.75, 1.25);
+  atMost(`${search}, ${band} tools: needs lost, %`, 100 * lost, 1.5);
+}
+const vague = { noise: VAGUE_NOISE };
+between('Vague queries: first BM25 search', generatedRecall(liveMcpBench(), 'bm25', vague), 0.76, 0.83);
+note('Vague queries: first regex search', generatedRecall(liveMcpBench(), 'regex', vague));
+
+for (const { name, real, simulated } of checkRealRuns()) {
+  const isNear = Math.abs(simulated - real) <= 25 && simulated * real > 0;
+  add(`Real run: ${name}, % saved`, simulated, `${real} ± 25`, isNear, 0);
+}
 
 const profiles = checkProfiles();
 for (const wrong of new Set([...profiles.wrongFromDumps, ...profiles.wrongFromProfiles])) console.error(wrong);

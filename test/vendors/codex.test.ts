@@ -66,7 +66,7 @@ test('a found config selects Codex, and the advice is in its TOML', async () => 
   const { json, run } = sandbox({
     '.codex/config.toml': `model = "gpt-6.2-sol"\n${entry}omit_tools_from = ["deferred"]`,
   });
-  const { policies, current, verdict, model } = await json('compare');
+  const { policies, current, verdict, model } = await json('compare --tools-needed 0');
   expect([model, current.policy, policies.map(({ policy }) => policy)]).toEqual([
     'gpt-6.2-sol',
     'eager',

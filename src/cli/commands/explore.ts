@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { bundledServer } from '../../catalog/bundled.js';
 import { loadCatalog } from '../../files/catalogs.js';
 import { explorerPage } from '../../files/explorer.js';
 import { Inputs } from '../../files/inputs.js';
-import { bundledServer } from '../../files/library.js';
 import { writeOutputs } from '../../files/outputs.js';
 import { paragraph, sections } from '../../report/text/layout.js';
 import { SETTING_NAMES } from '../../settings/settings.js';

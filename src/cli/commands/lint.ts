@@ -16,6 +16,7 @@ export function define(command: Command): void {
   )
     .argument('[CATALOG...]', CATALOG_HELP)
     .option('--against <DUMP>', 'another dump of the same server, to find what breaks the cache')
+    .option('--queries <FILE>', 'labelled queries with which to look for hard-to-find tools')
     .option('--strict', 'exit 1 if there is any finding');
   settingFlags(jsonFlag(withoutFlag(command)), [
     'client',

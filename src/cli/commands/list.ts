@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { sort } from 'd3-array';
 import { asObject, asText } from '../../base/values.js';
+import { libraryIndex } from '../../catalog/bundled.js';
 import { entriesAbout } from '../../catalog/library.js';
 import { Inputs } from '../../files/inputs.js';
-import { libraryIndex } from '../../files/library.js';
 import { bundledExperiments, experimentPath } from '../../files/package.js';
 import { formatListing } from '../../report/text/list.js';
 import { CLIENT_IDS, findClient } from '../../vendors/clients.js';

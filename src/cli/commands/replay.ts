@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { bundledServers } from '../../catalog/bundled.js';
 import { loadCatalog } from '../../files/catalogs.js';
 import { Inputs } from '../../files/inputs.js';
-import { bundledServers } from '../../files/library.js';
 import { checkOutput, writeOutputs } from '../../files/outputs.js';
 import { loadHistory } from '../../files/transcripts.js';
 import { formatWorkload } from '../../files/workloads.js';

@@ -17,9 +17,9 @@ const OUTCOME_COLORS = {
   'cannot run': PALETTE.grey,
 };
 
-export function outcomeOf({ usdPerSuccess }: PolicyResult, saving: Saving | null): MapCell['outcome'] {
+export function outcomeOf({ usdPerSession }: PolicyResult, saving: Saving | null): MapCell['outcome'] {
   if (saving) return saving.isTie ? 'ties' : saving.amount.mean > 0 ? 'saves' : 'loses';
-  return usdPerSuccess === null ? 'cannot run' : 'fits where eager does not';
+  return usdPerSession === null ? 'cannot run' : 'fits where eager does not';
 }
 
 export interface MapCell {

@@ -4,7 +4,7 @@ import { type DERIVED_CHART_NAMES, METRIC_ENTRIES, type Unit } from '../../engin
 import type { Estimate } from '../../engine/statistics.js';
 import { EAGER } from '../../policies/eager.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
-import { type Cell, someFail } from '../../studies/sweep/sweep.js';
+import type { Cell } from '../../studies/sweep/sweep.js';
 import type { Row } from '../csv.js';
 
 export interface MetricStyle {
@@ -45,7 +45,7 @@ const DERIVED: Readonly<Record<(typeof DERIVED_CHART_NAMES)[number], MetricStyle
     isGain: true,
     title: 'Saving against eager',
     label: "Share of eager's cost saved",
-    of: (result) => result.successSaving?.percent,
+    of: (result) => result.saving?.percent,
   },
   tokensSaved: {
     ...UNIT_STYLES.percent,
@@ -61,13 +61,13 @@ const DERIVED: Readonly<Record<(typeof DERIVED_CHART_NAMES)[number], MetricStyle
     isGain: true,
     title: 'Saving in dollars',
     label: 'US dollars saved per session',
-    of: (result) => result.successSaving?.amount,
+    of: (result) => result.saving?.amount,
   },
   usdPerSuccess: {
     ...UNIT_STYLES.usd,
     isSaving: false,
-    title: 'Cost of a session that succeeds',
-    label: 'US dollars per successful session',
+    title: 'Cost for each session that misses no tool',
+    label: 'US dollars per session that misses no tool',
     of: (result) => plain(result.usdPerSuccess),
   },
   recall: {
@@ -109,19 +109,15 @@ export function metricStyle(name: string): MetricStyle {
 /** The metrics of a sweep's chart, from the names that it asks for. */
 export function metricsFor(names: readonly string[], cells: readonly Cell[]): MetricStyle[] {
   const metrics = names.map(metricStyle);
-  const [usd, usdPerSuccess] = [metricStyle('usd'), metricStyle('usdPerSuccess')];
   const hasSaving = cells.some(({ rows }) => rows.some(({ result }) => result.kind !== EAGER.kind && result.saving));
-  if (!hasSaving) return unique(metrics.map((metric) => (metric.isGain ? usd : metric)));
-  // A saving is on sessions that succeed, so the dollars beside it must be too.
-  const isOnSuccess = someFail(cells) && metrics.some(({ isGain }) => isGain);
-  return unique(metrics.map((metric) => (isOnSuccess && metric === usd ? usdPerSuccess : metric)));
+  return unique(metrics.map((metric) => (metric.isGain && !hasSaving ? metricStyle('usd') : metric)));
 }
 
 /** A policy's figure, or why it has none. */
 export function figureOf(metric: MetricStyle, result: PolicyResult): Estimate | string {
   if (result.infeasible !== null) return metric.of(result) ?? 'does not fit';
   return (
-    metric.of(result) ?? (result.failedShare === 1 ? 'never succeeds' : result.saving ? 'none' : 'eager does not fit')
+    metric.of(result) ?? (result.failedShare === 1 ? 'always misses' : result.saving ? 'none' : 'eager does not fit')
   );
 }
 

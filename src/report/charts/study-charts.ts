@@ -44,24 +44,22 @@ export function comparisonChart(comparison: Comparison, canvas: Canvas = LIGHT):
   if (comparison.sensitivity) return sensitivityChart(comparison, comparison.sensitivity, canvas);
   const rows = labelledRows(comparison);
   const fails = rows.some(({ result }) => result.failedShare);
-  const metrics = ['firstRequest', ...(fails ? ['usdPerSuccess', 'failedShare'] : ['usd', 'usdSaved'])].map(
-    metricStyle,
-  );
+  const metrics = ['firstRequest', 'usd', 'usdSaved', ...(fails ? ['failedShare'] : [])].map(metricStyle);
   const bars = rows.map(({ label, result }) => ({
     label,
     color: policyStyle(result).color,
     values: metrics.map((metric) => figureOf(metric, result)),
   }));
   const best = rows.find(({ result }) => result.isBest);
-  const eager = rows.find(({ result }) => result.kind === EAGER.kind && !result.isBest)?.result.usdPerSuccess;
+  const eager = rows.find(({ result }) => result.kind === EAGER.kind && !result.isBest)?.result.usdPerSession;
   const title = best
-    ? `${upperFirst(best.label)} is best, at ${formatUsd(best.result.usdPerSuccess ?? 0)} a ${fails ? 'successful ' : ''}session${eager ? `, against ${formatUsd(eager)} for eager` : ''}`
+    ? `${upperFirst(best.label)} is best, at ${formatUsd(best.result.usdPerSession ?? 0)} a session${eager ? `, against ${formatUsd(eager)} for eager` : ''}`
     : 'No policy can run these sessions';
   const notes = rows.flatMap(({ label, result }) => [
     ...(result.hypothetical ? [`${label} is hypothetical for this client.`] : []),
     ...(result.otherOutcome ? [`${label} is too close to its threshold to call.`] : []),
   ]);
-  const drawn = `A session under each way of loading tools${fails ? '' : ', with 95% intervals'}`;
+  const drawn = `A session under each way of loading tools, with 95% intervals`;
   return drawBars(captionOf(title, drawn, comparison, notes), [{ heading: '', bars }], metrics, canvas);
 }
 
@@ -110,7 +108,7 @@ function sensitivityChart(comparison: Comparison, sensitivity: Sensitivity, canv
     ],
   };
   const title = `As each assumption swings, lazy saves from ${savingSpan(sensitivity)}`;
-  const drawn = 'The saving against eager on a successful session, with each assumption at its two ends';
+  const drawn = 'The saving against eager, with each assumption at its two ends';
   return frame(captionOf(title, drawn, comparison), { panels: [{ options }], columns: 1 }, canvas);
 }
 

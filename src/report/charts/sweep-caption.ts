@@ -1,5 +1,7 @@
 import { at, unique } from '../../base/collections.js';
 import { formatShort, listAll, listSome, plural } from '../../base/format.js';
+import { variedSettings } from '../../settings/experiment.js';
+import { changedSettings } from '../../studies/shared/assumptions.js';
 import { type Cell, describeFailures, type Sweep, seriesWhere } from '../../studies/sweep/sweep.js';
 import type { Caption } from './frame.js';
 import { describeUnknown, footerOf } from './study-charts.js';
@@ -39,6 +41,15 @@ export function sweepCaption(sweep: Sweep, cells: readonly Cell[], drawn: string
       ...constant('window', (tokens) => `${formatShort(Number(tokens))} window`),
       ...constant('cache', (cache) => `cache ${cache}`),
       ...constant('turns', (turns) => plural(Number(turns), 'turn')),
+      ...changedSettings(settings, [
+        'client',
+        'model',
+        'window',
+        'cache',
+        'turns',
+        'warmPrefix',
+        ...variedSettings(sweep.experiment),
+      ]),
     ]),
   };
 }

@@ -204,7 +204,7 @@ class Painter {
     ).flatMap(([, row]) =>
       spread(row, MOST.mapSide).map((cell): MapCell => {
         const result = resultOf(cell, policy) as PolicyResult;
-        const outcome = outcomeOf(result, at(metrics, 0) === 'tokensSaved' ? result.tokenSaving : result.successSaving);
+        const outcome = outcomeOf(result, at(metrics, 0) === 'tokensSaved' ? result.tokenSaving : result.saving);
         return { x: Number(cell.labels[x]), y: Number(cell.labels[y]), value: metric.of(result)?.mean, outcome };
       }),
     );

@@ -4,12 +4,14 @@ import type { Advice } from '../../studies/advise/advise.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
 import { formatAnswer, type Maybe, type Style, subjectOf } from './answer.js';
 import {
+  describeFlips,
   describeSubscriber,
   describeUnmodelled,
-  FAILURE_WORDS,
   formatMonthly,
   formatMonthlyRange,
   formatSeconds,
+  formatShare,
+  MISS_WORDS,
   orBlank,
 } from './figures.js';
 import type { Table } from './layout.js';
@@ -41,9 +43,9 @@ function describeGain({ saving, billSaving, savingRange, sessionsPerMonth, round
     : change;
 }
 
-/** Under a tie, changes are still shown if they surely gain something. */
-function isWorthShowing({ decision, saving }: Advice): boolean {
-  return decision === 'change' || (decision === 'tie' && (saving?.amount.low ?? 0) > 0);
+/** A tie is a sure gain, but a small one. */
+function isWorthShowing({ decision }: Advice): boolean {
+  return decision === 'change' || decision === 'tie';
 }
 
 function headline(advice: Advice): string {
@@ -52,8 +54,8 @@ function headline(advice: Advice): string {
   const now = describeCurrent(advice);
   const count = changes.length === 1 ? 'this change' : `these ${changes.length} changes`;
   if (!isWorthShowing(advice))
-    return `Keep what you have: ${now}, at ${orBlank(current.result.successUsdPerMonth, formatMonthly)} a month. No change that toolsim tried is clearly cheaper.`;
-  if (!current.fits || !saving) return `What you have, ${now}, does not fit or mostly fails. Make ${count}.`;
+    return `Keep what you have: ${now}, at ${orBlank(current.result.usdPerMonth, formatMonthly)} a month. No change that toolsim tried is clearly cheaper.`;
+  if (!current.fits || !saving) return `What you have, ${now}, does not fit or misses tools too often. Make ${count}.`;
   const together = `${changes.length === 1 ? 'It would' : 'Simulated together, they'} ${describeGain(advice)}.`;
   const cliff = current.isNearCliff
     ? ` A small change in your tools would flip ${current.policy}, so change the policy first.`
@@ -72,7 +74,7 @@ function resultTable(heading: readonly string[], rows: readonly (readonly [strin
       'Per\nsession',
       'Per\nmonth',
       'Wait per\nsession',
-      ...(fails ? ['Failed'] : []),
+      ...(fails ? ['Miss\na tool'] : []),
     ],
     textColumns: heading.length,
     elasticColumn: 1,
@@ -80,21 +82,21 @@ function resultTable(heading: readonly string[], rows: readonly (readonly [strin
       ...labels,
       formatCount(result.firstRequestTokens),
       orBlank(result.usdPerSession, formatUsd),
-      orBlank(result.successUsdPerMonth, formatMonthly),
+      orBlank(result.usdPerMonth, formatMonthly),
       orBlank(result.waitSeconds, formatSeconds),
-      ...(fails ? [orBlank(result.failedShare, (share) => formatPercent(100 * share, 0))] : []),
+      ...(fails ? [orBlank(result.failedShare, formatShare)] : []),
     ]),
   };
 }
 
 function remarksOn(advice: Advice): Maybe<string>[] {
-  const { absentServers, singleProjectServers, changes, isUsageAssumed, pinCurve, current } = advice;
+  const { absentServers, singleProjectServers, changes, isUsageAssumed, current } = advice;
   const isAdvised = isWorthShowing(advice) && changes.some(({ kind }) => kind === 'remove-servers');
   const unused = isAdvised ? [] : advice.unusedServers.filter((name) => !absentServers.includes(name));
   return [
     isUsageAssumed &&
       advice.toolCount > 0 &&
-      `Which tools you use is assumed${pinCurve.length > 0 ? ', with the first in each server the most used, so read any pins as your own most used tools' : ''}. Give --usage or --transcripts for advice on pins and unused servers.`,
+      'Which tools you use is assumed. Give --usage or --transcripts for advice on pins and unused servers.',
     advice.historyVersion !== null &&
       isWorthShowing(advice) &&
       changes.some(({ kind }) => kind === 'deny-builtins') &&
@@ -123,7 +125,11 @@ export function formatAdvice(advice: Advice, style: Style = {}): string {
         ...subjectOf(advice),
         ...(historySessions === null ? [] : [`Workload and usage from ${plural(historySessions, 'past session')}`]),
       ],
-      headline: [describeUnmodelled(advice) || headline(advice), describeSubscriber(advice)],
+      headline: [
+        describeUnmodelled(advice) || headline(advice),
+        shown.length > 0 && describeFlips(advice.flips, () => 'what you have'),
+        describeSubscriber(advice),
+      ],
       edits: shown.map((change, index) => ({
         ...change,
         lead: `${index + 1}. ${change.summary}${describeWorth(change.usdPerMonth)}.`,
@@ -146,7 +152,7 @@ export function formatAdvice(advice: Advice, style: Style = {}): string {
       ],
       legend:
         [current.result, advised, ...pinCurve.map(({ result }) => result)].some((result) => result?.failedShare) &&
-        FAILURE_WORDS,
+        MISS_WORDS,
       remarks: remarksOn(advice),
       result: advice,
     },

@@ -90,7 +90,7 @@ function describeAlike({ alike, policies }: Comparison): string[] {
 
 function describeSubscription({ best, onSubscription }: Verdict): string | undefined {
   if (!onSubscription) return undefined;
-  const where = 'With a 1-hour cache and a warm prefix, as subscribers run,';
+  const where = 'With the 1-hour cache that subscribers get,';
   if (!onSubscription.tied.includes(best)) return `${where} the verdict changes: ${onSubscription.best} is cheapest.`;
   return `${where} ${best !== 'eager' && onSubscription.tied.includes('eager') ? `${best} ties with eager` : 'the verdict holds'}.`;
 }

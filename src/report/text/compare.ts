@@ -4,18 +4,22 @@ import { formatCount, formatPercent, formatShort, formatUsd, listSome, signed } 
 import { EAGER } from '../../policies/eager.js';
 import type { CompareRow, Comparison } from '../../studies/compare/compare.js';
 import { rowsOf } from '../../studies/compare/compare.js';
+import type { Flip } from '../../studies/shared/guesses.js';
+import { MOST_MISSING_SHARE } from '../../studies/shared/ranking.js';
 import { type Answer, formatAnswer, isThere, type Maybe, type Style, subjectOf } from './answer.js';
 import { labelledRows, remarksOn } from './compare-remarks.js';
 import {
+  describeFlips,
   describePolicies,
   describeSaving,
   describeSubscriber,
   describeUnmodelled,
-  FAILURE_WORDS,
   formatMonthly,
   formatMonthlyRange,
   formatSaving,
   formatSeconds,
+  formatShare,
+  MISS_WORDS,
   orBlank,
   POLICY_WORDS,
 } from './figures.js';
@@ -34,20 +38,21 @@ export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}
     rows.some(({ isCurrent }) => isCurrent) && `* is what you have now: ${current.reason}.`,
     describePolicies(rows),
     'Added wait is per session, against eager.',
-    fails && FAILURE_WORDS,
+    fails && MISS_WORDS,
   ];
   return {
     title: 'What these tools cost',
     subject: subjectOf(comparison),
     headline: [
       describeUnmodelled(comparison) || verdictText(comparison),
+      describeDoubts(comparison),
       describeRange(comparison),
       comparison.sensitivity && describeSensitivity(comparison.sensitivity),
       describeSubscriber(comparison),
     ],
     edits:
-      verdict?.edit && verdict.best !== current.policy && !current.forced
-        ? [{ ...verdict.edit, lead: verdict.edit.file === null ? 'Set this in your requests:' : undefined }]
+      verdict?.edit && !rows.some((row) => row.isBest && row.isCurrent) && !current.forced
+        ? [{ ...verdict.edit, lead: verdict.edit.file === null ? 'Merge this into your requests:' : undefined }]
         : [],
     tables: [comparisonTable(comparison, verbose), comparison.sensitivity && sensitivityTable(comparison.sensitivity)],
     legend: legend.filter(isThere).join(' '),
@@ -59,7 +64,7 @@ export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}
 function comparisonTable(comparison: Comparison, isWhole = false): Table {
   const rows = rowsOf(comparison);
   const labels = labelledRows(comparison).map(({ label, result }) => label + (result.isCurrent ? '*' : ''));
-  const now = rows.find(({ isCurrent }) => isCurrent)?.successUsdPerMonth ?? null;
+  const now = rows.find(({ isCurrent }) => isCurrent)?.usdPerMonth ?? null;
   const fails = rows.some(({ failedShare }) => failedShare);
   const compacts = rows.some(({ compactions }) => (compactions ?? 0) >= 0.05);
   const columns: Maybe<[string, (row: CompareRow, index: number) => string]>[] = [
@@ -67,20 +72,18 @@ function comparisonTable(comparison: Comparison, isWhole = false): Table {
     ['Defers', (row) => (row.deferred ? 'yes' : 'no') + (row.otherOutcome ? '?' : '')],
     ['First\nrequest', (row) => formatCount(row.firstRequestTokens)],
     ['Per\nsession', (row) => (row.infeasible === null ? formatUsd(row.usdPerSession) : 'infeasible')],
-    fails && ['Failed', (row) => orBlank(row.failedShare, (share) => formatPercent(100 * share, 0))],
-    fails && ['Per\nsuccess', (row) => orBlank(row.usdPerSuccess, formatUsd)],
     [
       'Per\nmonth',
       (row, index) =>
         comparison.range?.usdPerMonth[index]
           ? formatMonthlyRange(comparison.range.usdPerMonth[index])
-          : orBlank(row.successUsdPerMonth, formatMonthly),
+          : orBlank(row.usdPerMonth, formatMonthly),
     ],
-    now !== null &&
-      !fails && [
-        'Against\nnow',
-        (row) => (row.isCurrent ? BLANK : orBlank(row.successUsdPerMonth, (usd) => signed(usd - now, formatMonthly))),
-      ],
+    fails && ['Miss\na tool', (row) => orBlank(row.failedShare, formatShare)],
+    now !== null && [
+      'Against\nnow',
+      (row) => (row.isCurrent ? BLANK : orBlank(row.usdPerMonth, (usd) => signed(usd - now, formatMonthly))),
+    ],
     [
       'Added\nwait',
       (row) =>
@@ -96,7 +99,7 @@ function comparisonTable(comparison: Comparison, isWhole = false): Table {
           : BLANK,
     ],
     isWhole && ['Session\ntokens', (row) => orBlank(row.sessionInputTokens, formatShort)],
-    isWhole && ['Saving\nvs eager', (row) => (row.kind === EAGER.kind ? BLANK : formatSaving(row.successSaving))],
+    isWhole && ['Saving\nvs eager', (row) => (row.kind === EAGER.kind ? BLANK : formatSaving(row.saving))],
   ];
   const shown = columns.filter(isThere);
   return {
@@ -110,16 +113,13 @@ function comparisonTable(comparison: Comparison, isWhole = false): Table {
 function verdictText(comparison: Comparison): string {
   const { verdict, current, sessionsPerMonth, range } = comparison;
   const rows = rowsOf(comparison);
-  if (!verdict)
-    return rows.some(({ infeasible }) => infeasible === null)
-      ? 'Most sessions fail under these policies: the search does not find every tool that they need. Try another search, or eager.'
-      : 'No policy fits this window. Remove servers or pins, or use a larger window.';
+  if (!verdict) return 'No policy fits this window. Remove servers or pins, or use a larger window.';
   const best = rows.find(({ isBest }) => isBest) as CompareRow;
   const now = rows.find(({ isCurrent }) => isCurrent);
   const name =
     best.policy + (comparison.otherSearches.length > 0 && best.deferred ? ` with ${best.search} search` : '');
   const bounds = range?.usdPerMonth[rows.indexOf(best)];
-  const cost = `${bounds ? formatMonthlyRange(bounds) : `about ${formatMonthly(best.successUsdPerMonth as number)}`} a month`;
+  const cost = `${bounds ? formatMonthlyRange(bounds) : `about ${formatMonthly(best.usdPerMonth as number)}`} a month`;
   const what =
     best.thresholdPercent === null && POLICY_WORDS[best.kind] ? `${name}, which ${POLICY_WORDS[best.kind]}` : name;
 
@@ -127,10 +127,9 @@ function verdictText(comparison: Comparison): string {
   if (!now) return `Of these, ${name} is the cheapest, at ${cost}${describeLoss(best)}.`;
   const saving = verdict.overCurrent;
   const blocked = current.forced ? ` But first remove what prevents it: ${current.reason}.` : '';
-  if (!saving)
-    return `Switch to ${what}: ${now.policy} ${now.infeasible ? 'does not fit' : 'never succeeds'}. It costs ${cost}.${blocked}`;
-  if ((now.failedShare ?? 0) > 0.5)
-    return `Switch to ${what}: most sessions fail under ${now.policy}. It costs ${cost}.${blocked}`;
+  if (!saving) return `Switch to ${what}: ${now.policy} does not fit. It costs ${cost}.${blocked}`;
+  if ((now.failedShare ?? 0) > MOST_MISSING_SHARE)
+    return `Switch to ${what}: ${formatShare(now.failedShare ?? 0)} of sessions miss a tool under ${now.policy}. It costs ${cost}.${blocked}`;
   if (saving.isTie)
     return `Switch to ${what}. It costs the same as ${now.policy}, ${cost}, but a small change in your tools would flip ${now.policy}.`;
   const wait = (best.waitSeconds as number) - (now.waitSeconds as number);
@@ -139,9 +138,7 @@ function verdictText(comparison: Comparison): string {
   const saved = range?.savedUsdPerMonth
     ? `${formatMonthlyRange(range.savedUsdPerMonth)} a month`
     : describeSaving(saving, sessionsPerMonth);
-  const failing = best.failedShare
-    ? ` That allows for the ${formatPercent(100 * best.failedShare, 0)} of sessions that fail to find a tool; toolsim advise looks for pins that make them fewer.`
-    : '';
+  const failing = best.failedShare ? ` ${formatShare(best.failedShare)} of sessions then miss a tool.` : '';
   return `Switch from ${now.policy} to ${what}. That saves ${saved}.${failing}${waiting}${blocked}`;
 }
 
@@ -154,13 +151,22 @@ function describeLoss({ saving }: CompareRow): string {
 
 function describeRivals(rows: readonly CompareRow[], best: CompareRow): string {
   const plain = rows.filter((row) => row.deferred !== best.deferred && row.thresholdPercent === null);
-  const rival = least(plain, (row) => row.usdPerSuccess ?? Number.MAX_VALUE);
+  const rival = least(plain, (row) => row.usdPerSession ?? Number.MAX_VALUE);
   if (!rival) return `no other policy here is cheaper${describeLoss(best)}`;
   if (rival.infeasible) return `${rival.policy} does not fit`;
   if (rival.isTied) return `${rival.policy} ties with it`;
-  if (rival.failedShare)
-    return `${formatPercent(100 * rival.failedShare, 0)} of sessions would fail under ${rival.policy}`;
-  return `${rival.policy} would cost ${formatPercent((100 * (rival.usdPerSuccess as number)) / (best.usdPerSuccess as number) - 100, 0)} more`;
+  if ((rival.failedShare ?? 0) > MOST_MISSING_SHARE)
+    return `${formatShare(rival.failedShare ?? 0)} of sessions would miss a tool under ${rival.policy}`;
+  return `${rival.policy} would cost ${formatPercent((100 * (rival.usdPerSession as number)) / (best.usdPerSession as number) - 100, 0)} more`;
+}
+
+/** What the verdict rests on that a user should hear with it. */
+function describeDoubts(comparison: Comparison): string | false {
+  const { verdict, otherSearches, setup } = comparison;
+  if (!verdict || setup?.isModelled === false) return false;
+  const nameOf = ({ best, search }: Flip): string =>
+    otherSearches.length > 0 && best !== EAGER.name ? `${best} with ${search} search` : best;
+  return [describeFlips(verdict.flips, nameOf), verdict.restsOn].filter(isThere).join(' ');
 }
 
 function describeRange({ range, unknownServers, setup }: Comparison): string | false {

@@ -1,7 +1,9 @@
+import { groups } from 'd3-array';
 import { unique } from '../../base/collections.js';
 import { formatCount, formatPercent, formatShort, formatUsd, listAll } from '../../base/format.js';
 import type { Saving } from '../../engine/statistics.js';
 import type { Bounds, ResultContext } from '../../studies/shared/context.js';
+import type { Flip } from '../../studies/shared/guesses.js';
 import type { PolicyIdentity } from '../../studies/shared/policy-result.js';
 import { BLANK } from './layout.js';
 
@@ -77,8 +79,26 @@ export function describeUnmodelled({ setup }: Pick<ResultContext, 'setup'>): str
   );
 }
 
-export const FAILURE_WORDS =
-  'A session fails if a tool that it needs is never found. Eager is assumed never to fail. Monthly costs and savings are for sessions that succeed, which also pay for those that fail.';
+export const MISS_WORDS = `A session misses a tool if no search finds one that it needs. Its searches and its work are still in the bill.`;
+
+/** A small share must not look like none. */
+export function formatShare(share: number): string {
+  return share > 0 && share < 0.005 ? '<1%' : formatPercent(100 * share, 0);
+}
+
+/** One sentence on the other assumptions under which another row wins, and how to find out. */
+export function describeFlips(
+  flips: readonly Flip[],
+  nameOf: (flip: Flip) => string = ({ best }) => best,
+): string | false {
+  const condition = ({ setting, value }: Flip): string =>
+    setting === 'noise' ? "the model's searches are vague" : `every session starts ${value ? 'warm' : 'cold'}`;
+  const cases = groups(flips, nameOf).map(([name, own]) => `${name} wins if ${own.map(condition).join(' or if ')}`);
+  const checks = unique(
+    flips.map(({ setting }) => (setting === 'noise' ? 'your own --queries' : 'replay --save-workload')),
+  );
+  return flips.length > 0 && `This rests on a guess: ${cases.join(', and ')} (check with ${listAll(checks)}).`;
+}
 
 /** The N at which `auto:N` flips, rounded down so that the N shown still defers. */
 export function formatFlip(percent: number): string {

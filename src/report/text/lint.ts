@@ -15,7 +15,9 @@ export function formatLint({ findings, servers, notes, client }: Lint): string {
       const isNewFix = !shownFixes.has(fix);
       shownFixes.add(fix);
       return [
-        paragraph(`${server}${tool === null ? '' : `/${tool}`}: ${rule}, ${plural(tokens, 'token')}`),
+        paragraph(
+          `${server}${tool === null ? '' : `/${tool}`}: ${rule}${tokens > 0 ? `, ${plural(tokens, 'token')}` : ''}`,
+        ),
         paragraph(message, '  '),
         ...(isNewFix ? [paragraph(`Fix: ${fix}`, '  ')] : []),
       ].join('\n');

@@ -1,9 +1,11 @@
 import { unique } from '../../base/collections.js';
 import { formatCount, formatPercent, formatShort, formatUsd, plural, wordsOf } from '../../base/format.js';
+import { EAGER } from '../../policies/eager.js';
 import { type Experiment, variedAxes } from '../../settings/experiment.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
 import type { BreakEven } from '../../studies/sweep/break-even.js';
-import { type Cell, type Labels, someFail } from '../../studies/sweep/sweep.js';
+import type { Cell, Labels } from '../../studies/sweep/sweep.js';
+import { formatShare } from './figures.js';
 import { bullets, paragraph, sections, table } from './layout.js';
 
 const MOST_CELLS_SHOWN = 24;
@@ -37,16 +39,11 @@ export interface SweepSummary {
   readonly files: readonly string[];
 }
 
-function describeResult({
-  usdPerSuccess,
-  infeasible,
-  successSaving: saving,
-  policy,
-  isNearThreshold,
-}: PolicyResult): string {
-  if (usdPerSuccess === null) return infeasible ? 'infeasible' : 'all fail';
-  const saved = saving && policy !== 'eager' ? ` ${formatPercent(saving.percent.mean, 0).padStart(4)}` : '';
-  return (isNearThreshold ? '?' : '') + formatUsd(usdPerSuccess) + saved;
+function describeResult({ usdPerSession, saving, kind, isNearThreshold, failedShare }: PolicyResult): string {
+  if (usdPerSession === null) return 'infeasible';
+  const saved = saving && kind !== EAGER.kind ? ` ${formatPercent(saving.percent.mean, 0).padStart(4)}` : '';
+  const missing = failedShare ? ` (${formatShare(failedShare)} miss)` : '';
+  return (isNearThreshold ? '?' : '') + formatUsd(usdPerSession) + saved + missing;
 }
 
 function cellTable(experiment: Experiment, cells: readonly Cell[]): string {
@@ -77,7 +74,7 @@ export function formatSweep({ experiment, cells, breakEvens, notes, folder, file
   return sections(
     experiment.title && paragraph(experiment.title),
     cells.length <= MOST_CELLS_SHOWN &&
-      `Dollars per ${someFail(cells) ? 'successful ' : ''}session, and the saving against eager:\n${cellTable(experiment, cells)}`,
+      `Dollars per session, and the saving against eager:\n${cellTable(experiment, cells)}`,
     points && `Break-even points:\n${points}`,
     bullets(notes),
     paragraph(`Wrote ${plural(cells.length, 'cell')} to ${folder}: ${files.join(', ')}.`),

@@ -8,9 +8,10 @@ import {
   describePolicies,
   describeSubscriber,
   describeUnmodelled,
-  FAILURE_WORDS,
   formatMonthly,
   formatMonthlyRange,
+  formatShare,
+  MISS_WORDS,
   orBlank,
 } from './figures.js';
 import type { Table } from './layout.js';
@@ -24,7 +25,7 @@ function describeEffect({ before, after, addedUsdPerMonth: added, addedUsdRange:
       : `${tokens > 0 ? 'adds' : 'takes'} ${plural(Math.abs(tokens), 'token')} ${tokens > 0 ? 'to' : 'off'} the first request`;
   if (after.infeasible !== null) return `${size}, and then ${after.infeasible}`;
   if (before.infeasible !== null) return `${size}, and then it fits the window`;
-  if (!added) return `${size}, and no session succeeds ${after.usdPerSuccess === null ? 'after' : 'before'} it`;
+  if (!added) return size;
   const { low, high } = range ?? { low: added.mean, high: added.mean };
   if (low < 0 && high > 0)
     return `${size}, and ranges from saving ${formatMonthly(-low)} to costing ${formatMonthly(high)} a month`;
@@ -88,7 +89,7 @@ function changeTable({ policies, incomplete }: WhatIf): Table {
         policy,
         unique([before, after].map(({ deferred }) => (deferred ? 'yes' : 'no'))).join(' → '),
         ...sides(before.firstRequestTokens, after.firstRequestTokens, formatCount),
-        ...sides(before.successUsdPerMonth, after.successUsdPerMonth, formatMonthly),
+        ...sides(before.usdPerMonth, after.usdPerMonth, formatMonthly),
       ];
     }),
   };
@@ -110,11 +111,9 @@ function remarksOn({ policies, flipPercent, findability, notes, incomplete }: Wh
   );
   const counted = `Deferrable tools are ${formatPercent(flipPercent.before)} of the window before, and ${formatPercent(flipPercent.after)} after.`;
   const failing = policies.flatMap(({ policy, before, after }) => {
-    const [was, is] = [before, after].map(({ failedShare }) =>
-      orBlank(failedShare, (share) => formatPercent(100 * share, 0)),
-    );
+    const [was, is] = [before, after].map(({ failedShare }) => orBlank(failedShare, formatShare));
     return before.failedShare || after.failedShare
-      ? `Under ${policy}, ${was} of sessions fail to find a tool before, and ${is} after.`
+      ? `Under ${policy}, ${was} of sessions miss a tool before, and ${is} after.`
       : [];
   });
   const isHarder = findability !== null && findability.harderToFind.length > 0;
@@ -147,7 +146,7 @@ export function formatWhatIf(result: WhatIf, style: Style = {}): string {
         describeSubscriber(result),
       ],
       tables: [changeTable(result)],
-      legend: [describePolicies(policies.map(({ after }) => after)), fails && FAILURE_WORDS].filter(isThere).join(' '),
+      legend: [describePolicies(policies.map(({ after }) => after)), fails && MISS_WORDS].filter(isThere).join(' '),
       remarks: remarksOn(result),
       result,
     },

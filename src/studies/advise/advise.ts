@@ -1,11 +1,11 @@
 import { range } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
 import { formatCount, formatUsd, listSome } from '../../base/format.js';
-import { mix } from '../../base/random.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { resolveReference } from '../../catalog/references.js';
 import type { Saving } from '../../engine/statistics.js';
 import type { Outcome } from '../../engine/trials.js';
+import { isFeasible } from '../../engine/trials.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
 import { parsePolicy } from '../../policies/policies.js';
@@ -17,14 +17,22 @@ import { modelOf } from '../../vendors/models.js';
 import { type Habits, habitsIn } from '../replay/habits.js';
 import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
 import { type Bounds, boundsOf, contextOf, type ResultContext } from '../shared/context.js';
+import { type Flip, guessesFor } from '../shared/guesses.js';
 import { type PolicyResult, policyResult } from '../shared/policy-result.js';
-import { type CurrentPolicy, currentPolicy, editorFor, isNearCliff } from '../shared/verdict.js';
+import { isNearCliff } from '../shared/ranking.js';
+import { type CurrentPolicy, currentPolicy, editorFor } from '../shared/verdict.js';
 import { type Arrangement, Trier } from './arrangement.js';
-import { type Change, changesBetween } from './changes.js';
-import { hottestTools, MOST_TOOLS_ON_CURVE, withBestCache, withBestPolicy } from './search.js';
+import { type Change, priceSteps, routeBetween } from './changes.js';
+import { hottestTools, MOST_TOOLS_ON_CURVE, withBestCache, withBestLoading } from './search.js';
 import { FEWEST_SESSIONS, unusedIn } from './unused.js';
 
-const TUNING_SEED_STREAM = 0xf4e5;
+/**
+ * The changes are chosen on the sessions of this seed, and priced on those of the user's. So luck cannot inflate the
+ * saving, and the advice does not move with `--seed`.
+ */
+const TUNING_SEED = 0xf4e5_7a11;
+/** The matches per search that are tried where the user can choose them. */
+const LIMITS_TRIED = [3, 5, 10];
 
 export interface AdviseOptions extends Options {
   /** The policy in use now. Without it, the setup's, or else the client's default. */
@@ -42,6 +50,10 @@ export interface Advice extends ResultContext, Assumed, Pick<Habits, 'absentServ
   /** With `alwaysLoad`, the best setup found. Null where nothing fits the window and the cap. */
   readonly policy: string | null;
   readonly alwaysLoad: readonly string[];
+  /** The search and the limit that go with that policy. Null where it defers nothing. */
+  readonly deferral: { readonly search: string; readonly limit: number } | null;
+  /** Each other plausible assumption under which the current setup would beat the advised one. */
+  readonly flips: readonly Flip[];
   /** The way to it, the most gainful change first. */
   readonly changes: readonly Change[];
   /** Every change's lines. */
@@ -114,13 +126,15 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
   const now: Arrangement = {
     policy: parsePolicy(current.policy),
     pins: unique([...pins, ...settings.alwaysLoad.map((pin) => resolveReference(catalog, pin, '--always-load'))]),
+    search: typeof settings.search === 'object' ? settings.search : scenario.search.name,
+    limit: settings.limit,
     cache: settings.cache,
     removedServers: [],
     deniedTools: [],
   };
-  const trierWith = (change: Options): Trier =>
-    new Trier(unpinned, { ...settings, ...change }, { roundTripUsd, maxOpeningTokens });
-  const [trier, tuner] = [trierWith({}), trierWith({ seed: mix(settings.seed, TUNING_SEED_STREAM) >>> 0 })];
+  const trier = new Trier(unpinned, settings, { roundTripUsd, maxOpeningTokens });
+  // A search from rankings has answers only for the queries of the user's seed.
+  const tuner = scenario.search.hasFixedQueries ? trier : trier.with({ seed: TUNING_SEED });
   const testbed = trier.testbedOf(now);
 
   const unused = unusedIn(testbed, habits);
@@ -131,10 +145,20 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
     deniedTools:
       isSure && editor.denyTools ? [...unused.tools.map(({ sentName }) => sentName), ...unused.builtins] : [],
   };
-  const chosen = withBestPolicy(tuner, trimmed, editor);
+  const isUsageAssumed = !settings.usage && !settings.script;
+  const isFree = (name: 'search' | 'limit'): boolean => editor?.choosesSearch === true && rest[name] === undefined;
+  const freedom = {
+    editor,
+    addsPins: !isUsageAssumed,
+    searches: isFree('search') ? scenario.toolset.client.searches : [now.search],
+    limits: isFree('limit') ? LIMITS_TRIED : [now.limit],
+  };
+  const chosen = withBestLoading(tuner, trimmed, freedom);
   const recached = editor?.cache && rest.cache === undefined ? withBestCache(tuner, chosen) : chosen;
-  const best = recached === chosen ? chosen : withBestPolicy(tuner, recached, editor);
-  const isPossible = Number.isFinite(tuner.costsOf([best])[0]);
+  const wanted = recached === chosen ? chosen : withBestLoading(tuner, recached, freedom);
+  const isPossible = tuner.fits(wanted) && tuner.outcomesOf([wanted]).every(isFeasible);
+  const { steps, end: best } =
+    isPossible && editor ? routeBetween(tuner, now, wanted, editor, current) : { steps: [], end: wanted };
 
   const resultOf = (arrangement: Arrangement): PolicyResult => {
     const [outcome, eager] = trier.outcomesOf([arrangement, { ...now, policy: EAGER }]) as [Outcome, Outcome];
@@ -142,7 +166,7 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
   };
   const bestPins = best.policy === EAGER ? [] : best.pins;
   const withouts = bestPins.map((pin) => ({ ...best, pins: bestPins.filter((other) => other !== pin) }));
-  const hottest = hottestTools(testbed, editor).slice(0, MOST_TOOLS_ON_CURVE);
+  const hottest = (isUsageAssumed ? [] : hottestTools(testbed, editor)).slice(0, MOST_TOOLS_ON_CURVE);
   const curve = range(hottest.length && hottest.length + 1).map((count) => ({
     ...best,
     policy: LAZY,
@@ -150,11 +174,17 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
   }));
   trier.outcomesOf([now, best, { ...now, policy: EAGER }, ...withouts, ...curve]);
 
-  const changes = isPossible && editor ? changesBetween(trier, now, best, editor, current) : [];
+  const changes = priceSteps(trier, now, steps);
+  const bestPlan = trier.planOf(best);
+  const flips = (steps.length > 0 ? guessesFor(scenario, [bestPlan]) : []).flatMap((guess): Flip[] =>
+    tuner.with({ [guess.setting]: guess.value }).gains(best, now)
+      ? [{ ...guess, best: now.policy.name, search: scenario.search.name }]
+      : [],
+  );
   const saving = isPossible ? trier.saving(now, best) : null;
-  const status = { fits: Number.isFinite(trier.costsOf([now])[0]), isNearCliff: isNearCliff(now.policy, scenario) };
+  const status = { fits: Number.isFinite(tuner.meanCostsOf([now])[0]), isNearCliff: isNearCliff(now.policy, scenario) };
   const monthlySavingAt = (standIns: Options['standIns']): number | null => {
-    const found = (standIns ? trierWith({ standIns }) : trier).saving(now, best, 0);
+    const found = (standIns ? trier.with({ standIns }) : trier).saving(now, best, 0);
     return found && found.amount.mean * settings.sessionsPerMonth;
   };
   const context = contextOf(scenario);
@@ -170,10 +200,12 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
     decision: !editor
       ? 'unknown'
       : isPossible
-        ? decide(changes, status.fits ? saving : null, status.isNearCliff)
+        ? decide(changes, status.fits ? tuner.saving(now, best) : null, status.isNearCliff)
         : null,
     policy: isPossible ? best.policy.name : null,
     alwaysLoad: bestPins,
+    deferral: isPossible && bestPlan.deferred ? { search: bestPlan.scenario.search.name, limit: best.limit } : null,
+    flips,
     changes,
     settings: changes.flatMap(({ lines }) => lines),
     current: { ...current, alwaysLoad: now.pins, result, ...status },
@@ -195,7 +227,7 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
     singleProjectServers: habits?.singleProjectServers ?? [],
     historySessions: habits?.sessions ?? null,
     historyVersion: habits?.version && isOlderThan(habits.version, scenario.toolset.client) ? habits.version : null,
-    isUsageAssumed: !settings.usage && !settings.script,
+    isUsageAssumed,
     sessionsPerMonth: settings.sessionsPerMonth,
     ...assumedIn(testbed, [
       ...describeMargin([result]),
@@ -225,6 +257,6 @@ function optionsFrom({ workload, usage }: Habits, catalog: Catalog, given: Optio
 function decide(changes: readonly Change[], saving: Saving | null, isNearCliff: boolean): Advice['decision'] {
   if (changes.length === 0) return 'same';
   if (!saving) return 'change';
-  if (saving.isTie) return isNearCliff ? 'change' : 'tie';
+  if (saving.isTie) return isNearCliff ? 'change' : (saving.amount.low ?? 0) > 0 ? 'tie' : 'beaten';
   return saving.amount.mean > 0 ? 'change' : 'beaten';
 }

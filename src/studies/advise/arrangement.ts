@@ -1,15 +1,16 @@
-import { group, mean } from 'd3-array';
+import { group } from 'd3-array';
 import { at, cached, remembered } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
-import { pairedSaving, type Saving } from '../../engine/statistics.js';
-import { costsOfSuccess, failsMostly, type Outcome, runTrials } from '../../engine/trials.js';
+import { meanOf, pairedSaving, type Saving } from '../../engine/statistics.js';
+import { type Outcome, runTrials } from '../../engine/trials.js';
 import type { Plan } from '../../policies/plan.js';
 import { planFor } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
-import { pinsOf } from '../../policies/scenario.js';
-import type { Settings } from '../../settings/settings.js';
+import { buildScenario } from '../../policies/scenario.js';
+import type { Options, Settings } from '../../settings/settings.js';
 import { settingsWithin } from '../../settings/within.js';
 import { clientOf, setupFor } from '../../vendors/clients.js';
+import { costsOf, missesTooOften } from '../shared/ranking.js';
 import { prepareTestbed, type Testbed } from '../shared/testbed.js';
 
 /** Everything about a setup that advice can change. */
@@ -17,6 +18,8 @@ export interface Arrangement {
   readonly policy: Policy;
   /** Each a `SERVER` or `SERVER/TOOL`. */
   readonly pins: readonly string[];
+  readonly search: Settings['search'];
+  readonly limit: number;
   readonly cache: string;
   readonly removedServers: readonly string[];
   /** By sent name. */
@@ -49,7 +52,7 @@ export class Trier {
   constructor(
     private readonly catalog: Catalog,
     private readonly settings: Settings,
-    private readonly limits: Limits,
+    readonly limits: Limits,
   ) {}
 
   testbedOf({ cache, removedServers, deniedTools }: Arrangement): Testbed {
@@ -64,11 +67,15 @@ export class Trier {
   }
 
   planOf(arrangement: Arrangement): Plan {
-    const { scenario } = this.testbedOf(arrangement);
+    const { toolset, settings } = this.testbedOf(arrangement).scenario;
+    const { search, limit } = arrangement;
     const pins = arrangement.pins.filter(
       (pin) => !arrangement.removedServers.some((name) => pin === name || pin.startsWith(`${name}/`)),
     );
-    return planFor({ ...scenario, pinned: pinsOf(scenario.toolset, pins) }, arrangement.policy);
+    return planFor(
+      buildScenario(toolset.catalog, { ...settings, search, limit, alwaysLoad: pins }),
+      arrangement.policy,
+    );
   }
 
   fits(arrangement: Arrangement): boolean {
@@ -89,19 +96,32 @@ export class Trier {
     return arrangements.map((arrangement) => this.outcomes.get(keyOf(arrangement)) as Outcome);
   }
 
-  /** The mean cost of a session that succeeds, with round trips at their price. Infinite where it does not fit or mostly fails. */
-  costsOf(arrangements: readonly Arrangement[]): number[] {
+  /** The mean bill, with round trips at their price. Infinite where it does not fit, or too many sessions miss a tool. */
+  meanCostsOf(arrangements: readonly Arrangement[]): number[] {
     const fitting = arrangements.filter((arrangement) => this.fits(arrangement));
     const outcomes = this.outcomesOf(fitting);
     return arrangements.map((arrangement) => {
       const outcome = outcomes[fitting.indexOf(arrangement)];
-      const costs = outcome && !failsMostly(outcome) ? costsOfSuccess(outcome, this.limits.roundTripUsd) : undefined;
-      return mean(costs ?? []) ?? Number.POSITIVE_INFINITY;
+      const costs = outcome && !missesTooOften(outcome) ? costsOf(outcome, this.limits.roundTripUsd) : undefined;
+      return costs ? meanOf(costs) : Number.POSITIVE_INFINITY;
     });
   }
 
+  /** The same catalog and limits under other settings. */
+  with(change: Options): Trier {
+    return new Trier(this.catalog, { ...this.settings, ...change }, this.limits);
+  }
+
+  /** Whether a change saves more than chance could, or mends a setup that cannot be advised. */
+  gains(from: Arrangement, to: Arrangement, fewestPercent = 0): boolean {
+    const [before, after] = this.meanCostsOf([from, to]);
+    if (!Number.isFinite(before) || !Number.isFinite(after)) return Number.isFinite(after);
+    const { percent } = this.saving(from, to) as Saving;
+    return (percent.low ?? percent.mean) > fewestPercent;
+  }
+
   saving(from: Arrangement, to: Arrangement, roundTripUsd = this.limits.roundTripUsd): Saving | null {
-    const [before, after] = this.outcomesOf([from, to]).map((outcome) => costsOfSuccess(outcome, roundTripUsd));
+    const [before, after] = this.outcomesOf([from, to]).map((outcome) => costsOf(outcome, roundTripUsd));
     return before && after ? pairedSaving(before, after) : null;
   }
 }

@@ -1,8 +1,8 @@
 // Breaks the way from the current arrangement to the best one into changes that a user can make.
 
-import { sort } from 'd3-array';
+import { permute, sort } from 'd3-array';
 import { at } from '../../base/collections.js';
-import { listSome, plural } from '../../base/format.js';
+import { listAll, listSome, plural } from '../../base/format.js';
 import { type Server, toolKey } from '../../catalog/catalog.js';
 import type { Saving } from '../../engine/statistics.js';
 import { EAGER } from '../../policies/eager.js';
@@ -44,13 +44,29 @@ function stepsBetween(
     if (edit) steps.push({ kind, summary, ...edit, apply: (from) => ({ ...from, ...change(from) }) });
   };
 
-  if (best.policy.name !== now.policy.name) {
+  const { policy, search, limit, pins } = best;
+  const isOneEdit =
+    editor.choosesSearch &&
+    policy !== EAGER &&
+    (policy.name !== now.policy.name || search !== now.search || limit !== now.limit);
+  if (isOneEdit || policy.name !== now.policy.name) {
+    const plan = trier.planOf(best);
     const edit = current.forced
       ? { file: null, lines: [`Remove the cause: ${current.reason}.`] }
-      : settingFor(best.policy, trier.planOf(best))?.edit;
-    add('policy', `Switch from ${now.policy.name} to ${best.policy.name}`, edit, () => ({ policy: best.policy }));
+      : settingFor(policy, plan)?.edit;
+    const parts = [
+      `${plan.scenario.search.name} search`,
+      plural(limit, 'match', 'matches'),
+      plural(pins.length, 'pin'),
+    ];
+    const summary =
+      policy.name === now.policy.name ? `Keep ${policy.name}` : `Switch from ${now.policy.name} to ${policy.name}`;
+    add('policy', isOneEdit ? `${summary}, with ${listAll(parts)}` : summary, edit, () => ({
+      policy,
+      ...(isOneEdit && { search, limit, pins }),
+    }));
   }
-  for (const isPinned of best.policy === EAGER ? [] : [true, false]) {
+  for (const isPinned of policy === EAGER || isOneEdit ? [] : [true, false]) {
     const [wanted, other] = isPinned ? [best.pins, now.pins] : [now.pins, best.pins];
     const changed = wanted.filter((pin) => !other.includes(pin) && !best.removedServers.includes(pin));
     const addPins = (pins: readonly string[], what: string, edit: Edit | undefined): void =>
@@ -104,25 +120,43 @@ function stepsBetween(
   return steps;
 }
 
+const IS_ABOUT_LOADING = new Set<Step['kind']>(['policy', 'pin', 'unpin']);
+
 /**
- * The changes, the most gainful first, each priced on top of those before it so that they add up to the whole. A change
- * of policy leads, since it decides what the others are worth.
+ * The steps that are worth taking, in order, and where they lead. A change of policy comes first, since it decides what
+ * the others are worth, unless it pays only with its pins. The rest follow with the most gainful first.
  */
-export function changesBetween(
+export function routeBetween(
   trier: Trier,
   now: Arrangement,
   best: Arrangement,
   editor: Editor,
   current: CurrentPolicy,
-): Change[] {
-  const steps = stepsBetween(trier, now, best, editor, current);
-  const switched = { ...now, policy: best.policy };
-  const alone = trier.costsOf(steps.map((step) => step.apply(switched)));
-  const ranked = sort(steps.keys(), (index) => (steps[index]?.kind === 'policy' ? -1 : alone[index]));
+): { steps: Step[]; end: Arrangement } {
+  const all = stepsBetween(trier, now, best, editor, current);
+  const switched = all.find(({ kind }) => kind === 'policy')?.apply(now) ?? now;
+  const needsPins = switched !== now && !trier.gains(now, switched);
+  const alone = trier.meanCostsOf(all.map((step) => step.apply(switched)));
+  const placeOf = (index: number): number => {
+    const { kind } = at(all, index);
+    return kind === 'policy' ? -1 : needsPins && IS_ABOUT_LOADING.has(kind) ? -2 : at(alone, index);
+  };
+  const steps: Step[] = [];
+  let end = now;
+  for (const step of permute(all, sort(all.keys(), placeOf))) {
+    const isBlocked = !Number.isFinite(trier.meanCostsOf([end])[0]);
+    if (!IS_ABOUT_LOADING.has(step.kind) && !isBlocked && !trier.gains(end, step.apply(end))) continue;
+    steps.push(step);
+    end = step.apply(end);
+  }
+  return { steps, end };
+}
+
+/** Prices each step on top of those before it, so that they add up to the whole. */
+export function priceSteps(trier: Trier, now: Arrangement, steps: readonly Step[]): Change[] {
   const { sessionsPerMonth } = trier.testbedOf(now).settings;
   let from = now;
-  return ranked.map((index) => {
-    const { apply, ...step } = at(steps, index);
+  return steps.map(({ apply, ...step }) => {
     const to = apply(from);
     const saving = trier.saving(from, to, 0);
     from = to;

@@ -10,6 +10,8 @@ import { LAZY } from '../../policies/lazy.js';
 import { lifetimeNames, NO_CACHE } from '../../vendors/models.js';
 import type { SizedTool } from '../../vendors/sized-tool.js';
 import type { Editor } from '../../vendors/vendor.js';
+import { dependsOnQueries, vagueOptions } from '../shared/guesses.js';
+import { rank } from '../shared/ranking.js';
 import type { Testbed } from '../shared/testbed.js';
 import type { Arrangement, Trier } from './arrangement.js';
 import { cheapestPins } from './pin-search.js';
@@ -40,21 +42,62 @@ export function hottestTools(testbed: Testbed, editor: Editor | undefined): stri
   return editor?.pinTools ? usesIn(testbed).slice(0, MOST_TOOLS_TRIED).map(toolKey) : [];
 }
 
-/** The cheaper of eager, and lazy with its best pins. `auto` is either lazy, or eager with a list of names to pay for. */
-export function withBestPolicy(trier: Trier, start: Arrangement, editor: Editor | undefined): Arrangement {
+/** What the advice may change. */
+export interface Freedom {
+  readonly editor: Editor | undefined;
+  /** False where the usage is assumed: a pin then rests on nothing. */
+  readonly addsPins: boolean;
+  readonly searches: readonly Arrangement['search'][];
+  readonly limits: readonly number[];
+}
+
+/** A pin that moves the bill by less than this percentage is not worth a line of config. */
+const FEWEST_PIN_PERCENT = 0.2;
+
+/** Lazy with the cheapest pins. A pin is added or taken away only where that clearly gains. */
+function withBestPins(trier: Trier, start: Arrangement, { editor, addsPins }: Freedom): Arrangement {
   const testbed = trier.testbedOf(start);
   const { servers } = testbed.scenario.toolset.catalog;
-  const used = unique(usesIn(testbed).map(({ server }) => server)).slice(0, MOST_SERVERS_TRIED);
+  const used = addsPins ? unique(usesIn(testbed).map(({ server }) => server)).slice(0, MOST_SERVERS_TRIED) : [];
   const pinnable = servers.flatMap(({ name, isFromPlugin }) => (used.includes(name) && !isFromPlugin ? name : []));
-  const hottest = hottestTools(testbed, editor).filter(
+  const hottest = (addsPins ? hottestTools(testbed, editor) : []).filter(
     (key) => !servers.some(({ name, tools }) => tools.length === 1 && key.startsWith(`${name}/`)),
   );
   const lazyWith = (pins: readonly string[]): Arrangement => ({ ...start, policy: LAZY, pins });
+  const candidates = unique([...pinnable, ...hottest, ...start.pins]);
   const prefixes = hottest.map((_, index) => hottest.slice(0, index + 1));
-  const lazy = lazyWith(cheapestPins([...pinnable, ...hottest], (sets) => trier.costsOf(sets.map(lazyWith)), prefixes));
-  const eager = { ...start, policy: EAGER };
-  const [lazyCost, eagerCost] = trier.costsOf([lazy, eager]) as [number, number];
-  return eagerCost < lazyCost || !trier.planOf(lazy).deferred ? eager : lazy;
+  let pins = cheapestPins(candidates, (sets) => trier.meanCostsOf(sets.map(lazyWith)), [start.pins, ...prefixes]);
+  for (const pin of candidates.filter((other) => pins.includes(other) !== start.pins.includes(other))) {
+    const undone = pins.includes(pin) ? pins.filter((other) => other !== pin) : [...pins, pin];
+    if (!trier.gains(lazyWith(undone), lazyWith(pins), FEWEST_PIN_PERCENT)) pins = undone;
+  }
+  return lazyWith(pins);
+}
+
+/**
+ * The best of eager, and of lazy under each search and limit with its own best pins. `auto` is never tried, since it is
+ * either lazy, or eager with a list of names to pay for.
+ */
+export function withBestLoading(trier: Trier, start: Arrangement, freedom: Freedom): Arrangement {
+  const lazies = freedom.searches
+    .flatMap((search) => freedom.limits.map((limit) => withBestPins(trier, { ...start, search, limit }, freedom)))
+    .filter((lazy) => trier.planOf(lazy).deferred);
+  const all = [{ ...start, policy: EAGER }, ...lazies].filter((arrangement) => trier.fits(arrangement));
+  const vague = trier.with(vagueOptions(trier.testbedOf(start).settings));
+  const searching = lazies.length > 1 ? all.filter((arrangement) => dependsOnQueries(trier.planOf(arrangement))) : [];
+  const [outcomes, ifVague] = [trier.outcomesOf(all), vague.outcomesOf(searching)];
+  const rows = all.map((arrangement, index) => ({
+    arrangement,
+    policy: arrangement.policy,
+    plan: trier.planOf(arrangement),
+    outcome: at(outcomes, index),
+    ifVague: ifVague[searching.indexOf(arrangement)],
+  }));
+  const current = rows.find(
+    ({ arrangement: { policy, search, limit } }) =>
+      policy === start.policy && search === start.search && limit === start.limit,
+  );
+  return rank(rows, current, trier.limits.roundTripUsd)?.best.arrangement ?? start;
 }
 
 /** Another cache lifetime, where that is clearly cheaper. */
@@ -63,7 +106,6 @@ export function withBestCache(trier: Trier, start: Arrangement): Arrangement {
   const others = lifetimeNames(model).flatMap((cache) =>
     cache === NO_CACHE || cache === start.cache ? [] : { ...start, cache },
   );
-  const best = least(others, (other) => at(trier.costsOf([other]), 0));
-  const saving = best && trier.saving(start, best);
-  return saving && !saving.isTie && saving.amount.mean > 0 ? best : start;
+  const best = least(others, (other) => at(trier.meanCostsOf([other]), 0));
+  return best && trier.gains(start, best) && !trier.saving(start, best)?.isTie ? best : start;
 }

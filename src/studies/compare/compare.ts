@@ -1,8 +1,8 @@
 import { least, mean } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
-import { meanOf, pairedSaving, type Saving } from '../../engine/statistics.js';
-import { costsOfSuccess, isFeasible, type Outcome, runTrials } from '../../engine/trials.js';
+import { pairedSaving, type Saving } from '../../engine/statistics.js';
+import { isFeasible, type Outcome, runTrials } from '../../engine/trials.js';
 import { flipPercent, type ThresholdCount, thresholdCount } from '../../policies/auto.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
@@ -11,28 +11,18 @@ import { type PolicyChoice, parsePolicies, planFor, policyChoices } from '../../
 import type { Policy } from '../../policies/policy.js';
 import { buildScenario, type Scenario, shipsSearch } from '../../policies/scenario.js';
 import type { Search } from '../../search/search.js';
-import { isUsersOwn } from '../../search/searches.js';
-import { type Options, resolveSettings } from '../../settings/settings.js';
+import { type Options, parseOptions, resolveSettings } from '../../settings/settings.js';
 import { lifetimeNames } from '../../vendors/models.js';
 import type { Edit } from '../../vendors/vendor.js';
 import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
 import { type Bounds, boundsOf, contextOf, pairingNote, type ResultContext } from '../shared/context.js';
+import { dependsOnQueries, type Flip, guessesFor, vagueOptions } from '../shared/guesses.js';
 import { idleWarnings } from '../shared/idle-settings.js';
 import { type PolicyResult, policyResult } from '../shared/policy-result.js';
+import { type Contender, costsOf, isNearCliff, type Ranked, rank } from '../shared/ranking.js';
 import { prepareTestbed } from '../shared/testbed.js';
-import {
-  alikeGroups,
-  type Contender,
-  type CurrentPolicy,
-  currentPolicy,
-  isNearCliff,
-  rank,
-  settingFor,
-} from '../shared/verdict.js';
+import { alikeGroups, type CurrentPolicy, currentPolicy, settingFor } from '../shared/verdict.js';
 import { type Sensitivity, sensitivityOf } from './sensitivity.js';
-
-/** The sessions behind the figures that only a remark gives. */
-const REMARK_TRIALS = 60;
 
 export interface CompareOptions extends Options {
   /** Also swing each assumption. */
@@ -67,11 +57,15 @@ export interface Verdict extends Ranking {
   readonly setting: string | null;
   /** The same setting as lines for a file. */
   readonly edit: Edit | null;
-  /** What the best policy saves against the current one, on a session that succeeds. */
+  /** What the best policy saves against the current one. */
   readonly overCurrent: Saving | null;
   /** A small change in the tools would flip the current policy. */
   readonly isCurrentNearCliff: boolean;
-  /** The ranking as subscribers run, with a longer cache and a warm prefix. Null where that does not apply. */
+  /** Where the way that a model searches here has little evidence behind it, a sentence that says so. */
+  readonly restsOn: string | null;
+  /** Each other plausible assumption under which another row wins. */
+  readonly flips: readonly Flip[];
+  /** The ranking with the longer cache that subscribers get. Null where that does not apply. */
   readonly onSubscription: Ranking | null;
 }
 
@@ -79,7 +73,7 @@ export interface Verdict extends Ranking {
 export interface Verdicts extends ResultContext, Assumed {
   readonly policies: readonly CompareRow[];
   readonly otherSearches: readonly (CompareRow & { readonly notes: readonly string[] })[];
-  /** Null where no policy is feasible and succeeds. */
+  /** Null where no policy is feasible. */
   readonly verdict: Verdict | null;
   readonly current: CurrentPolicy;
   /** `auto:N` defers for N up to `flipPercent`. */
@@ -129,12 +123,12 @@ function rangeOf(low: Verdicts, typical: Verdicts, high: Verdicts): UnknownRange
   const best = rowsOf(typical).findIndex(({ isBest }) => isBest);
   const now = rowsOf(typical).findIndex(({ isCurrent }) => isCurrent);
   const savedAt = (end: Verdicts): number | null => {
-    const [was, is] = [now, best].map((row) => rowsOf(end)[row]?.successUsdPerMonth);
+    const [was, is] = [now, best].map((row) => rowsOf(end)[row]?.usdPerMonth);
     return typeof was === 'number' && typeof is === 'number' ? was - is : null;
   };
   return {
     usdPerMonth: rowsOf(typical).map((_, row) =>
-      boundsOf([low, typical, high].map((end) => rowsOf(end)[row]?.successUsdPerMonth ?? null)),
+      boundsOf([low, typical, high].map((end) => rowsOf(end)[row]?.usdPerMonth ?? null)),
     ),
     savedUsdPerMonth: boundsOf([low, typical, high].map(savedAt)),
     best: { low: low.verdict?.best ?? null, high: high.verdict?.best ?? null },
@@ -142,12 +136,15 @@ function rangeOf(low: Verdicts, typical: Verdicts, high: Verdicts): UnknownRange
   };
 }
 
+/** A row before its sessions are run. */
+interface Entry extends Pick<Contender, 'policy' | 'plan'> {
+  readonly vaguePlan: Plan | undefined;
+}
+
 /** @param hasDetail Whether to run the sessions that only the remarks need. */
 function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail = true): Verdicts {
   const { policies: given, current: currentName, otherSearches = [], ...rest } = options;
-  // Searches are compared on the same queries.
-  const usesExportedQueries = [rest.search, ...otherSearches].some(isUsersOwn);
-  const settings = resolveSettings({ ...rest, usesExportedQueries }, catalog);
+  const settings = resolveSettings(rest, catalog);
   const testbed = prepareTestbed(catalog, settings);
   const { scenario } = testbed;
   const current = currentPolicy(scenario, currentName);
@@ -155,39 +152,66 @@ function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail = true
   const isKnown = currentName !== undefined || catalog.setup !== undefined;
   const policies = parsePolicies(isKnown ? [...choices, current.policy] : choices, settings.threshold);
 
-  const searched = otherSearches.map((search) => buildScenario(catalog, resolveSettings({ ...settings, search })));
-  const entriesIn = (change: Options = {}): Omit<Contender, 'outcome'>[] => {
-    const [first, ...others] = [scenario, ...searched].map((own) => ({
-      ...own,
-      settings: { ...own.settings, ...change },
-    }));
-    return [
-      ...policies.map((policy) => ({ policy, plan: planFor(first as Scenario, policy) })),
-      ...others.map((own) => ({ policy: LAZY, plan: planFor(own, LAZY) })),
-    ];
-  };
-  const entries = entriesIn();
-  const own = entries[0]?.plan.scenario as Scenario;
+  const searches = [settings.search, ...otherSearches.map((search) => parseOptions({ search }).search)];
+  const entriesWith = (change: Options): Entry[] =>
+    searches.flatMap((search, index) => {
+      const own = buildScenario(catalog, { ...settings, ...change, search });
+      const vague = buildScenario(catalog, { ...own.settings, ...vagueOptions(own.settings) });
+      return (index === 0 ? policies : [LAZY]).map((policy) => {
+        const plan = planFor(own, policy);
+        return {
+          policy,
+          plan,
+          vaguePlan: searches.length > 1 && dependsOnQueries(plan) ? planFor(vague, policy) : undefined,
+        };
+      });
+    });
+  const entries = entriesWith({});
+  const searched = entries.slice(policies.length).map(({ plan }) => plan.scenario);
+  const own = at(entries, 0).plan.scenario;
+  const guesses = hasDetail
+    ? guessesFor(
+        own,
+        entries.map(({ plan }) => plan),
+      )
+    : [];
+  // Vague queries change only the rows that search in words, so the other rows keep their sessions.
+  const guessed = guesses.map(({ setting, value }) =>
+    entriesWith({ [setting]: value }).map((entry, row) =>
+      setting === 'noise' && !dependsOnQueries(entry.plan) ? at(entries, row) : entry,
+    ),
+  );
   const subscribed = hasDetail ? subscriptionOf(scenario) : undefined;
-  const subscribers = subscribed ? entriesIn(subscribed) : [];
+  const subscribers = subscribed ? entriesWith(subscribed) : [];
   const miscounted = entries.map(({ policy, plan }) => policy.planIfMiscounted?.(plan.scenario));
   const [eager, lazy] = [planFor(own, EAGER), planFor(own, LAZY)];
   // Deferring the built-ins alone tells their saving from the servers'.
   const builtinsOnly = hasDetail
     ? buildPlan(own, { key: 'built-ins only', keeps: ({ role }) => role === 'mcp' })
     : eager;
-  const plansOf = (list: typeof entries): Plan[] => list.map(({ plan }) => plan);
-  const main = [eager, lazy, ...plansOf(entries), ...miscounted.flatMap((plan) => plan ?? [])];
-  const few = Math.min(testbed.trials, REMARK_TRIALS);
-  const outcomeOf = runTrials([...main, builtinsOnly, ...plansOf(subscribers)], testbed, {
-    trialsFor: (plan) => (main.includes(plan) ? testbed.trials : few),
-  });
+  const plans = [entries, subscribers, ...guessed].flat().flatMap(({ plan, vaguePlan }) => [plan, vaguePlan]);
+  const outcomeOf = runTrials(
+    [eager, lazy, builtinsOnly, ...plans, ...miscounted].filter((plan) => plan !== undefined),
+    testbed,
+  );
+  const run = (list: readonly Entry[]): Contender[] =>
+    list.map(({ policy, plan, vaguePlan }) => ({
+      policy,
+      plan,
+      outcome: outcomeOf(plan),
+      ifVague: vaguePlan && outcomeOf(vaguePlan),
+    }));
 
-  const run = (list: typeof entries): Contender[] =>
-    list.map((entry) => ({ ...entry, outcome: outcomeOf(entry.plan) }));
   const contenders = run(entries);
   const now = currentAmong(contenders, current);
   const ranking = rank(contenders, now);
+  const flips = guesses.flatMap((guess, index): Flip[] => {
+    const others = run(at(guessed, index));
+    const winner = rank(others, currentAmong(others, current))?.best;
+    const usual = ranking && others[contenders.indexOf(ranking.best)];
+    if (!winner || winner.outcome === usual?.outcome) return [];
+    return [{ ...guess, best: winner.policy.name, search: winner.plan.scenario.search.name }];
+  });
   const resultOf = (policy: Policy, plan: Plan): PolicyResult =>
     policyResult(testbed, policy, plan, outcomeOf(plan), outcomeOf(eager));
   const rows = contenders.map((contender, index): CompareRow => {
@@ -209,7 +233,13 @@ function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail = true
       ...(rows[policies.length + index] as CompareRow),
       notes: contextWithoutPairing(other).notes.filter((note) => !context.notes.includes(note)),
     })),
-    verdict: ranking ? verdictOf(ranking, now, run(subscribers), current) : null,
+    verdict: ranking
+      ? {
+          ...verdictOf(ranking, contenders, now, run(subscribers), current),
+          flips,
+          restsOn: scenario.search.note ?? null,
+        }
+      : null,
     current,
     auto: { ...thresholdCount(scenario), flipPercent: flipPercent(scenario) },
     alike: alikeGroups(contenders.slice(0, policies.length)),
@@ -220,67 +250,60 @@ function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail = true
 }
 
 /** How a subscriber's sessions differ, where the client has subscribers. */
-function subscriptionOf({ toolset: { client, model } }: Scenario): Options | undefined {
+function subscriptionOf({ toolset: { client, model }, settings }: Scenario): Options | undefined {
   const cache = lifetimeNames(model).find((name) => name === client.subscriptionCache);
-  return cache === undefined ? undefined : { cache, warmPrefix: true };
+  return cache === undefined || cache === settings.cache ? undefined : { cache };
 }
 
 /** Of several rows with the current policy, the user has the client's own search, or else is given the cheapest. */
 function currentAmong(contenders: readonly Contender[], current: CurrentPolicy): Contender | undefined {
   const same = contenders.filter(({ policy }) => policy.name === current.policy);
   const shipped = same.filter(({ plan }) => shipsSearch(plan.scenario));
-  return least(
-    shipped.length > 0 ? shipped : same,
-    ({ outcome }) => mean(costsOfSuccess(outcome) ?? []) ?? Number.MAX_VALUE,
-  );
+  return least(shipped.length > 0 ? shipped : same, ({ outcome }) => mean(costsOf(outcome) ?? []) ?? Number.MAX_VALUE);
 }
 
 /** Here each row says for itself whether its search is hypothetical. */
 function contextWithoutPairing(scenario: Scenario, idle?: string[]): ResultContext {
   const context = contextOf(scenario, idle);
-  return { ...context, notes: context.notes.filter((note) => note !== pairingNote(scenario)) };
+  return {
+    ...context,
+    notes: context.notes.filter((note) => note !== pairingNote(scenario) && note !== scenario.search.note),
+  };
 }
 
-type Ranked = NonNullable<ReturnType<typeof rank>>;
-
-function named({ best, tied }: Ranked): Ranking {
+function named({ best, tied }: Ranked, rows: readonly Contender[]): Ranking {
   return {
     best: best.policy.name,
     search: best.plan.scenario.search.name,
-    tied: unique(tied.map(({ policy }) => policy.name)),
+    tied: unique(rows.filter((row) => tied.includes(row)).map(({ policy }) => policy.name)),
   };
 }
 
 function verdictOf(
   ranking: Ranked,
+  rows: readonly Contender[],
   now: Contender | undefined,
   subscribers: readonly Contender[],
   current: CurrentPolicy,
-): Verdict {
+): Omit<Verdict, 'flips' | 'restsOn'> {
   const { best } = ranking;
-  const [before, after] = [now, best].map((contender) => contender && costsOfSuccess(contender.outcome));
+  const [before, after] = [now, best].map((contender) => contender && costsOf(contender.outcome));
   const onSubscription = rank(subscribers, currentAmong(subscribers, current));
   const { setting = null, edit = null } = settingFor(best.policy, best.plan) ?? {};
   return {
-    ...named(ranking),
+    ...named(ranking, rows),
     setting,
     edit,
     overCurrent: before && after ? pairedSaving(before, after) : null,
     isCurrentNearCliff: now !== undefined && isNearCliff(now.policy, now.plan.scenario),
-    onSubscription: onSubscription ? named(onSubscription) : null,
+    onSubscription: onSubscription ? named(onSubscription, subscribers) : null,
   };
 }
 
-/**
- * Splits the whole saving in the proportion that a few sessions give.
- * @param outcomes Under eager, with only the built-ins deferred, and under lazy.
- */
+/** @param outcomes Under eager, with only the built-ins deferred, and under lazy. */
 function savingBySource({ toolset }: Scenario, outcomes: readonly Outcome[]): Verdicts['savingBySource'] {
   if (!toolset.model.supportsToolSearch || toolset.tools.every(({ role }) => role === 'mcp')) return null;
   if (!outcomes.every(isFeasible)) return null;
-  const usd = (index: number): number => meanOf(at(outcomes, index).samples.usd.subarray(0, REMARK_TRIALS));
-  const [rough, whole] = [usd(0) - usd(2), at(outcomes, 0).means.usd - at(outcomes, 2).means.usd];
-  // A saving near zero has no proportions, so there the built-ins' part stands as it is.
-  const builtinsUsd = (usd(0) - usd(1)) * (Math.abs(whole / rough - 1) < 0.5 ? whole / rough : 1);
-  return { builtinsUsd, serversUsd: whole - builtinsUsd };
+  const usd = (index: number): number => at(outcomes, index).means.usd;
+  return { builtinsUsd: usd(0) - usd(1), serversUsd: usd(1) - usd(2) };
 }

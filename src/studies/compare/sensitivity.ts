@@ -1,21 +1,20 @@
 // How far lazy's saving over eager moves with each assumption.
 
-import { mean, sort } from 'd3-array';
+import { sort } from 'd3-array';
 import { at } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
-import { costsOfSuccess, failsMostly, runTrials } from '../../engine/trials.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
-import { planFor } from '../../policies/policies.js';
+import { VAGUE_NOISE } from '../../search/generate-query.js';
 import { takesExactNames } from '../../search/search.js';
 import { type Options, resolveSettings, type SettingName, type Settings } from '../../settings/settings.js';
 import { NO_CACHE } from '../../vendors/models.js';
 import { serverTools } from '../../vendors/toolset.js';
 import { meanOfDistribution } from '../../workload/distribution.js';
+import { runPolicies } from '../shared/policy-result.js';
+import { rank } from '../shared/ranking.js';
 import { prepareTestbed, type Testbed } from '../shared/testbed.js';
 
-/** The swings run on fewer sessions, and each is reported as its change to the full result. */
-const SWING_TRIALS = 100;
 const BISECTIONS = 4;
 const SIZES = ['requestsPerTurn', 'growthTokens', 'outputTokens', 'pauseSeconds'] as const;
 const WHOLE: readonly SettingName[] = ['turns', 'attempts', 'overhead'];
@@ -23,7 +22,7 @@ const WHOLE: readonly SettingName[] = ['turns', 'attempts', 'overhead'];
 export interface SwingEnd {
   /** For a distribution, its mean. */
   readonly value: number | boolean;
-  /** Null where lazy or eager does not fit, or lazy never succeeds. */
+  /** Null where lazy or eager does not fit. */
   readonly savingPercent: number | null;
   readonly isLazyBest: boolean;
 }
@@ -37,7 +36,7 @@ export interface Swing {
 }
 
 export interface Sensitivity {
-  /** What lazy saves against eager on a session that succeeds. */
+  /** What lazy saves against eager. */
   readonly savingPercent: number | null;
   /** The widest first. */
   readonly swings: readonly Swing[];
@@ -58,9 +57,9 @@ function endsIn({ settings, scenario, needs }: Testbed): Ends[] {
     ),
     ...when(needs?.mean && !usage, ['toolsNeeded', (needs?.mean ?? 0) / 3, mostNeeds]),
     ...when(needs && cache !== NO_CACHE, ['missRate', 0, Math.max(0.05, settings.missRate)]),
-    ...when(cache !== NO_CACHE, ['sharedPrefix', false, true]),
-    ...when(!takesExactNames(scenario.search), ['attempts', 2, 5]),
-    ...when(!takesExactNames(scenario.search) && !scenario.search.hasFixedQueries, ['noise', 0.3, 0.7]),
+    ...when(cache !== NO_CACHE, ['warmShare', 0, 1], ['sharedPrefix', false, true]),
+    ...when(!takesExactNames(scenario.search), ['attempts', 3, 9]),
+    ...when(!takesExactNames(scenario.search) && !scenario.search.hasFixedQueries, ['noise', 0, VAGUE_NOISE]),
     ['overhead', 0, Math.max(10_000, 2 * overhead)],
   ];
 }
@@ -79,26 +78,22 @@ function withValue(settings: Settings, name: SettingName, value: number | boolea
   return { ...settings, [name]: scaled };
 }
 
-/** @param shift Added to the saving. */
-function outcomeIn(testbed: Testbed, shift = 0): Omit<SwingEnd, 'value'> {
-  const plans = [EAGER, LAZY].map((policy) => planFor(testbed.scenario, policy));
-  const outcomeOf = runTrials(plans, testbed);
-  const [eager, lazy] = plans.map((plan) => mean(costsOfSuccess(outcomeOf(plan)) ?? []));
-  const savingPercent = eager && lazy !== undefined ? 100 * (1 - lazy / eager) + shift : null;
-  const works = lazy !== undefined && !failsMostly(outcomeOf(at(plans, 1)));
-  return { savingPercent, isLazyBest: works && (savingPercent ?? 1) > 0 };
+function outcomeIn(testbed: Testbed): Omit<SwingEnd, 'value'> {
+  const rows = runPolicies([testbed], [EAGER, LAZY]).map((run, index) => ({ ...run, policy: index ? LAZY : EAGER }));
+  return {
+    savingPercent: at(rows, 1).result.saving?.percent.mean ?? null,
+    isLazyBest: rank(rows)?.best.policy === LAZY,
+  };
 }
 
 export function sensitivityOf(catalog: Catalog, options: Options): Sensitivity {
   const whole = prepareTestbed(catalog, resolveSettings(options, catalog));
-  const settings = { ...whole.settings, trials: Math.min(whole.trials, SWING_TRIALS), capsNeeds: true };
+  const settings = { ...whole.settings, capsNeeds: true };
   const { savingPercent, isLazyBest } = outcomeIn(whole);
-  const shift =
-    (savingPercent ?? 0) - (outcomeIn(prepareTestbed(catalog, settings)).savingPercent ?? savingPercent ?? 0);
   const swings = endsIn(whole).map(([setting, ...values]): Swing => {
     const endAt = (value: number | boolean): SwingEnd => ({
       value,
-      ...outcomeIn(prepareTestbed(catalog, withValue(settings, setting, value)), shift),
+      ...outcomeIn(prepareTestbed(catalog, withValue(settings, setting, value))),
     });
     const [low, high] = values.map(endAt) as [SwingEnd, SwingEnd];
     return { setting, low, high, flipsAt: flipBetween(low, high, isLazyBest, endAt, WHOLE.includes(setting)) };

@@ -99,7 +99,7 @@ function firstDifference(before: string, after: string): string {
 /** The same sessions with the prefix still cached from the last one, with it lost once, and with it lost every time. */
 function priceOfBreak(testbed: Testbed): { tokens: number; usd?: number; words: string } {
   const { scenario } = testbed;
-  const variants = [{ warmPrefix: true }, { warmPrefix: false }, { unstableTools: true }];
+  const variants = [{ warmShare: 1 }, { warmShare: 0 }, { unstableTools: true }];
   const plans = variants.map((change) =>
     planFor({ ...scenario, settings: { ...scenario.settings, ...change } }, EAGER),
   );

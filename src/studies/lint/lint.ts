@@ -1,5 +1,6 @@
 import { group, sort } from 'd3-array';
 import { lazy } from '../../base/collections.js';
+import { plural } from '../../base/format.js';
 import { type Catalog, hasText, type Server } from '../../catalog/catalog.js';
 import { buildScenario } from '../../policies/scenario.js';
 import { BM25 } from '../../search/bm25.js';
@@ -14,7 +15,7 @@ import { findCacheBreaks } from './cache-rules.js';
 import { cutText, droppedTools, invalidAnnotations, refusedTools, rewrittenTools } from './client-rules.js';
 import { boilerplate, wastedDefinitions } from './repetition-rules.js';
 import type { Finding, Rule } from './rule.js';
-import { hardToFind, nearDuplicates, searchStride } from './search-rules.js';
+import { hardToFind, missingInstructions, nearDuplicates, searchStride } from './search-rules.js';
 
 const RULES: readonly Rule[] = [
   droppedTools,
@@ -26,6 +27,7 @@ const RULES: readonly Rule[] = [
   boilerplate,
   nearDuplicates,
   hardToFind,
+  missingInstructions,
 ];
 
 export interface LintOptions extends Options {
@@ -38,7 +40,7 @@ export interface Lint extends ResultContext {
   readonly findings: readonly Finding[];
 }
 
-/** What a server's author should fix. Each server is judged alone, since its author does not choose its neighbours. */
+/** What a server's author should fix. A tool is searched for among all the servers of the catalog. */
 export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
   const { against, ...rest } = options;
   const given = resolveSettings(rest, catalog);
@@ -64,17 +66,17 @@ export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
     return sort([...own, ...(earlier ? findCacheBreaks(testbed(), earlier, server) : [])], ({ tokens }) => -tokens);
   });
 
+  const stride = given.queries ? 1 : searchStride(toolset.tools.length);
   const isProfile = catalog.servers.some(({ tools }) => !tools.every(hasText));
   const notes = [
-    ...contextOf(buildScenario(catalog, { ...given, search: undefined })).notes,
+    ...contextOf(buildScenario(catalog, { ...given, search: undefined, queries: undefined })).notes,
     ...(isProfile
       ? ['A profile has no text, so the rules on $defs, boilerplate and annotations need the full dump.']
       : []),
-    ...catalog.servers.flatMap(({ name, tools: { length } }) =>
-      searchStride(length) > 1
-        ? `${name} has so many tools that hard-to-find tried one in ${searchStride(length)}.`
-        : [],
-    ),
+    ...(stride > 1 ? [`There are so many tools that hard-to-find tried one in ${stride}.`] : []),
+    ...(given.queries
+      ? [`hard-to-find tried the ${plural(whole.queries.labelledTools.length, 'tool')} with labelled queries.`]
+      : []),
     ...(against && !catalog.servers.some(({ name }) => older.has(name))
       ? ['The two dumps have no server in common, so nothing was compared.']
       : []),

@@ -2,20 +2,19 @@ import { groups, max, sort, sum } from 'd3-array';
 import { at, lazy, tally } from '../../base/collections.js';
 import { quote } from '../../base/error.js';
 import { listSome, plural } from '../../base/format.js';
+import { toolKey } from '../../catalog/catalog.js';
 import { argumentsOf } from '../../catalog/schema.js';
 import { partsOf, wordsIn } from '../../catalog/words.js';
-import { QUERIES_PER_TOOL, QueryPool } from '../../search/query-pool.js';
-import { createRanker, querySyntaxOf } from '../../search/searches.js';
-import { STOP_WORDS, termsOf } from '../../search/terms.js';
+import { termsOf } from '../../search/terms.js';
 import type { SizedTool } from '../../vendors/sized-tool.js';
 import { FEWEST_TOKENS_WORTH_SAVING, type Rule } from './rule.js';
 
 /** The least Jaccard similarity of two descriptions' terms. */
 const SIMILARITY = { kindredNames: 0.6, otherNames: 0.85 };
-/** Every tool of a server is searched for, up to the root of this many tools. */
-const MOST_TOOL_PAIRS = 2000 ** 2;
-/** A tool passes once its first queries all find it. One that half of its queries miss slips through 1 time in 26. */
-const FIRST_HITS_THAT_CLEAR = 4;
+/** Every tool is searched for in a catalog of up to this many. A larger one is sampled, since each search is slower. */
+const MOST_TOOLS_SEARCHED = 6000;
+/** A tool with no labelled query is judged on this many generated ones. */
+const QUERIES_TRIED = 7;
 /** Bounds the comparisons for one tool, so that the rule stays linear. */
 const MOST_FAMILIES_COMPARED = 50;
 /** Reading and writing are granted separately, so such tools should stay apart however alike they are. */
@@ -33,56 +32,55 @@ const READING_VERBS = new Set([
 ]);
 const DESTROYING_VERBS = new Set(['delete', 'remove', 'drop', 'destroy']);
 
-/** A search takes longer the more tools there are, so a huge server is sampled: one tool in this many. */
+/** `hard-to-find` tries one tool in this many. */
 export function searchStride(toolCount: number): number {
-  return Math.max(1, Math.ceil(toolCount ** 2 / MOST_TOOL_PAIRS));
+  return Math.max(1, Math.ceil((toolCount / MOST_TOOLS_SEARCHED) ** 2));
 }
 
-/** Searches for each tool by its name, and with words from its own name and description. The scenario has no noise. */
-export const hardToFind: Rule = ({ scenario, tools }) => {
-  const { settings, search } = scenario;
-  const queries = new QueryPool(tools, search, settings.seed, settings.noise);
-  const rank = lazy(() => createRanker(tools, search));
-  const stride = searchStride(tools.length);
-  const missesOf = (tool: SizedTool, id: number): { words: string; matches: (readonly number[])[] } | undefined => {
-    const name = wordsIn(tool.name).flatMap(partsOf);
-    // Words of its own always match a tool, so with room for every tool it cannot be missed.
-    if (
-      tools.length <= settings.limit &&
-      !search.syntax &&
-      name.some((word) => /^[a-z]{3}/.test(word) && !STOP_WORDS.has(word))
-    )
-      return undefined;
-    const query = querySyntaxOf(search).fromWords(name);
-    const byName = rank()(query, settings.limit);
-    // Our list of stop words is assumed, so a name such as get_me is not judged by it.
-    if (!name.some((word) => STOP_WORDS.has(word)) && byName.length >= settings.limit && !byName.includes(id))
-      return { words: `A ${search.name} search for its own name, ${quote(query)}, misses it`, matches: [byName] };
-    const matches: (readonly number[])[] = [];
-    for (let index = 0; index < QUERIES_PER_TOOL; index++) {
-      const hits = index - matches.length;
-      if (hits > QUERIES_PER_TOOL / 2 || (hits === FIRST_HITS_THAT_CLEAR && matches.length === 0)) return undefined;
-      const found = rank()(queries.query(id, index), settings.limit);
-      if (!found.includes(id)) matches.push(found);
+/** Finds the tools that most of their queries miss, among all the tools of the catalog. The scenario has no noise. */
+export const hardToFind: Rule = ({ scenario: { settings, search, queries, toolset }, tools }) => {
+  const stride = searchStride(toolset.tools.length);
+  const labelled = new Set(queries.labelledTools);
+  return tools.flatMap((tool) => {
+    if (tool.isPinned || (labelled.size > 0 ? !labelled.has(tool.id) : tool.id % stride > 0)) return [];
+    const tries = queries.sizeFor(tool.id, QUERIES_TRIED);
+    const misses: { query: number; found: readonly number[] }[] = [];
+    for (let query = 0; query < tries; query++) {
+      const found = queries.matches(tool.id, query, settings.limit, () => false);
+      if (!found.includes(tool.id)) misses.push({ query, found });
+      if (2 * (query + 1 - misses.length) >= tries) return [];
     }
-    const words = `${matches.length} of ${QUERIES_PER_TOOL} ${search.name} searches in its own words miss it`;
-    return matches.length < QUERIES_PER_TOOL / 2 ? undefined : { words, matches };
-  };
-  return tools.flatMap((tool, index) => {
-    const misses = index % stride === 0 && !tool.isPinned && missesOf(tool, index);
-    if (!misses) return [];
-    const crowd = sort(tally(misses.matches.flat()), ([, times]) => -times)
+    const others = misses.flatMap(({ found }) => found.map((id) => at(toolset.tools, id)));
+    const crowd = sort(tally(others), ([, times]) => -times)
       .slice(0, 3)
-      .map(([id]) => at(tools, id).name);
-    const tokens = Math.round(sum(misses.matches.flat(), (id) => at(tools, id).loadedTokens) / misses.matches.length);
+      .map(([other]) => (other.server === tool.server ? other.name : toolKey(other)));
+    const tokens = Math.round(sum(others, ({ loadedTokens }) => loadedTokens) / misses.length);
+    const example = quote(queries.query(tool.id, at(misses, 0).query));
     return {
       rule: 'hard-to-find',
       tool: tool.name,
       tokens,
-      message: `${misses.words}${crowd.length > 0 ? `; ${crowd.join(', ')} crowd it out` : ''}. Each miss loads ${plural(tokens, 'token')} of other tools.`,
-      fix: 'Say in its description what its name means, and add words that its neighbours do not use.',
+      message: `${misses.length} of ${tries} ${search.name} searches for it miss it, such as ${example}${crowd.length > 0 ? `; ${crowd.join(', ')} crowd it out` : ''}. Each miss loads ${plural(tokens, 'token')} of other tools.`,
+      fix: 'Name it for what it does and to what, and add words to its description that its neighbours do not use.',
     };
   });
+};
+
+/** In one study, a model used a deferred server in 4 of 36 runs without instructions, and in all 36 with them. */
+export const missingInstructions: Rule = ({ scenario: { toolset }, server, tools }) => {
+  const { client } = toolset;
+  const isKnown = !server.source?.isSecondHand && !server.isRestOfRequest;
+  const isDeferred = tools.length > 0 && tools.every(({ isPinned }) => !isPinned);
+  if (server.instructions !== undefined || !isKnown || !isDeferred || !(client.caps || client.layouts)) return [];
+  return [
+    {
+      rule: 'no-instructions',
+      tool: null,
+      tokens: 0,
+      message: `It has no instructions. While its tools are deferred, ${client.id} tells the model little but their names, so the model may never search for them.`,
+      fix: 'Give the server instructions: a sentence or two on what it is for, and when to use it.',
+    },
+  ];
 };
 
 /** What two tools are compared on. */

@@ -7,7 +7,7 @@ import { withDefaults } from '../../settings/settings.js';
 import { API } from '../../vendors/anthropic/clients.js';
 import { DEFAULT_CLIENT, findClient } from '../../vendors/clients.js';
 import { type Conversation, contextTokensOf, type History, type Response } from '../../vendors/history.js';
-import { cacheLifetime, lookUpModel } from '../../vendors/models.js';
+import { cacheLifetime, lookUpModel, NO_CACHE } from '../../vendors/models.js';
 import { fitDistribution } from '../../workload/distribution.js';
 import { billOf, lifetimeOf } from './bill.js';
 import { SetupFinder } from './past-setup.js';
@@ -129,7 +129,12 @@ export function fitWorkload(history: History, { catalog, bundled = [], models }:
     requestSeconds: rounded(median(pauses(false))),
     cache,
     missRate: model && fitMissRate(steps, cacheLifetime(model, cache).ttlSeconds),
-    warmPrefix:
-      (mean(main, (conversation) => Number(at(conversation.responses, 0).usage.cacheReadTokens > 0)) ?? 0) > 0.5,
+    warmShare:
+      cache === NO_CACHE
+        ? undefined
+        : rounded(
+            mean(main, (conversation) => Number(at(conversation.responses, 0).usage.cacheReadTokens > 0)),
+            2,
+          ),
   };
 }

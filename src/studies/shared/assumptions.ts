@@ -2,10 +2,13 @@
 
 import { max } from 'd3-array';
 import { formatCount, formatPercent, formatShort, listAll, plural, wordsOf } from '../../base/format.js';
-import { sharedPrefixChance } from '../../engine/prompt-cache.js';
+import { warmShareOf } from '../../engine/prompt-cache.js';
+import type { Scenario } from '../../policies/scenario.js';
 import { takesExactNames } from '../../search/search.js';
-import { formatSetting, isDefault, SETTING_NAMES } from '../../settings/settings.js';
+import type { PresetName } from '../../settings/presets.js';
+import { formatSetting, isDefault, SETTING_NAMES, type Settings } from '../../settings/settings.js';
 import { CHARS_PER_TOKEN, ESTIMATE_ERROR, isEstimated } from '../../tokens/size.js';
+import { NO_CACHE } from '../../vendors/models.js';
 import type { Grade, Model } from '../../vendors/records.js';
 import type { Toolset } from '../../vendors/toolset.js';
 import { idleSettings } from './idle-settings.js';
@@ -14,6 +17,11 @@ import type { Testbed } from './testbed.js';
 
 const GRADED_FACTS: Readonly<Record<string, string>> = { readPrice: 'cache read price', cacheMinimum: 'cache minimum' };
 const DISTRIBUTIONS = ['requestsPerTurn', 'growthTokens', 'outputTokens', 'pauseSeconds'] as const;
+const ORIGINS: Readonly<Record<PresetName, string>> = {
+  coding: 'as measured in public sessions',
+  chat: 'as the chat preset assumes',
+  task: 'as in the task preset',
+};
 /** The settings that the line of assumptions already puts in words. */
 const DESCRIBED = new Set<string>([
   ...DISTRIBUTIONS,
@@ -24,6 +32,7 @@ const DESCRIBED = new Set<string>([
   'limit',
   'cache',
   'warmPrefix',
+  'warmShare',
   'window',
   'turns',
   'toolsNeeded',
@@ -73,7 +82,7 @@ export function assumptionsOf(testbed: Testbed, varied: readonly string[] = []):
   const unless = (name: string, phrase: string | false): string[] =>
     phrase === false || unstated.includes(name) ? [] : [phrase];
   const given = DISTRIBUTIONS.filter((name) => !isDefault(settings, name));
-  const origin = settings.preset === 'chat' ? 'as the chat preset assumes' : 'as measured in public sessions';
+  const origin = ORIGINS[settings.preset];
   const workload = needs
     ? [
         ...unless('trials', plural(settings.trials, 'simulated session')),
@@ -86,24 +95,15 @@ export function assumptionsOf(testbed: Testbed, varied: readonly string[] = []):
         ...(given.length < DISTRIBUTIONS.length
           ? [`${given.length > 0 ? 'other ' : ''}sizes and pauses ${origin}`]
           : []),
-        ...(settings.preset === 'chat' && settings.sharedPrefix && isDefault(settings, 'sharedPrefix')
-          ? [describeSharing(sharedPrefixChance(scenario))]
-          : []),
       ]
     : ['a written script'];
-  const changed = SETTING_NAMES.filter(
-    (name) => !DESCRIBED.has(name) && !unstated.includes(name) && !isDefault(settings, name),
-  );
   return [
     ...workload,
     ...unless('search', `${scenario.search.name} search`),
     ...unless('limit', !takesExactNames(scenario.search) && `${settings.limit} matches`),
-    ...(settings.queries && !takesExactNames(scenario.search)
-      ? [`labelled queries for ${plural(scenario.queries.labelledTools, 'tool')}`]
-      : []),
     ...unless('cache', `cache ${settings.cache}`),
-    ...unless('warmPrefix', settings.warmPrefix && 'warm prefix'),
-    ...changed.map((name) => `${wordsOf(name)} ${formatValue(settings[name])}`.trim()),
+    ...(varied.includes('cache') ? [] : unless('warmShare', describeWarmth(scenario))),
+    ...changedSettings(settings, [...DESCRIBED, ...unstated]),
     ...describeUnits(scenario.toolset),
     ...(Object.values(client.hostedSearchTokens ?? {}).some((size) => isEstimated(size, encoding))
       ? ["the search tool's size estimated"]
@@ -111,10 +111,17 @@ export function assumptionsOf(testbed: Testbed, varied: readonly string[] = []):
   ];
 }
 
-function describeSharing(chance: number): string {
-  return chance > 0.995
-    ? 'shared prefix'
-    : `a shared prefix in ${formatPercent(100 * chance, 0)} of sessions, at this volume`;
+/** Each setting that is not at its default, as a phrase. */
+export function changedSettings(settings: Settings, except: readonly string[]): string[] {
+  return SETTING_NAMES.filter((name) => !except.includes(name) && !isDefault(settings, name)).map((name) =>
+    `${wordsOf(name)} ${formatValue(settings[name])}`.trim(),
+  );
+}
+
+function describeWarmth(scenario: Scenario): string | false {
+  const { cache, sharedPrefix } = scenario.settings;
+  const share = formatPercent(100 * warmShareOf(scenario), 0);
+  return cache !== NO_CACHE && `${share} of sessions ${sharedPrefix ? 'share a cached prefix' : 'start warm'}`;
 }
 
 function formatValue(value: unknown): string {
@@ -144,7 +151,7 @@ export function assumedIn(testbed: Testbed, more: readonly string[] = [], hasMon
   return {
     assumptions: [...assumptionsOf(testbed), ...more, ...month],
     mainAssumptions: listAll([
-      ...(needs && settings.preset === 'chat' ? ['the chat preset'] : []),
+      ...(needs && settings.preset !== 'coding' ? [`the ${settings.preset} preset`] : []),
       ...month,
       ...session,
       ...(isDoubtful ? ['some unconfirmed model figures'] : []),

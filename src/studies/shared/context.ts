@@ -3,9 +3,11 @@ import { formatCount, formatShort, listAll, listSome, plural } from '../../base/
 import { hasText, type MissingServer, type ProfiledTool } from '../../catalog/catalog.js';
 import { CLIENT_TITLES, type ConfigClient } from '../../catalog/config.js';
 import { ANY_RENDERING, knownServers, standInFor } from '../../catalog/stand-ins.js';
-import { hasFewQueries, type Scenario, shipsSearch } from '../../policies/scenario.js';
+import { type Scenario, shipsSearch } from '../../policies/scenario.js';
 import { QUERIES_PER_TOOL } from '../../search/query-pool.js';
 import { takesExactNames } from '../../search/search.js';
+import { isUsersOwn } from '../../search/searches.js';
+import type { Settings } from '../../settings/settings.js';
 import type { Encoding, Tokenizer } from '../../tokens/size.js';
 import { tokensIn } from '../../tokens/size.js';
 import { clientForSetup, DEFAULT_CLIENT } from '../../vendors/clients.js';
@@ -108,6 +110,7 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
         }
       : null,
     notes: [
+      ...describeLabels(scenario),
       ...describeCutResults(scenario),
       ...describeRequest(scenario),
       ...notesOnServers(toolset),
@@ -179,9 +182,9 @@ function notesOnScenario(scenario: Scenario): string[] {
       setup?.descriptionCap !== undefined &&
       `Descriptions are cut at ${formatCount(setup.descriptionCap)} characters, as your settings say.`,
     !model.supportsToolSearch && `${model.id} has no tool search, so every policy that needs it is eager.`,
-    hasFewQueries(scenario) &&
+    isUsersOwn(search) &&
       !settings.queries &&
-      `With your own search, each tool has only ${QUERIES_PER_TOOL} queries, so another --seed can change the share that fail by several points.`,
+      `With your own search, each tool has only ${QUERIES_PER_TOOL} queries, so another --seed can change the share of sessions that miss a tool by several points.`,
     search.profileNote !== undefined &&
       knownTools(toolset).some(({ source }) => !hasText(source)) &&
       search.profileNote,
@@ -213,5 +216,17 @@ function unusedQueries({ settings, search, queries }: Scenario): string[] {
   if (!settings.queries) return [];
   if (takesExactNames(search))
     return [`${search.name} takes exact names, so the labelled queries apply only under another --search.`];
-  return queries.labelledTools === 0 ? ['No labelled query expects a tool of this catalog, so none is used.'] : [];
+  return queries.labelledTools.length === 0
+    ? ['No labelled query expects a tool of this catalog, so none is used.']
+    : [];
+}
+
+function describeLabels({ queries, toolset, settings }: Scenario): string[] {
+  const { length } = queries.labelledTools;
+  const { usage, script } = settings as Settings;
+  const tools = `${formatCount(length)} of ${plural(knownTools(toolset).length, 'tool')}`;
+  if (length === 0) return [];
+  return [
+    usage || script ? `${tools} have labelled queries.` : `Sessions need only the ${tools} that have labelled queries.`,
+  ];
 }

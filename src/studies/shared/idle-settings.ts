@@ -34,7 +34,11 @@ export function idleSettings(scenario: Scenario): Map<SettingName, string> {
       `${scenario.search.name} loads tools by their exact names`,
       ['limit', 'noise', 'attempts'],
     ],
-    [settings.cache === NO_CACHE, 'the cache is off', ['warmPrefix', 'sharedPrefix', 'unstableTools', 'load']],
+    [
+      settings.cache === NO_CACHE,
+      'the cache is off',
+      [settings.warmPrefix ? 'warmPrefix' : 'warmShare', 'sharedPrefix', 'unstableTools', 'load'],
+    ],
     [
       tools.every(({ role }) => role !== 'deferrable'),
       `${client.id} has no built-ins to search for`,

@@ -2,8 +2,8 @@ import { mean } from 'd3-array';
 import { at } from '../../base/collections.js';
 import type { Observer } from '../../engine/ledger.js';
 import { type MetricName, mapMetrics } from '../../engine/metrics.js';
-import { marginOf, meanOf, pairedSaving, type Saving } from '../../engine/statistics.js';
-import { costsOfSuccess, isFeasible, joinOutcomes, type Outcome, runTrials } from '../../engine/trials.js';
+import { marginOf, pairedSaving, type Saving } from '../../engine/statistics.js';
+import { isFeasible, joinOutcomes, type Outcome, runTrials } from '../../engine/trials.js';
 import { EAGER } from '../../policies/eager.js';
 import type { Plan } from '../../policies/plan.js';
 import { planFor } from '../../policies/policies.js';
@@ -35,11 +35,8 @@ interface PolicyFacts extends PolicyIdentity {
   readonly tokenSaving: Saving | null;
   /** Waiting per session, against eager. */
   readonly addedSeconds: number | null;
-  /** The cost of a session that succeeds, which pays for those that fail too. Null where none succeeds. */
+  /** The bill divided by the share of sessions that miss no tool. Null where all of them miss one. */
   readonly usdPerSuccess: number | null;
-  /** A month of sessions that succeed, and their saving against eager. Where none fail, these are the plain figures. */
-  readonly successUsdPerMonth: number | null;
-  readonly successSaving: Saving | null;
   /** The share of searches that return the tool that they are for. Null where there are none. */
   readonly recall: number | null;
 }
@@ -75,14 +72,10 @@ export function policyResult(
     isNearThreshold: policy.planIfMiscounted?.(plan.scenario) !== undefined,
     firstRequestTokens: plan.openingTokens + (settings.script?.turns[0]?.promptTokens ?? settings.promptTokens),
   };
-  const [ifEager, costs] = [costsOfSuccess(eager), costsOfSuccess(outcome)];
-  const usdPerSuccess = costs ? meanOf(costs) : null;
-  const saving = against('usd');
-  const fails = isFeasible(outcome) && outcome.means.failed > 0;
+  const usdPerSuccess =
+    isFeasible(outcome) && outcome.means.failed < 1 ? outcome.means.usd / (1 - outcome.means.failed) : null;
   const savings = {
-    saving,
-    successSaving: fails ? ((ifEager && costs && pairedSaving(ifEager, costs)) ?? null) : saving,
-    successUsdPerMonth: usdPerSuccess === null ? null : usdPerSuccess * settings.sessionsPerMonth,
+    saving: against('usd'),
     tokenSaving: against('contextTokens'),
     addedSeconds: isFeasible(outcome) && isFeasible(eager) ? outcome.means.waitSeconds - eager.means.waitSeconds : null,
     usdPerSuccess,
@@ -115,7 +108,7 @@ export function runPolicies<O extends Observer | undefined = undefined>(
 ): { plan: Plan; outcome: Outcome<O>; result: PolicyResult }[] {
   const runs = batches.map((testbed) => {
     const plans = [EAGER, ...policies].map((policy) => planFor(testbed.scenario, policy));
-    return { plans, outcomes: plans.map(runTrials(plans, testbed, { observe })) };
+    return { plans, outcomes: plans.map(runTrials(plans, testbed, observe)) };
   });
   const outcomeAt = (index: number): Outcome<O> => joinOutcomes(runs.map(({ outcomes }) => at(outcomes, index)));
   const eager = outcomeAt(0);

@@ -1,5 +1,7 @@
+import { at } from '../../base/collections.js';
 import { checkLimit, LIMITS } from '../../base/limits.js';
 import type { Catalog } from '../../catalog/catalog.js';
+import { toolKey } from '../../catalog/catalog.js';
 import type { TrialSource } from '../../engine/trials.js';
 import { buildScenario, type Scenario } from '../../policies/scenario.js';
 import type { Settings } from '../../settings/settings.js';
@@ -42,7 +44,7 @@ export function prepareTestbed(catalog: Catalog, settings: Settings): Testbed {
     const timeline = compileScript(script, scenario.toolset);
     return { settings, scenario, seed, trials, turns: script.turns.length, timeline: () => timeline };
   }
-  const workload = new Workload(scenario.toolset, settings);
+  const workload = new Workload(scenario.toolset, { ...settings, ...labelledNeeds(scenario, settings) });
   return {
     settings,
     scenario,
@@ -52,4 +54,11 @@ export function prepareTestbed(catalog: Catalog, settings: Settings): Testbed {
     needs: workload.needs,
     timeline: (trial) => workload.timeline(trial),
   };
+}
+
+/** With labelled queries, sessions need only the tools that have one. Usage rates name their own tools. */
+function labelledNeeds({ queries, toolset }: Scenario, { needsFrom, usage }: Settings): Partial<Settings> {
+  const labelled = queries.labelledTools.map((id) => toolKey(at(toolset.tools, id)));
+  if (labelled.length === 0 || usage) return {};
+  return { needsFrom: new Set(labelled.filter((key) => needsFrom?.has(key) ?? true)) };
 }

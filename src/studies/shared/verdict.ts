@@ -1,27 +1,16 @@
-import { groups, least, mean } from 'd3-array';
+import { groups } from 'd3-array';
 import type { Server } from '../../catalog/catalog.js';
-import { pairedSaving } from '../../engine/statistics.js';
-import { costsOfSuccess, failsMostly, type Outcome } from '../../engine/trials.js';
-import { flipPercent } from '../../policies/auto.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
 import type { Plan } from '../../policies/plan.js';
-import { parsePolicy, plainnessOf, planFor } from '../../policies/policies.js';
+import { parsePolicy, planFor } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
 import type { Scenario } from '../../policies/scenario.js';
 import { editorOf, requestFor } from '../../vendors/clients.js';
 import { serverTools } from '../../vendors/toolset.js';
 import type { Edit, Editor } from '../../vendors/vendor.js';
 import { standsInForClient } from './context.js';
-
-/** A threshold is near where a change of this share in the tools would flip it. */
-const NEAR_SHARE = 0.25;
-
-export interface Contender {
-  readonly policy: Policy;
-  readonly plan: Plan;
-  readonly outcome: Outcome;
-}
+import type { Contender } from './ranking.js';
 
 /** The policy in use now, and how that is known. */
 export interface CurrentPolicy {
@@ -43,36 +32,6 @@ export function currentPolicy({ toolset }: Scenario, given: string | undefined):
       : { policy: EAGER.name, reason: 'your request defers no tool' };
   if (!own) return { policy: client.defaultPolicy, reason: 'it is the default, with nothing set' };
   return { policy: parsePolicy(own.policy, 'setup').name, reason: own.reason, forced: own.forced };
-}
-
-export function isNearCliff({ thresholdPercent }: Policy, scenario: Scenario): boolean {
-  return (
-    thresholdPercent !== undefined && Math.abs(flipPercent(scenario) - thresholdPercent) < NEAR_SHARE * thresholdPercent
-  );
-}
-
-/**
- * Ranks on the cost of a session that succeeds. The best is the cheapest, unless what the user has ties with it and has
- * no cliff nearby. Undefined where nothing can run and succeed.
- */
-export function rank(
-  contenders: readonly Contender[],
-  current?: Contender,
-): { best: Contender; tied: Contender[] } | undefined {
-  const priced = contenders.flatMap((contender) => {
-    const costs = costsOfSuccess(contender.outcome);
-    return costs && !failsMostly(contender.outcome) ? { contender, costs } : [];
-  });
-  const cheapest = least(priced, ({ costs }) => mean(costs));
-  if (!cheapest) return undefined;
-  const tied = priced
-    .filter(({ costs }) => pairedSaving(costs, cheapest.costs).isTie)
-    .map(({ contender }) => contender);
-  const isSafe = ({ policy, plan }: Contender): boolean => !isNearCliff(policy, plan.scenario);
-  if (current && tied.includes(current) && isSafe(current)) return { best: current, tied };
-  const twins = tied.filter(({ outcome }) => outcome === cheapest.contender.outcome);
-  const choices = [twins.filter(isSafe), tied.filter(isSafe), twins].find(({ length }) => length > 0) ?? [];
-  return { best: least(choices, ({ policy }) => plainnessOf(policy)) as Contender, tied };
 }
 
 /** The groups of two or more policies that come to the same plan. */
@@ -100,10 +59,17 @@ export function settingFor(policy: Policy, plan: Plan): { setting: string; edit:
     serverTools(plan.scenario.toolset, name).every(({ id }) => plan.scenario.pinned[id]);
   return {
     setting,
-    edit: editor.policy(
+    edit: editor.policy({
       setting,
       setup,
-      catalog.servers.filter((server) => !isPinned(server) || !plan.deferred),
-    ),
+      servers: catalog.servers.filter((server) => !isPinned(server) || !plan.deferred),
+      deferral: plan.deferred
+        ? {
+            search: plan.scenario.search.name,
+            limit: plan.scenario.settings.limit,
+            pinned: serverTools(plan.scenario.toolset).filter(({ id }) => plan.upFront[id]),
+          }
+        : undefined,
+    }),
   };
 }

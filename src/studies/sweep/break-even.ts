@@ -23,7 +23,7 @@ export interface BreakEven {
 const UNSCALED_AXES = ['window', 'trials', 'compactAt', 'descriptionCap', 'maxResultTokens', 'sessionsPerMonth'];
 
 const MEASURES = [
-  ['usd', 'successSaving'],
+  ['usd', 'saving'],
   ['tokens', 'tokenSaving'],
 ] as const;
 

@@ -12,7 +12,7 @@ import { isFeasible, type Trials } from '../../engine/trials.js';
 import { flipPercent } from '../../policies/auto.js';
 import { parsePolicy } from '../../policies/policies.js';
 import type { CellChange, Experiment } from '../../settings/experiment.js';
-import { variedAxes } from '../../settings/experiment.js';
+import { variedAxes, variedSettings } from '../../settings/experiment.js';
 import { type Options, parseOptions, withDefaults } from '../../settings/settings.js';
 import { settingsWithin } from '../../settings/within.js';
 import { serverTools } from '../../vendors/toolset.js';
@@ -137,7 +137,7 @@ export class Sweep {
             range(count).map((batch) => sampleCatalog(pool, catalogSize, seed, batch, count)),
           );
     return catalogs.map((catalog, batch) => {
-      const testbed = prepareTestbed(catalog, settingsWithin(settings, catalog, whole));
+      const testbed = prepareTestbed(catalog, settingsWithin({ ...settings, queriesFrom: whole }, catalog, whole));
       const [first, end] = [batch, batch + 1].map((edge) => Math.floor((edge * trials) / count)) as [number, number];
       return { ...testbed, trials: end - first, firstTrial: first };
     });
@@ -220,16 +220,10 @@ export function seriesWhere(cells: readonly Cell[], holds: (row: SweepRow) => bo
   return unique(cells.flatMap(({ rows }) => rows.filter(holds).map(({ series }) => series)));
 }
 
-export function someFail(cells: readonly Cell[]): boolean {
-  return cells.some(({ rows }) => rows.some(({ result }) => result.failedShare));
-}
-
 export function describeFailures(cells: readonly Cell[]): string[] {
   const share = max(cells, ({ rows }) => max(rows, ({ result }) => result.failedShare)) ?? 0;
   return share >= 0.005
-    ? [
-        `Up to ${formatPercent(100 * share, 0)} of sessions fail to find a tool, so savings in dollars are on sessions that succeed.`,
-      ]
+    ? [`Up to ${formatPercent(100 * share, 0)} of sessions miss a tool: no search finds one that they need.`]
     : [];
 }
 
@@ -251,8 +245,8 @@ export function notesOn(cells: readonly Cell[]): string[] {
 
 /** What all of a sweep's cells assume. */
 export function sweepAssumptions(sweep: Sweep, cells: readonly Cell[]): string[] {
-  const varied = variedAxes(sweep.experiment).flatMap(({ values }) =>
-    values.flatMap(({ change }) => Object.keys(change)),
-  );
-  return unique([...assumptionsOf(sweep.testbed(sweep.size - 1), varied), ...cells.flatMap(({ units }) => units)]);
+  return unique([
+    ...assumptionsOf(sweep.testbed(sweep.size - 1), variedSettings(sweep.experiment)),
+    ...cells.flatMap(({ units }) => units),
+  ]);
 }

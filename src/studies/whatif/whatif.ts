@@ -4,7 +4,6 @@ import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { mergeCatalogs } from '../../catalog/merge.js';
 import { resolveReference } from '../../catalog/references.js';
 import { type Estimate, pairedSaving } from '../../engine/statistics.js';
-import { costsOfSuccess } from '../../engine/trials.js';
 import { AUTO, flipPercent } from '../../policies/auto.js';
 import { type PolicyChoice, parsePolicies, policyChoices } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
@@ -15,6 +14,7 @@ import { serverTools } from '../../vendors/toolset.js';
 import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
 import { type Bounds, boundsOf, contextOf, type ResultContext } from '../shared/context.js';
 import { type PolicyResult, runPolicies } from '../shared/policy-result.js';
+import { costsOf } from '../shared/ranking.js';
 import { prepareTestbed, type Testbed } from '../shared/testbed.js';
 import { type CurrentPolicy, currentPolicy } from '../shared/verdict.js';
 import { compareFindability, type Findability } from './findability.js';
@@ -33,7 +33,7 @@ export interface PolicyChange {
   readonly after: PolicyResult;
   /** The change takes this `auto` across its threshold. */
   readonly flips: boolean;
-  /** What the change adds to a month of sessions that succeed. Null where a side has no such cost. */
+  /** What the change adds to a month's bill. Null where a side cannot run. */
   readonly addedUsdPerMonth: Estimate | null;
   /** Where both sides have unknown servers: that figure if they are as small, or as large, as bundled ones are. */
   readonly addedUsdRange: Bounds | null;
@@ -81,7 +81,13 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
       useAdded && catalog === before && own.toolsNeeded !== undefined
         ? Math.min(own.toolsNeeded, keysOf(before).length)
         : own.toolsNeeded;
-    return prepareTestbed(catalog, { ...own, standIns, toolsNeeded, needsFrom: useAdded ? undefined : shared });
+    return prepareTestbed(catalog, {
+      ...own,
+      standIns,
+      toolsNeeded,
+      queriesFrom: before,
+      needsFrom: useAdded ? undefined : shared,
+    });
   };
   const [earlier, later] = [prepare(before), prepare(after)];
   const unknownChange = unsizedChanges(before, after);
@@ -133,7 +139,7 @@ function compareSides(earlier: Testbed, later: Testbed, policies: readonly Polic
   return policies.map((policy, index) => {
     const [was, is] = [at(earlierRuns, index), at(laterRuns, index)];
     const [before, after] = [was, is].map(({ outcome }) =>
-      costsOfSuccess(outcome)?.map((usd) => usd * later.settings.sessionsPerMonth),
+      costsOf(outcome)?.map((usd) => usd * later.settings.sessionsPerMonth),
     );
     return {
       policy: policy.name,
@@ -208,9 +214,7 @@ function overspend(
       : [];
   const hasBudget = Object.values(budget).some((most) => most !== undefined);
   return [
-    ...(hasBudget && after.usdPerSuccess === null && before.usdPerSuccess !== null
-      ? [`${policy} ${after.infeasible ? 'becomes infeasible' : 'no longer succeeds'}.`]
-      : []),
+    ...(hasBudget && after.infeasible && !before.infeasible ? [`${policy} becomes infeasible.`] : []),
     ...check(tokens, budget.tokens, formatCount, 'tokens to the first request'),
     ...check((100 * tokens) / before.firstRequestTokens, budget.percent, formatPercent, 'to the first request'),
     ...(addedUsdPerMonth ? check(addedUsdPerMonth.mean, budget.usd, formatUsd, 'a month') : []),

@@ -28,7 +28,7 @@ function inEach(servers: readonly Server[], line: string, setup?: Setup): Edit {
 }
 
 const CODEX_EDITOR: Editor = {
-  policy: (setting, setup, servers) => inEach(servers, setting, setup),
+  policy: ({ setting, setup, servers }) => inEach(servers, setting, setup),
   pin: (server, isPinned) => inEach([server], isPinned ? PINNED : UNPINNED),
   removeServers: (servers, setup) => inEach(servers, 'enabled = false', setup),
 };

@@ -1,17 +1,16 @@
+import { readBundled } from '#runtime';
 // The bundled profiles. Their index says enough to list and match them, so a profile is read only when it is used.
 
-import { readFileSync } from 'node:fs';
 import { lazy } from '../base/collections.js';
-import { packagePath } from '../base/runtime.js';
 import type { Catalog, Server } from '../catalog/catalog.js';
 import type { LibraryEntry } from '../catalog/library.js';
 
 /** The tests check these files against their schema, so that no run has to. */
-function readJson<T>(...path: readonly string[]): T {
-  return JSON.parse(readFileSync(packagePath('catalogs', ...path), 'utf8'));
+function readJson<T>(path: string): T {
+  return JSON.parse(readBundled(path));
 }
 
-export const libraryIndex = lazy(() => readJson<readonly LibraryEntry[]>('library', 'index.json'));
+export const libraryIndex = lazy(() => readJson<readonly LibraryEntry[]>('library/index.json'));
 
 export const bundledServers = lazy((): readonly Server[] =>
   libraryIndex().map(({ name, source, answersTo, hasResources }) => {

@@ -1,0 +1,96 @@
+import { least, min, sort, sum } from 'd3-array';
+import { at, unique } from '../../base/collections.js';
+import { meanOf, pairedSaving } from '../../engine/statistics.js';
+import { isFeasible, type Outcome } from '../../engine/trials.js';
+import { flipPercent } from '../../policies/auto.js';
+import type { Plan } from '../../policies/plan.js';
+import { plainnessOf } from '../../policies/policies.js';
+import type { Policy } from '../../policies/policy.js';
+import type { Scenario } from '../../policies/scenario.js';
+
+// Picks the best of some rows. Every verdict and every piece of advice comes from here.
+
+/** A row is not advised if more of its sessions than this miss a tool, while another row stays within it. */
+export const MOST_MISSING_SHARE = 0.05;
+/** A threshold is near where a change of this share in the tools would flip it. */
+const NEAR_SHARE = 0.25;
+
+export interface Contender {
+  readonly policy: Policy;
+  readonly plan: Plan;
+  readonly outcome: Outcome;
+  /** The same sessions with vague queries, where its search takes words. */
+  readonly ifVague?: Outcome;
+}
+
+export interface Ranked<Row extends Contender = Contender> {
+  readonly best: Row;
+  /** The cheapest row that can be advised, and those that tie with it. */
+  readonly tied: readonly Row[];
+}
+
+export function isNearCliff({ thresholdPercent }: Policy, scenario: Scenario): boolean {
+  return (
+    thresholdPercent !== undefined && Math.abs(flipPercent(scenario) - thresholdPercent) < NEAR_SHARE * thresholdPercent
+  );
+}
+
+export function missesTooOften(outcome: Outcome<unknown>): boolean {
+  return isFeasible(outcome) && outcome.means.failed > MOST_MISSING_SHARE;
+}
+
+/** Each trial's bill, with a price on each search where the user gives one. Undefined where no session can run. */
+export function costsOf(outcome: Outcome<unknown>, usdPerSearch = 0): Float64Array | undefined {
+  if (!isFeasible(outcome)) return undefined;
+  const { usd, searches } = outcome.samples;
+  return usdPerSearch === 0 ? usd : usd.map((own, trial) => own + usdPerSearch * at(searches, trial));
+}
+
+/** The cheapest of the rows that seldom miss a tool, first, and its ties. If all miss often, those that miss least. */
+function cheapestOf<Row>(rows: readonly Row[], outcomeOf: (row: Row) => Outcome, usdPerSearch: number): Row[] {
+  const priced = rows.flatMap((row) => {
+    const outcome = outcomeOf(row);
+    return isFeasible(outcome)
+      ? { row, missing: outcome.means.failed, costs: costsOf(outcome, usdPerSearch) as Float64Array }
+      : [];
+  });
+  const mostMissing = Math.max(MOST_MISSING_SHARE, min(priced, ({ missing }) => missing) ?? 0);
+  const ordered = sort(
+    priced.filter(({ missing }) => missing <= mostMissing),
+    ({ costs }) => meanOf(costs),
+  );
+  return ordered.filter(({ costs }) => pairedSaving(costs, at(ordered, 0).costs).isTie).map(({ row }) => row);
+}
+
+/**
+ * Ranks rows on the bill. What the user has now wins a tie, unless a small change in the tools would flip it. Two
+ * searches also tie if vague queries would reverse their order, and that tie goes to the one that misses less.
+ * Undefined where nothing can run.
+ */
+export function rank<Row extends Contender>(
+  rows: readonly Row[],
+  current?: Row,
+  usdPerSearch = 0,
+): Ranked<Row> | undefined {
+  const plainTies = cheapestOf(rows, ({ outcome }) => outcome, usdPerSearch);
+  const [cheapest] = plainTies;
+  if (!cheapest) return undefined;
+  const searching = cheapest.ifVague ? rows.filter((row) => row.ifVague && !missesTooOften(row.outcome)) : [];
+  const vagueTies = cheapestOf(searching, ({ ifVague }) => ifVague as Outcome, usdPerSearch);
+  const tied = unique([...plainTies, ...(vagueTies.includes(cheapest) ? [] : vagueTies)]);
+
+  const isSafe = ({ policy, plan }: Row): boolean => !isNearCliff(policy, plan.scenario);
+  if (current && tied.includes(current) && isSafe(current)) return { best: current, tied };
+  const missesOf =
+    (name: 'failed' | 'misses') =>
+    (row: Row): number =>
+      sum([row.outcome, row.ifVague], (outcome) => (outcome && isFeasible(outcome) ? outcome.means[name] : 0));
+  const [winner = cheapest] = sort(
+    tied.filter((row) => searching.includes(row)),
+    missesOf('failed'),
+    missesOf('misses'),
+  );
+  const twins = tied.filter(({ outcome }) => outcome === winner.outcome);
+  const choices = [twins.filter(isSafe), tied.filter(isSafe), twins].find(({ length }) => length > 0) ?? [];
+  return { best: least(choices, ({ policy }) => plainnessOf(policy)) as Row, tied };
+}
