@@ -1,10 +1,8 @@
-import { chmodSync, copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { build } from 'esbuild';
 import o200k from 'js-tiktoken/ranks/o200k_base';
-
-const MCP_CLIENT = '@modelcontextprotocol/client';
 
 /** V8 reads JSON much sooner than the same data as code. */
 const jsonAsText = {
@@ -15,14 +13,6 @@ const jsonAsText = {
     })),
 };
 
-/** The entry point of one command's own bundle. */
-const entryOf = (name) => ({
-  contents: `import * as command from './commands/${name}.js';
-    import { exitWhenWritten, main } from './main.js';
-    void main(process.argv.slice(2), { ${name}: async () => command }).then(exitWhenWritten);`,
-  resolveDir: 'src/cli',
-});
-
 // Bundling takes start-up from hundreds of module reads to one. Large or native packages stay outside, and are loaded
 // only by the commands that use them.
 const forNode = {
@@ -30,7 +20,7 @@ const forNode = {
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  external: ['@anthropic-ai/sdk', MCP_CLIENT, 'canvas', 'cross-spawn', 'undici'],
+  external: ['@modelcontextprotocol/client', 'canvas', 'cross-spawn', 'undici'],
 };
 
 // CommonJS starts sooner than Node's ES module loader does.
@@ -87,18 +77,14 @@ async function packPage() {
 
 await Promise.all([
   library,
-  script('commands/all', { entryPoints: ['src/cli/bin.ts'] }),
-  ...['capture', 'compare', 'count', 'lint', 'sweep'].map((name) =>
-    script(`commands/${name}`, {
-      stdin: entryOf(name),
-      // capture always needs the MCP client, which loads sooner from its bundle.
-      external: forNode.external.filter((outside) => name !== 'capture' || outside !== MCP_CLIENT),
-    }),
-  ),
+  script('cli', {
+    entryPoints: ['src/cli/bin.ts'],
+    banner: { js: '#!/usr/bin/env node' },
+    define: { 'import.meta.url': '__filename', PACKAGE_JSON: '"../package.json"' },
+  }),
   script('node/sweep-worker', { entryPoints: ['src/files/sweep-worker.ts'] }),
   script('plot', { entryPoints: ['src/base/plot-node.ts'], plugins: [] }),
   script('parsers', { entryPoints: ['src/base/parsers.ts'] }),
   packPage(),
 ]);
-copyFileSync('src/cli/launcher.cjs', 'dist/cli.cjs');
 chmodSync('dist/cli.cjs', 0o755);

@@ -39,7 +39,7 @@ test('a search decides what is loaded', () => {
 });
 
 test('a policy can have a repeated match sent again', () => {
-  const plan = (scenario) => buildPlan(scenario, { key: 'again', keeps: () => false, resendsMatches: true });
+  const plan = (scenario) => buildPlan(scenario, { keeps: () => false, resendsMatches: true });
   const options = { ...script(turn([call('shop/buy')])), search: EVERYTHING, limit: 1, attempts: 2 };
   // Both attempts return send, whose server comes first by name, and then buy is loaded anyway.
   expect(simulate(SHOP, { ...options, policy: { name: 'again', kind: 'again', plan } }).totals.loadedTokens).toBe(

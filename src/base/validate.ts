@@ -52,13 +52,13 @@ export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, place: str
 /** The version in which toolsim writes each format. It reads every earlier one too. */
 export const VERSIONS = {
   profile: 2,
-  client: 2,
+  client: 3,
   catalog: 1,
   model: 1,
   workload: 3,
   script: 1,
   experiment: 1,
-  manifest: 1,
+  manifest: 2,
 } as const;
 
 /** The version of a document. One that states none is version 1. */

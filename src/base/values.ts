@@ -1,3 +1,5 @@
+import { compareText } from './collections.js';
+
 export type JsonObject = Readonly<Record<string, unknown>>;
 
 export function isObject(value: unknown): value is JsonObject {
@@ -37,4 +39,8 @@ export function findNamed<T>(items: readonly T[], name: string, nameOf: (item: T
 
 export function isAscii(text: string): boolean {
   return !/[\u0080-\uffff]/.test(text);
+}
+
+export function sortedEntries(table: unknown): [string, unknown][] {
+  return Object.entries(asObject(table)).sort(([a], [b]) => compareText(a, b));
 }

@@ -1,16 +1,20 @@
 import { groups } from 'd3-array';
 import { VERSIONS } from '../base/validate.js';
 import type { JsonObject } from '../base/values.js';
-import { splitSentName } from '../catalog/parse.js';
 import { CATALOG_FORMAT } from '../catalog/profile-format.js';
+import { splitSentName } from '../catalog/sent-name.js';
 import { ALWAYS_LOAD_KEY } from '../catalog/tool-shapes.js';
+import { baselineFor } from '../clients/baseline.js';
+import { builtinsWithRole, findClient, productOf } from '../clients/clients.js';
+import { clientAtVersion, type Product } from '../clients/product.js';
+import { DEFAULT_CLIENT, PLAIN_CLIENT } from '../clients/products.js';
+import { type BuiltinTool, CLIENT_FORMAT } from '../clients/records.js';
+import { DEFAULT_MODEL, readClaudeName } from '../providers/anthropic/models.js';
+import { findModel, lookUpModel } from '../providers/providers.js';
 import { combineSizes, measure, sumSizes } from '../tokens/size.js';
-import { clientForVersion, loadEffectOfVersion, RESOURCE_TOOL, SEARCH_TOOL } from '../vendors/anthropic/clients.js';
-import { DEFAULT_MODEL, readClaudeName } from '../vendors/anthropic/models.js';
-import { baselineFor, DEFAULT_CLIENT, findClient } from '../vendors/clients.js';
-import { findModel, lookUpModel } from '../vendors/models.js';
-import { type BuiltinTool, CLIENT_FORMAT } from '../vendors/records.js';
-import { isBuiltin, type Observation } from './observation.js';
+import { isBuiltin, type Observation, SEARCH_TOOL } from './observation.js';
+
+const RESOURCE_TOOLS = builtinsWithRole(findClient(DEFAULT_CLIENT), 'resources');
 
 function upFrontNames(observation: Observation | undefined): Set<string> {
   return new Set(observation?.tools.flatMap(({ state, definition }) => (state === 'up-front' ? definition.name : [])));
@@ -19,7 +23,7 @@ function upFrontNames(observation: Observation | undefined): Set<string> {
 /** The servers in an eager request. What the lazy one still sends up front is pinned. */
 export function catalogFrom(eager: Observation, lazy: Observation | undefined): JsonObject {
   const pinned = upFrontNames(lazy);
-  const hasResources = eager.tools.some(({ definition }) => RESOURCE_TOOL.test(definition.name));
+  const hasResources = eager.tools.some(({ definition }) => RESOURCE_TOOLS.includes(definition.name));
   const own = eager.tools
     .filter(({ definition }) => !isBuiltin(eager, definition.name))
     .map(({ definition }) => ({ definition, sent: splitSentName(definition.name) }));
@@ -44,19 +48,25 @@ export function clientRecordFrom(eager: Observation, lazy: Observation): JsonObj
     ({ definition }) => isBuiltin(lazy, definition.name),
   );
   const base = clientVersion
-    ? clientForVersion(clientVersion)
-    : findClient(builtins.length > 0 ? DEFAULT_CLIENT : 'api');
+    ? clientAtVersion(productOf(DEFAULT_CLIENT) as Product, clientVersion)
+    : findClient(builtins.length > 0 ? DEFAULT_CLIENT : PLAIN_CLIENT);
   const core = upFrontNames(lazy);
   const builtinTools = builtins.map(({ definition: { name }, size }): BuiltinTool => {
     const role =
-      name === SEARCH_TOOL ? 'search' : core.has(name) ? 'core' : RESOURCE_TOOL.test(name) ? 'resources' : 'deferrable';
+      name === SEARCH_TOOL
+        ? 'search'
+        : core.has(name)
+          ? 'core'
+          : RESOURCE_TOOLS.includes(name)
+            ? 'resources'
+            : 'deferrable';
     return { name, role, tokens: size, nameTokens: measure(name) };
   });
 
   // The simulator adds the lines of server and resource tools itself.
   const addedNames = eager.tools
     .map(({ definition }) => definition.name)
-    .filter((name) => !core.has(name) && (splitSentName(name) || RESOURCE_TOOL.test(name)));
+    .filter((name) => !core.has(name) && (splitSentName(name) || RESOURCE_TOOLS.includes(name)));
   const addedLines = sumSizes(base.listsNames ? addedNames.map((name) => measure(`\n${name}`)) : []);
   const lazyTokens = combineSizes(
     [lazy.text.system, lazy.text.client, addedLines, eager.text.system, eager.text.client],
@@ -77,7 +87,7 @@ export function clientRecordFrom(eager: Observation, lazy: Observation): JsonObj
     id: `${clientVersion ? `${DEFAULT_CLIENT}-${clientVersion}` : base.id}-measured`,
     asOf: new Date().toISOString().slice(0, 10),
     source: `toolsim listen, with the rules of ${base.id}`,
-    load: loadEffectOfVersion(clientVersion),
+    builtinWords: undefined,
     baselines: [baseline],
   };
 }

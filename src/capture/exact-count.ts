@@ -1,16 +1,17 @@
-import Anthropic from '@anthropic-ai/sdk';
+import { setTimeout } from 'node:timers/promises';
 import { group } from 'd3-array';
 import { at } from '../base/collections.js';
 import { InputError } from '../base/error.js';
 import { plural } from '../base/format.js';
+import { asObject } from '../base/values.js';
 import { type Catalog, hasText, type ProfiledTool, type RenderedSize, type Tool, toolKey } from '../catalog/catalog.js';
+import { renderingOf } from '../clients/clients.js';
+import { profileCatalog } from '../clients/profile.js';
+import type { Definition } from '../clients/rendering.js';
+import { sentTools } from '../clients/sent-tools.js';
+import { definitionsOf } from '../clients/sizing.js';
+import type { Toolset } from '../clients/toolset.js';
 import { countTokens } from '../tokens/size.js';
-import { renderingOf } from '../vendors/clients.js';
-import { profileCatalog } from '../vendors/profile.js';
-import { sentTools } from '../vendors/sent-tools.js';
-import { definitionsOf } from '../vendors/sizing.js';
-import type { Toolset } from '../vendors/toolset.js';
-import type { Definition } from '../vendors/vendor.js';
 import { inParallel } from './in-parallel.js';
 
 const REQUESTS_AT_ONCE = 4;
@@ -98,31 +99,56 @@ export async function countExactly(
 }
 
 function createCounter(model: string): (tools: readonly Definition[]) => Promise<number> {
-  const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_AUTH_TOKEN: authToken } = process.env;
+  const { ANTHROPIC_API_KEY: apiKey, ANTHROPIC_AUTH_TOKEN: authToken, ANTHROPIC_BASE_URL: base } = process.env;
   if (!apiKey && !authToken)
     throw new InputError(PLACE, 'ANTHROPIC_API_KEY is not set', 'Set it, or leave out --exact to count offline.');
-  const api = new Anthropic({ maxRetries: RETRIES, logLevel: 'off' });
+  const url = `${(base || 'https://api.anthropic.com').replace(/\/+$/, '')}/v1/messages/count_tokens`;
+  const headers: Record<string, string> = { 'content-type': 'application/json', 'anthropic-version': '2023-06-01' };
+  if (apiKey) headers['x-api-key'] = apiKey;
+  if (authToken) headers.authorization = `Bearer ${authToken}`;
   return async (tools) => {
-    const request = {
+    const body = JSON.stringify({
       model,
-      messages: [{ role: 'user' as const, content: '.' }],
-      ...(tools.length > 0 && { tools: tools as Anthropic.Tool[] }),
-    };
-    const reply = await api.messages.countTokens(request).catch((error: unknown) => {
-      throw explain(error, tools.at(-1)?.name, [apiKey, authToken]);
+      messages: [{ role: 'user', content: '.' }],
+      ...(tools.length > 0 && { tools }),
     });
-    if (!Number.isInteger(reply?.input_tokens))
-      throw new InputError(PLACE, 'the reply holds no input_tokens', 'Check ANTHROPIC_BASE_URL.');
-    return reply.input_tokens;
+    for (let retry = 0; ; retry++) {
+      // A redirect would carry the key to another address.
+      const response = await fetch(url, {
+        method: 'POST',
+        headers,
+        body,
+        redirect: 'error',
+        signal: AbortSignal.timeout(60_000),
+      }).catch(() => {
+        throw new InputError(
+          PLACE,
+          'the API could not be reached',
+          'Check the network, the key and ANTHROPIC_BASE_URL.',
+        );
+      });
+      const { status, ok } = response;
+      const reply = asObject(await response.json().catch(() => undefined));
+      if (ok && Number.isInteger(reply.input_tokens)) return reply.input_tokens as number;
+      if (ok) throw new InputError(PLACE, 'the reply holds no input_tokens', 'Check ANTHROPIC_BASE_URL.');
+      if (retry === RETRIES || (status !== 429 && status < 500))
+        throw explain(status, asObject(reply.error).message, tools.at(-1)?.name, [apiKey, authToken]);
+      await setTimeout(
+        1000 * Math.min(60, Number.parseFloat(response.headers.get('retry-after') ?? `${2 ** retry / 2}`) || 0),
+      );
+    }
   };
 }
 
-function explain(error: unknown, tool: string | undefined, keys: readonly (string | undefined)[]): InputError {
-  if (!(error instanceof Anthropic.APIError) || error.status === undefined)
-    return new InputError(PLACE, 'the API could not be reached', 'Check the network, the key and ANTHROPIC_BASE_URL.');
-  if (error.status === 401 || error.status === 403)
-    return new InputError(PLACE, `the API refused the key (HTTP ${error.status})`, 'Check ANTHROPIC_API_KEY.');
-  if (error.status === 429)
+function explain(
+  status: number,
+  message: unknown,
+  tool: string | undefined,
+  keys: readonly (string | undefined)[],
+): InputError {
+  if (status === 401 || status === 403)
+    return new InputError(PLACE, `the API refused the key (HTTP ${status})`, 'Check ANTHROPIC_API_KEY.');
+  if (status === 429)
     return new InputError(
       PLACE,
       `the rate limit (HTTP 429) held through ${RETRIES} retries`,
@@ -130,11 +156,11 @@ function explain(error: unknown, tool: string | undefined, keys: readonly (strin
     );
   const said = keys.reduce<string>(
     (text, key) => (key ? text.replaceAll(key, '***') : text),
-    String(Object(error.error).error?.message ?? 'no reason given'),
+    String(message ?? 'no reason given'),
   );
   return new InputError(
     PLACE,
-    `the API answered HTTP ${error.status} for ${tool ?? 'a request with no tools'} (${said.slice(0, 300)})`,
+    `the API answered HTTP ${status} for ${tool ?? 'a request with no tools'} (${said.slice(0, 300)})`,
     'Check the model and that definition, or try again later.',
   );
 }

@@ -73,7 +73,7 @@ export function prepareLaunch(entry: ConfigEntry, host: Host, inputs: Inputs): L
   const variables = { ...host.variables, ...origin.pluginVariables, ...places };
   const unset: string[] = [];
   const expand = (template: string): string => {
-    const expansion = expandVariables(template, variables, origin.client === 'gemini');
+    const expansion = expandVariables(template, variables, entry.expandsBareVariables);
     unset.push(...expansion.unset);
     for (const [name, value] of expansion.used) if (!(name in places)) secrets.add(name, value);
     return expansion.text;

@@ -1,15 +1,14 @@
 import { sum } from 'd3-array';
 import { at } from '../base/collections.js';
 import { asArray, asObject, asText, type JsonObject } from '../base/values.js';
-import { splitSentName } from '../catalog/parse.js';
+import { safeName, splitSentName } from '../catalog/sent-name.js';
+import { builtinNames, builtinsWithRole, findClient } from '../clients/clients.js';
+import { DEFAULT_CLIENT } from '../clients/products.js';
+import type { Definition } from '../clients/rendering.js';
 import type { Components } from '../policies/plan.js';
+import { DEFAULT_MODEL } from '../providers/anthropic/models.js';
+import { findModel, lookUpModel } from '../providers/providers.js';
 import { encodingOf, measure, type Size, sumSizes, type Tokenizer, tokensIn } from '../tokens/size.js';
-import { SEARCH_TOOL } from '../vendors/anthropic/clients.js';
-import { DEFAULT_MODEL } from '../vendors/anthropic/models.js';
-import { safeName } from '../vendors/anthropic/renderings.js';
-import { builtinNames, DEFAULT_CLIENT, findClient } from '../vendors/clients.js';
-import { findModel, lookUpModel } from '../vendors/models.js';
-import type { Definition } from '../vendors/vendor.js';
 
 export interface ObservedTool {
   readonly definition: Definition;
@@ -138,3 +137,6 @@ export function componentsOf(observation: Observation, tokenizer: Tokenizer): Co
     conversation: prose(text.conversation),
   };
 }
+
+/** The tool by which the default client searches. */
+export const SEARCH_TOOL = builtinsWithRole(findClient(DEFAULT_CLIENT), 'search')[0];

@@ -101,7 +101,7 @@ export class Secrets {
   }
 
   /**
-   * For what a server lists, in case it repeats its own config. Each secret gets a stand-in of its own that is valid
+   * For what a server lists, in case it repeats its own config. Each secret gets a replacement of its own that is valid
    * in a name, so that no tool or argument is merged with another or dropped by a client.
    * @param ownNames The names of the server and its tools, which are public.
    */
@@ -110,18 +110,18 @@ export class Secrets {
     const secrets = this.secretsIn(json, ownNames);
     if (secrets.length === 0) return { data, isChanged: false };
     let count = 0;
-    const standIns = new Map(
+    const masks = new Map(
       secrets.map((secret) => {
         const next = (): string => `MASKED${++count}`.slice(-secret.length);
-        let standIn = next();
-        while (json.includes(standIn)) standIn = next();
-        return [secret, standIn];
+        let replacement = next();
+        while (json.includes(replacement)) replacement = next();
+        return [secret, replacement];
       }),
     );
     const pattern = new RegExp(secrets.map(patternFor).join('|'), 'g');
-    const mask = (text: string): string => text.replace(pattern, (secret) => standIns.get(secret) as string);
+    const mask = (text: string): string => text.replace(pattern, (secret) => masks.get(secret) as string);
     const masked = JSON.parse(json, (key, value) => {
-      if (typeof value === 'number') return standIns.get(String(value)) ?? value;
+      if (typeof value === 'number') return masks.get(String(value)) ?? value;
       if (typeof value === 'string') return SCHEMA_WORD.test(value) && key === 'type' ? value : mask(value);
       if (!isObject(value)) return value;
       return Object.fromEntries(

@@ -40,7 +40,7 @@ export interface RenderedSize extends CappedSize {
   readonly name: Size;
 }
 
-/** By the name of a layout, the o200k tokens of each of its texts. */
+/** By the name of a rendering that has a form of its own, the o200k tokens of each of its texts. */
 export type LaidOut = Readonly<Record<string, readonly number[]>>;
 
 interface ToolBase {
@@ -56,7 +56,7 @@ export interface TextTool extends ToolBase {
   readonly title?: string;
   readonly outputSchema?: JsonObject;
   readonly inputSchema: JsonObject;
-  /** The dump gives none, so `inputSchema` is an empty stand-in. */
+  /** The dump gives none, so `inputSchema` is an empty one. */
   readonly hasNoSchema?: boolean;
   readonly meta: JsonObject;
 }
@@ -69,8 +69,8 @@ export interface ProfiledTool extends ToolBase {
   /** The words of its title and of its top-level arguments' names. */
   readonly headings?: WordCounts;
   readonly laidOut?: LaidOut;
-  /** It stands for a tool of a server whose definitions are not known. */
-  readonly isStandIn?: boolean;
+  /** It is made up, for an unknown server. */
+  readonly isAssumed?: boolean;
   /** The tool's own name, description and schema, from which a rendering that was not measured is estimated. */
   readonly parts: { readonly name: Size; readonly description: Size; readonly schema: Size };
   /** By the name of the rendering. */
@@ -133,7 +133,7 @@ export interface Server {
 }
 
 /** A server that belongs in a catalog, and whose definitions are not known. */
-export interface MissingServer {
+export interface UnknownServer {
   readonly name: string;
   readonly reason: string;
   /** How many tools it has, where the user or a transcript says. */
@@ -152,7 +152,7 @@ export interface EntryPlace {
 export interface Catalog {
   readonly servers: readonly Server[];
   /** Servers that belong here but could not be sized. Any result is then a range, and marked incomplete. */
-  readonly missing: readonly MissingServer[];
+  readonly missing: readonly UnknownServer[];
   readonly setup?: Setup;
   readonly request?: RequestFacts;
   /** What a reader of any result should know about where the servers came from. */

@@ -4,25 +4,10 @@ import { asArray, asObject, asText, field, foldKey, isObject, type JsonObject } 
 import type { Setup } from './setup.js';
 import type { Variables } from './variables.js';
 
-/** Each client whose configs are read, and its name in prose. */
-export const CLIENT_TITLES = {
-  'claude-code': 'Claude Code',
-  codex: 'Codex',
-  cursor: 'Cursor',
-  vscode: 'VS Code',
-  gemini: 'Gemini CLI',
-  opencode: 'OpenCode',
-  zed: 'Zed',
-  copilot: 'Copilot CLI',
-  'claude-desktop': 'Claude Desktop',
-} as const;
-export type ConfigClient = keyof typeof CLIENT_TITLES;
-export const CONFIG_CLIENTS = Object.keys(CLIENT_TITLES) as ConfigClient[];
-
 /** Where a config entry comes from. */
 export interface Origin {
   readonly file: string;
-  readonly client?: ConfigClient;
+  readonly client?: string;
   readonly scope?: 'user' | 'project';
   /** What `${workspaceFolder}` and relative paths refer to. */
   readonly workspace: string;
@@ -52,6 +37,8 @@ export interface ConfigEntry {
   readonly includeTools?: readonly string[];
   readonly excludeTools: readonly string[];
   readonly isDisabled: boolean;
+  /** Its client fills in `$VAR` as well as `${VAR}`. */
+  readonly expandsBareVariables?: boolean;
   /** Why it cannot be started as written. */
   readonly problem?: string;
 }

@@ -5,7 +5,7 @@ import { InputError, quote, unknownName } from '../base/error.js';
 import { LIMITS } from '../base/limits.js';
 import { mixText } from '../base/random.js';
 import { findNamed } from '../base/values.js';
-import { type Catalog, type EntryPlace, type MissingServer, renameServer, type Server } from './catalog.js';
+import { type Catalog, type EntryPlace, renameServer, type Server, type UnknownServer } from './catalog.js';
 import { type ConfigEntry, exposesTool, type FoundServers } from './config.js';
 import { type Launched, launchedBy } from './launches.js';
 import { narrowed } from './narrowing.js';
@@ -59,7 +59,7 @@ export function catalogFromConfig(
   shown: (path: string) => string = String,
 ): Catalog {
   const servers: Server[] = [];
-  const missing: MissingServer[] = [];
+  const missing: UnknownServer[] = [];
   const versions: string[] = [];
   const find = (name: string): Server | undefined => bundled.find((server) => server.name === name);
   for (const entry of found.entries.filter(({ isDisabled }) => !isDisabled)) {

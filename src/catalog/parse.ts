@@ -5,7 +5,7 @@ import { listSome } from '../base/format.js';
 import { checkNesting } from '../base/limits.js';
 import { checkVersion } from '../base/validate.js';
 import { asObject, asText, field, isObject, type JsonObject } from '../base/values.js';
-import { type Catalog, catalogOf, type MissingServer, type Server, type TextTool } from './catalog.js';
+import { type Catalog, catalogOf, type Server, type TextTool, type UnknownServer } from './catalog.js';
 import { isConfig } from './config.js';
 import { mergeCatalogs } from './merge.js';
 import {
@@ -16,6 +16,7 @@ import {
   placeSchema,
 } from './profile-format.js';
 import { requestFactsIn } from './request.js';
+import { splitSentName } from './sent-name.js';
 import { parseSource } from './source.js';
 import { hostedToolName, readTool, toolListOf, unreadKeys } from './tool-shapes.js';
 import { serversFromVersion1 } from './version-1.js';
@@ -23,12 +24,6 @@ import { serversFromVersion1 } from './version-1.js';
 export const NOT_A_CATALOG = 'holds no list of tools';
 /** Keys that hold the rest of a document: a JSON-RPC reply's, a list of servers', and a Bedrock request's. */
 const ENVELOPE_KEYS = ['result', 'servers', 'toolConfig'];
-
-/** Splits `mcp__SERVER__TOOL`. */
-export function splitSentName(sentName: string): { server: string; name: string } | undefined {
-  const [, server, name] = /^mcp__(.+?)__(.+)$/s.exec(sentName) ?? [];
-  return server && name ? { server, name } : undefined;
-}
 
 /**
  * Reads any shape of catalog in docs/formats.md.
@@ -111,7 +106,7 @@ function statedName(root: JsonObject): string | undefined {
 interface Listed {
   readonly tools: { tool: TextTool; isDeferred: boolean; namespace?: JsonObject }[];
   readonly hosted: string[];
-  readonly missing: MissingServer[];
+  readonly missing: UnknownServer[];
   readonly unread: string[];
 }
 

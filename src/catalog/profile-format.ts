@@ -3,7 +3,7 @@ import { lazy } from '../base/collections.js';
 import { VERSIONS, validate, wholeNumber } from '../base/validate.js';
 import { isObject } from '../base/values.js';
 import { sizeSchema } from '../tokens/size.js';
-import { type Catalog, FAULTS, type MissingServer, type Server, type WordCounts } from './catalog.js';
+import { type Catalog, FAULTS, type Server, type UnknownServer, type WordCounts } from './catalog.js';
 import { type Setup, setupSchema } from './setup.js';
 
 export const PROFILE_FORMAT = 'toolsim-profile';
@@ -105,7 +105,7 @@ export function parseProfiledServers(document: unknown, place: string): Server[]
 }
 
 /** What `capture` records beside the servers, in a catalog or a profile. */
-export function parseCaptureFacts(document: unknown, place: string): { missing: MissingServer[]; setup?: Setup } {
+export function parseCaptureFacts(document: unknown, place: string): { missing: UnknownServer[]; setup?: Setup } {
   return validate(captureFactsSchema(), document, place);
 }
 

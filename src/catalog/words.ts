@@ -30,18 +30,3 @@ export function countWords(text: string): WordCounts {
   const counts = tally(wordsIn(text).map((word) => (CAMEL_BOUNDARY.test(word) ? word : word.toLowerCase())));
   return Object.fromEntries([...counts].sort(([a], [b]) => compareText(a, b)));
 }
-
-const MOST_WORDS_REMEMBERED = 200_000;
-
-/** A function of a word that remembers its results, and starts again when it holds too many. */
-export function byWord<T>(make: (word: string) => T): (word: string) => T {
-  const known = new Map<string, T>();
-  return (word) => {
-    let result = known.get(word);
-    if (result !== undefined) return result;
-    if (known.size >= MOST_WORDS_REMEMBERED) known.clear();
-    result = make(word);
-    known.set(word, result);
-    return result;
-  };
-}

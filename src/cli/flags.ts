@@ -2,9 +2,9 @@ import { type Command, Option } from 'commander';
 import { InputError, quote } from '../base/error.js';
 import { bundledServers } from '../catalog/bundled.js';
 import type { Catalog } from '../catalog/catalog.js';
-import { CONFIG_CLIENTS, type ConfigClient } from '../catalog/config.js';
 import { identifyServers } from '../catalog/match.js';
 import { removeFromCatalog } from '../catalog/references.js';
+import { CONFIG_CLIENTS } from '../clients/setups.js';
 import { loadCatalog, loadSetup } from '../files/catalogs.js';
 import { Inputs } from '../files/inputs.js';
 import { loadQueries, loadRankings } from '../files/queries.js';
@@ -16,12 +16,12 @@ import { expandList } from '../settings/ranges.js';
 import {
   flagOf,
   formatSetting,
-  type Options,
   parseOptions,
   SETTING_NAMES,
   SETTINGS,
   type SettingName,
 } from '../settings/settings.js';
+import type { StudyOptions } from '../studies/shared/question.js';
 import { parseScript } from '../workload/script.js';
 import { warn } from './terminal.js';
 
@@ -47,7 +47,7 @@ export type SharedFlags = { readonly [Name in SettingName]?: string | boolean | 
   readonly verbose?: boolean;
   readonly markdown?: boolean;
   readonly as?: readonly string[];
-  readonly from?: ConfigClient;
+  readonly from?: string;
   readonly without?: readonly string[];
   readonly workload?: string;
   readonly queries?: string;
@@ -146,20 +146,12 @@ export function settingsIn(flags: SharedFlags): Record<string, unknown> {
   return Object.fromEntries(SETTING_NAMES.flatMap((name) => (flags[name] === undefined ? [] : [[name, flags[name]]])));
 }
 
-/** A workload file's settings. Usage rates replace its number of tools. */
-export function workloadIn(flags: SharedFlags, inputs: Inputs): Record<string, unknown> {
-  const settings = flags.workload ? readWorkload(flags.workload, inputs) : {};
-  return flags.usage ? { ...settings, toolsNeeded: undefined } : settings;
-}
-
-export function readOptions(flags: SharedFlags, inputs: Inputs): Options {
+export function readOptions(flags: SharedFlags, inputs: Inputs): StudyOptions {
   const read = (path: string): unknown => inputs.document(path, 'yaml');
   return {
-    ...parseOptions(workloadIn(flags, inputs), flags.workload, read),
     ...parseOptions(settingsIn(flags), undefined, read),
     ...(flags.rankings === undefined ? {} : { search: loadRankings(flags.rankings, inputs) }),
-    // A saved workload must suit any catalog.
-    capsNeeds: flags.toolsNeeded === undefined,
+    workload: flags.workload === undefined ? undefined : readWorkload(flags.workload, inputs),
     queries: flags.queries === undefined ? undefined : loadQueries(flags.queries, inputs),
     script: flags.script === undefined ? undefined : parseScript(read(flags.script), flags.script),
   };
@@ -196,17 +188,16 @@ export function readStudy(
   sources: readonly string[],
   flags: SharedFlags,
   needsServers = true,
-): { catalog: Catalog; options: Options; inputs: Inputs } {
+): { catalog: Catalog; options: StudyOptions; inputs: Inputs } {
   const inputs = new Inputs();
   const options = readOptions(flags, inputs);
-  const found = sources.length > 0 ? undefined : loadSetup({ inputs, client: options.client, from: flags.from });
+  const client = options.client ?? options.workload?.client;
+  const found = sources.length > 0 ? undefined : loadSetup({ inputs, client, from: flags.from });
   if (needsServers && sources.length === 0 && !found) throw new NoSetupError();
-  const whole = identified(found ?? loadCatalog(sources, { inputs, client: options.client }), flags, needsServers);
-  // A setup's memory files and skills are counted, and a saved workload's overhead already holds them.
-  const ownTokens = whole.setup?.overhead && flags.overhead === undefined ? { overhead: undefined } : {};
+  const whole = identified(found ?? loadCatalog(sources, { inputs, client }), flags, needsServers);
   return {
     catalog: flags.without ? removeFromCatalog(whole, names.parse(flags.without, '--without'), '--without') : whole,
-    options: { ...options, ...ownTokens },
+    options,
     inputs,
   };
 }

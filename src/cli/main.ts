@@ -7,7 +7,21 @@ import { NoSetupError } from './flags.js';
 import { EXIT } from './terminal.js';
 
 /** By name, what loads each command. Only the one that is run is loaded. */
-export type Commands = Readonly<Record<string, () => Promise<{ define(command: Command): void }>>>;
+const COMMANDS: Readonly<Record<string, () => Promise<{ define(command: Command): void }>>> = {
+  compare: () => import('./commands/compare.js'),
+  count: () => import('./commands/count.js'),
+  search: () => import('./commands/search.js'),
+  simulate: () => import('./commands/simulate.js'),
+  sweep: () => import('./commands/sweep.js'),
+  whatif: () => import('./commands/whatif.js'),
+  advise: () => import('./commands/advise.js'),
+  lint: () => import('./commands/lint.js'),
+  explore: () => import('./commands/explore.js'),
+  capture: () => import('./commands/capture.js'),
+  listen: () => import('./commands/listen.js'),
+  replay: () => import('./commands/replay.js'),
+  list: () => import('./commands/list.js'),
+};
 
 const HOW_TO_BEGIN = `No setup of an MCP client was found in this folder. To begin, run toolsim in a project, or try:
 
@@ -18,16 +32,16 @@ const HOW_TO_BEGIN = `No setup of an MCP client was found in this folder. To beg
 `;
 
 /** With no command, it is `compare` on the working folder's setup. */
-async function runDefault(args: readonly string[], commands: Commands): Promise<void> {
+async function runDefault(args: readonly string[]): Promise<void> {
   const isPlain =
     args.length === 0 || (/^-/.test(args[0] as string) && !/^(-h|--help|-V|--version)$/.test(args[0] as string));
-  await run(isPlain ? ['compare', ...args] : args, commands).catch((error: unknown) => {
+  await run(isPlain ? ['compare', ...args] : args).catch((error: unknown) => {
     if (args.length > 0 || !(error instanceof NoSetupError)) throw error;
     process.stdout.write(HOW_TO_BEGIN);
   });
 }
 
-async function run(args: readonly string[], commands: Commands): Promise<void> {
+async function run(args: readonly string[]): Promise<void> {
   const program = new Command('toolsim')
     .description('What do your tools cost under each way of loading them, and what should you set?')
     .version(packageVersion())
@@ -46,8 +60,8 @@ async function run(args: readonly string[], commands: Commands): Promise<void> {
     })
     .exitOverride();
   const [chosen = ''] = args;
-  for (const [name, load] of Object.entries(commands)) {
-    if (name === chosen || !Object.hasOwn(commands, chosen)) (await load()).define(program.command(name));
+  for (const [name, load] of Object.entries(COMMANDS)) {
+    if (name === chosen || !Object.hasOwn(COMMANDS, chosen)) (await load()).define(program.command(name));
   }
   await program.parseAsync(args, { from: 'user' });
 }
@@ -76,16 +90,10 @@ function onOutputError({ code }: NodeJS.ErrnoException): void {
 }
 
 /** Runs a command line, and sets the exit code. */
-export async function main(args: readonly string[], commands: Commands): Promise<void> {
+export async function main(args: readonly string[]): Promise<void> {
   process.stderr.on('error', () => {});
   process.stdout.on('error', onOutputError);
-  await runDefault(args, commands).catch((error: unknown) => {
+  await runDefault(args).catch((error: unknown) => {
     process.exitCode = exitCodeOf(error);
   });
-}
-
-/** Ends a quick command once its output is out. Left to itself, Node would first finish collecting garbage. */
-export function exitWhenWritten(): void {
-  if (process.exitCode === EXIT.badInput) return;
-  process.stderr.write('', () => process.stdout.write('', (error) => error || process.exit()));
 }

@@ -4,7 +4,7 @@ import type { Style } from '../report/text/answer.js';
 
 export const EXIT = { done: 0, incomplete: 1, badInput: 2 } as const;
 const MOST_WARNINGS = 8;
-const PROGRESS_MILLISECONDS = { terminal: 100, log: 2000 };
+const PROGRESS_MILLISECONDS = 100;
 
 export function tell(message: string): void {
   process.stderr.write(`${safeText(message)}\n`);
@@ -33,12 +33,13 @@ export function report<T extends Reportable>(
   process.stdout.write(flags.json ? safeJson(result) : format(result, flags));
 }
 
-/** Makes a progress line: rewritten in place on a terminal, and now and then in a log. */
+/** Makes a progress line. A terminal has it rewritten in place. A log gets the first and the last, whatever the clock says. */
 export function progress(unit: string): (done: number, total: number) => void {
   const { isTTY } = process.stderr;
   let shownAt = performance.now();
   return (done, total) => {
-    if (done < total && performance.now() - shownAt < PROGRESS_MILLISECONDS[isTTY ? 'terminal' : 'log']) return;
+    const isDue = isTTY ? performance.now() - shownAt >= PROGRESS_MILLISECONDS : done === 1;
+    if (done < total && !isDue) return;
     shownAt = performance.now();
     const line = `${formatCount(done)} of ${formatCount(total)} ${unit}`;
     process.stderr.write(isTTY ? `\r\x1b[K${done < total ? line : ''}` : `${line}\n`);

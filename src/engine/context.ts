@@ -1,6 +1,6 @@
 import { at } from '../base/collections.js';
+import type { SizedTool } from '../clients/sized-tool.js';
 import type { Components, Plan } from '../policies/plan.js';
-import type { SizedTool } from '../vendors/sized-tool.js';
 
 /** What one conversation's context holds now, in tokens, and which tools are in it. */
 export class Context implements Components {

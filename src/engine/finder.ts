@@ -2,12 +2,12 @@ import { cumsum } from 'd3-array';
 import { at, cached, remembered } from '../base/collections.js';
 import { mix, mixText } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
+import type { SizedTool } from '../clients/sized-tool.js';
+import { serverTools } from '../clients/toolset.js';
 import type { Plan } from '../policies/plan.js';
 import { takesExactNames } from '../search/search.js';
 import { reaches } from '../search/searches.js';
 import { CHARS_PER_TOKEN, isClaudes } from '../tokens/size.js';
-import type { SizedTool } from '../vendors/sized-tool.js';
-import { serverTools } from '../vendors/toolset.js';
 
 /** The measured mean output of a bare search call, in Claude's tokens, with the framing that Claude is billed for. */
 const CLAUDE_SEARCH_TOKENS = 83;

@@ -1,6 +1,6 @@
 import { formatCount } from '../base/format.js';
 import type { Components } from '../policies/plan.js';
-import type { BilledTokens } from '../vendors/history.js';
+import type { BilledTokens } from '../providers/usage.js';
 
 export type RequestKind = 'call' | 'reply' | 'search' | 'compaction';
 

@@ -1,5 +1,5 @@
-import type { BilledTokens } from '../vendors/history.js';
-import type { Model } from '../vendors/records.js';
+import type { Model } from '../providers/model-record.js';
+import type { BilledTokens } from '../providers/usage.js';
 import type { Totals } from './ledger.js';
 import { priceTokens, type Rates } from './price.js';
 import { secondsOfRequests } from './time.js';

@@ -1,6 +1,6 @@
-import type { BilledTokens } from '../vendors/history.js';
-import { cacheLifetime } from '../vendors/models.js';
-import type { Model } from '../vendors/records.js';
+import type { Model } from '../providers/model-record.js';
+import { cacheLifetime } from '../providers/providers.js';
+import type { BilledTokens } from '../providers/usage.js';
 
 /** Dollars per million tokens of each kind. */
 export interface Rates {

@@ -1,5 +1,5 @@
 import type { Scenario, ScenarioSettings } from '../policies/scenario.js';
-import { cacheLifetime, NO_CACHE } from '../vendors/models.js';
+import { cacheLifetime, NO_CACHE } from '../providers/providers.js';
 import { meanOfDistribution } from '../workload/distribution.js';
 import type { WorkloadSettings } from '../workload/generate.js';
 

@@ -1,5 +1,5 @@
+import type { Toolset } from '../clients/toolset.js';
 import { tokensIn } from '../tokens/size.js';
-import type { Toolset } from '../vendors/toolset.js';
 import type { RequestKind } from './ledger.js';
 
 /**

@@ -1,6 +1,7 @@
+import type { Client } from '../clients/records.js';
 import type { Scenario } from '../policies/scenario.js';
-import type { BilledTokens } from '../vendors/history.js';
-import type { Client, Model } from '../vendors/records.js';
+import type { Model } from '../providers/model-record.js';
+import type { BilledTokens } from '../providers/usage.js';
 
 /** How long the user waits for some requests, given the sum of their tokens. */
 export function secondsOfRequests(speed: Model['speed'], usage: BilledTokens, requests = 1): number {

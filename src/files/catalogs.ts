@@ -5,16 +5,16 @@ import { didYouMean, InputError, quote } from '../base/error.js';
 import { packagePath } from '../base/runtime.js';
 import { bundledServer, bundledServers, libraryIndex } from '../catalog/bundled.js';
 import { type Catalog, catalogOf } from '../catalog/catalog.js';
-import { type ConfigClient, type FoundServers, isConfig } from '../catalog/config.js';
+import { type FoundServers, isConfig } from '../catalog/config.js';
 import { type Host, shownPath } from '../catalog/host.js';
 import { nearNames } from '../catalog/library.js';
 import { catalogFromConfig } from '../catalog/match.js';
 import { mergeCatalogs } from '../catalog/merge.js';
 import { NOT_A_CATALOG, parseCatalog } from '../catalog/parse.js';
 import { parseCatalogText, syntaxOf } from '../catalog/syntax.js';
-import type { Client } from '../vendors/records.js';
-import { isWhollyDenied } from '../vendors/sent-tools.js';
-import { findSetup, readConfig } from '../vendors/setups.js';
+import type { Client } from '../clients/records.js';
+import { isWhollyDenied } from '../clients/sent-tools.js';
+import { findSetup, readConfig } from '../clients/setups.js';
 import { hostOf, type Machine } from './host.js';
 import { Inputs, statOf } from './inputs.js';
 import { atPlace } from './system-error.js';
@@ -77,7 +77,7 @@ function loadFile(file: string, { inputs, host: machine, client }: Context): Cat
 }
 
 /** The working folder's setup, found offline. Undefined where there is none. */
-export function loadSetup(options: LoadOptions & { readonly from?: ConfigClient } = {}): Catalog | undefined {
+export function loadSetup(options: LoadOptions & { readonly from?: string } = {}): Catalog | undefined {
   const host = hostOf(options.inputs ?? new Inputs(), options.host);
   const found = findSetup(host, options.from, options.client);
   return found && catalogOfFound(found, host);

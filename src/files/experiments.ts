@@ -1,13 +1,12 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { didYouMean, InputError, quote, suggest } from '../base/error.js';
-import { checkVersion } from '../base/validate.js';
 import { asObject, field, foldKey, type JsonObject } from '../base/values.js';
 import { bundledServer, libraryIndex } from '../catalog/bundled.js';
 import { nearNames } from '../catalog/library.js';
 import { parseCatalogText, syntaxOf } from '../catalog/syntax.js';
 import type { ExperimentPart } from '../settings/experiment.js';
 import { type Inputs, statOf } from './inputs.js';
-import { MANIFEST_FORMAT } from './manifest.js';
+import { MANIFEST_FORMAT, readManifest, type StoredSweep } from './manifest.js';
 import { bundledExperiments, experimentPath } from './package.js';
 
 /** A JSON file is more often a catalog, so it counts as an experiment only by what it holds. */
@@ -24,7 +23,7 @@ function looksLikeExperiment(document: JsonObject): boolean {
 export function findExperiment(
   source: string,
   inputs: Inputs,
-): (ExperimentPart & { readonly manifest?: JsonObject }) | undefined {
+): (ExperimentPart & { readonly stored?: StoredSweep }) | undefined {
   const file = experimentPath(source) ?? source;
   const stats = statOf(file);
   if (!stats && !/[\\/.]/.test(source) && !bundledServer(source)) {
@@ -39,8 +38,7 @@ export function findExperiment(
   const root = asObject(document);
   if (syntaxOf(file) === 'json' && !looksLikeExperiment(root)) return undefined;
   if (root.format === MANIFEST_FORMAT) {
-    checkVersion(root, 'manifest', file);
-    return { document: root.experiment, file, manifest: root };
+    return { document: root.experiment, file, stored: readManifest(root, file) };
   }
 
   // Paths in an experiment are relative to its file.

@@ -5,10 +5,11 @@ import { packagePath } from '../base/runtime.js';
 import { bundledServer, bundledServers } from '../catalog/bundled.js';
 import { catalogOf, hasText } from '../catalog/catalog.js';
 import { mergeCatalogs } from '../catalog/merge.js';
+import { profileCatalog } from '../clients/profile.js';
 import { type PageData, type PageParts, type PageSource, pageHtml, withBundled } from '../page/html.js';
 import { buildScenario } from '../policies/scenario.js';
-import { type Options, resolveSettings } from '../settings/settings.js';
-import { profileCatalog } from '../vendors/profile.js';
+import type { Options } from '../settings/settings.js';
+import { resolveQuestion } from '../studies/shared/question.js';
 import { loadCatalog } from './catalogs.js';
 import { Inputs } from './inputs.js';
 
@@ -46,7 +47,7 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
       };
     });
   // A pin that names nothing is refused now, and not in the reader's browser. It can name any server on the page.
-  const settings = resolveSettings(options);
+  const settings = resolveQuestion(whole, options).settings;
   const named = settings.alwaysLoad.length > 0 ? withBundled(own, bundledServers()) : own;
   buildScenario(catalogOf(named.flatMap(({ servers }) => servers)), settings);
 

@@ -12,7 +12,7 @@ import { NO_TOOLS_WARNING } from '../studies/shared/context.js';
 import { type BreakEven, findBreakEvens } from '../studies/sweep/break-even.js';
 import { type Cell, notesOn, type Sweep, sweepAssumptions } from '../studies/sweep/sweep.js';
 import { Inputs, statOf } from './inputs.js';
-import { MANIFEST_FORMAT, manifestOf } from './manifest.js';
+import { MANIFEST_FORMAT, manifestOf, type SweepFiles } from './manifest.js';
 import { checkOutput, type OutputFile, Spool, writeOutputs } from './outputs.js';
 import { renderPng } from './png.js';
 import { cellsOf } from './sweep-workers.js';
@@ -23,8 +23,8 @@ const CHART_FILE = /^(savings|break-even|growth)(-\d+)?(\.svg|\.png|-chart\.csv)
 
 export interface SweepFolderOptions {
   readonly inputs?: Inputs;
-  /** For the manifest: the file of labelled queries. */
-  readonly queriesFile?: string;
+  /** For the manifest: where the sweep's inputs are. */
+  readonly files?: SweepFiles;
   onProgress?(done: number, total: number): void;
 }
 
@@ -41,14 +41,14 @@ export interface SweepFolder {
 
 /** Runs a sweep into a folder. The folder's earlier results stay as they are until all the new ones are ready. */
 export async function writeSweep(sweep: Sweep, folder: string, options: SweepFolderOptions = {}): Promise<SweepFolder> {
-  const { inputs = new Inputs(), queriesFile, onProgress } = options;
+  const { inputs = new Inputs(), onProgress } = options;
   const { experiment } = sweep;
   const chartFiles = chartNames(planCharts(experiment)).flatMap((name) => [
     `${name}.svg`,
     `${name}.png`,
     `${name}-chart.csv`,
   ]);
-  const recipe = manifestOf(experiment, sweep.catalogs, queriesFile);
+  const recipe = manifestOf(sweep, folder, options.files);
   const earlierManifest = manifestIn(folder);
   const earlierFiles = asArray(earlierManifest?.files).map(String);
   for (const name of [...CSV_FILES, ...chartFiles]) {

@@ -3,8 +3,8 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { InputError } from '../base/error.js';
 import { checkLimit, LIMITS } from '../base/limits.js';
-import { TranscriptReader } from '../vendors/anthropic/transcript.js';
-import type { History } from '../vendors/history.js';
+import type { History } from '../clients/history.js';
+import { HistoryReader } from '../clients/logs.js';
 import { Inputs, statOf } from './inputs.js';
 import { atPlace, explainSystemError } from './system-error.js';
 
@@ -37,7 +37,7 @@ export async function readHistory(
 ): Promise<History> {
   const files = paths.flatMap(filesAt);
   const buffer = Buffer.alloc(CHUNK_BYTES);
-  const reader = new TranscriptReader();
+  const reader = new HistoryReader();
   for (const [index, file] of files.entries()) {
     inputs.claim(file);
     reader.startFile(basename(dirname(resolve(file))));

@@ -1,14 +1,15 @@
 import { loadParsers } from '#runtime';
 import { InputError } from '../base/error.js';
 import { checkVersion, VERSIONS } from '../base/validate.js';
-import { foldKey, isObject, type JsonObject } from '../base/values.js';
+import { foldKey, isObject } from '../base/values.js';
 import { syntaxOf } from '../catalog/syntax.js';
 import { PRESET_NAMES } from '../settings/presets.js';
 import type { Options } from '../settings/settings.js';
+import { parseOptions } from '../settings/settings.js';
 import type { Inputs } from './inputs.js';
 
 /** A preset's name, or a file of settings under the keys that an experiment uses. */
-export function readWorkload(path: string, inputs: Inputs): JsonObject {
+export function readWorkload(path: string, inputs: Inputs): Options {
   const preset = PRESET_NAMES.find((name) => name === path.toLowerCase());
   const document = preset ? { preset } : inputs.document(path, 'yaml');
   if (!isObject(document))
@@ -18,7 +19,8 @@ export function readWorkload(path: string, inputs: Inputs): JsonObject {
       'Write it like "turns: 12", or save one with toolsim replay --save-workload.',
     );
   checkVersion(document, 'workload', path);
-  return Object.fromEntries(Object.entries(document).filter(([key]) => !['version', 'format'].includes(foldKey(key))));
+  const settings = Object.entries(document).filter(([key]) => !['version', 'format'].includes(foldKey(key)));
+  return parseOptions(Object.fromEntries(settings), path, (other) => inputs.document(other, 'yaml'));
 }
 
 export function formatWorkload(workload: Options, path: string): string {

@@ -6,7 +6,7 @@ import type { Host } from '../catalog/host.js';
 import { catalogFromConfig } from '../catalog/match.js';
 import { parseCatalog } from '../catalog/parse.js';
 import { parseCatalogText } from '../catalog/syntax.js';
-import { readConfig } from '../vendors/setups.js';
+import { readConfig } from '../clients/setups.js';
 import type { PageSource } from './html.js';
 
 /** A page sees no file but the one that it is given. */

@@ -62,7 +62,7 @@ function choose(next: State, nextData = data): Study {
   return moveTo(next, nextData);
 }
 
-/** A client and a model of different vendors cannot both hold, so the earlier choice gives way, with its cache. */
+/** A client and a model of different providers cannot both hold, so the earlier choice gives way, with its cache. */
 function withValue(name: Control, value: string): State['values'] {
   const { [name]: _, ...others } = state.values;
   const chosen = value === '' ? {} : { [name]: accepted(name, value) };

@@ -3,6 +3,8 @@
 import { sort } from 'd3-array';
 import { cached, RecentCache, unique } from '../base/collections.js';
 import { type Catalog, catalogOf } from '../catalog/catalog.js';
+import { clientOf } from '../clients/clients.js';
+import { serverTools } from '../clients/toolset.js';
 import { AUTO } from '../policies/auto.js';
 import { defaultPolicies } from '../policies/policies.js';
 import { buildScenario } from '../policies/scenario.js';
@@ -11,14 +13,12 @@ import {
   flagOf,
   formatSetting,
   type Options,
-  resolveSettings,
   SETTING_NAMES,
   type Settings,
   withDefaults,
 } from '../settings/settings.js';
 import { settingsWithin } from '../settings/within.js';
-import { clientOf } from '../vendors/clients.js';
-import { serverTools } from '../vendors/toolset.js';
+import { resolveQuestion } from '../studies/shared/question.js';
 import type { PageData, PageSource } from './html.js';
 import { optionsOf, type State } from './state.js';
 
@@ -57,7 +57,7 @@ export function studyOf(data: PageData, state: State): Study {
   const catalog = catalogFor(sources, state.servers);
   const { threshold, ...chosen } = optionsOf(data, state);
   const everything = catalogOf(data.sources.flatMap(({ servers }) => servers));
-  const within = settingsWithin(resolveSettings(chosen, catalog), catalog, everything);
+  const within = settingsWithin(resolveQuestion(catalog, chosen).settings, catalog, everything);
   const { toolset } = buildScenario(catalog, within);
   const toolCount = serverTools(toolset).length;
   const options = {
@@ -70,7 +70,7 @@ export function studyOf(data: PageData, state: State): Study {
   return {
     catalog,
     options,
-    settings: withDefaults({ ...options, ...(threshold !== undefined && { threshold }) }, catalog),
+    settings: resolveQuestion(catalog, { ...options, threshold }).settings,
     policies: unique([...usual.slice(0, -1), ...added, ...usual.slice(-1)]),
     current: state.values.current,
     toolCount,

@@ -4,11 +4,12 @@ import { EAGER } from './eager.js';
 import { LAZY } from './lazy.js';
 import { buildPlan, type Plan } from './plan.js';
 import type { Policy } from './policy.js';
+import { NEAR_SHARE } from './policy.js';
 import type { Scenario } from './scenario.js';
 import { shareOfWindow } from './scenario.js';
 
 export const AUTO = 'auto';
-/** Claude Code's rule, which also stands in where `auto` is hypothetical. */
+/** Claude Code's rule, which is also used where `auto` is hypothetical. */
 const DEFAULT_RULE = { allowanceTokens: 500, fallbackCharsPerToken: 2.5 };
 
 /** What `auto:N` compares with N% of the window, and how far any estimated sizes could move it. */
@@ -40,13 +41,15 @@ export function flipPercent(scenario: Scenario): number {
 
 /** Is lazy once the deferrable tools fill a share of the window. At 100 it never is, and sends no list of names. */
 export function auto(thresholdPercent: number): Policy {
-  const identity = { name: `${AUTO}:${thresholdPercent}`, kind: AUTO, thresholdPercent };
+  const description = 'is lazy once the definitions fill N% of the window, and otherwise eager';
+  const identity = { name: `${AUTO}:${thresholdPercent}`, kind: AUTO, description, thresholdPercent };
   if (thresholdPercent === 100) return { ...identity, plan: EAGER.plan };
   const planAt = (scenario: Scenario, tokens: number): Plan =>
     tokens >= shareOfWindow(scenario, thresholdPercent) ? LAZY.plan(scenario) : planUnderThreshold(scenario);
   return {
     ...identity,
     plan: (scenario) => planAt(scenario, thresholdCount(scenario).tokens),
+    isNearCliff: (scenario) => Math.abs(flipPercent(scenario) - thresholdPercent) < NEAR_SHARE * thresholdPercent,
     planIfMiscounted(scenario) {
       const { tokens, low, high } = thresholdCount(scenario);
       const line = shareOfWindow(scenario, thresholdPercent);
@@ -59,6 +62,6 @@ export function auto(thresholdPercent: number): Policy {
 /** Under its threshold, a client that lists names sends them as well as every definition. */
 export function planUnderThreshold(scenario: Scenario): Plan {
   return scenario.toolset.client.listsNames
-    ? buildPlan(scenario, { key: 'under threshold', keeps: () => true, listsAll: true })
+    ? buildPlan(scenario, { keeps: () => true, listsAll: true })
     : EAGER.plan(scenario);
 }

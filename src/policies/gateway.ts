@@ -11,10 +11,10 @@ import { withSearch } from './scenario.js';
 export const GATEWAY: Policy = {
   name: 'gateway',
   kind: 'gateway',
+  description: 'puts the servers behind a proxy that has only a search tool and a call tool',
   worksAnywhere: true,
   plan: (scenario) =>
     buildPlan(takesExactNames(scenario.search) ? withSearch(scenario, BM25) : scenario, {
-      key: 'gateway',
       keeps: ({ role }) => role !== 'mcp',
       isBehindProxy: true,
       metaToolTokens: scenario.settings.gatewayTokens,

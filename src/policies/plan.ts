@@ -1,13 +1,10 @@
 import { sum } from 'd3-array';
 import { formatCount } from '../base/format.js';
+import type { Frame } from '../clients/laid-out.js';
+import type { SizedTool } from '../clients/sized-tool.js';
+import type { Toolset } from '../clients/toolset.js';
 import { takesExactNames } from '../search/search.js';
-import type { Frame } from '../vendors/laid-out.js';
-import type { SizedTool } from '../vendors/sized-tool.js';
-import type { Toolset } from '../vendors/toolset.js';
 import type { Scenario } from './scenario.js';
-
-/** The key of every plan that sends all definitions and nothing else. */
-export const NOTHING_DEFERRED = 'eager';
 
 /** The context of a request, by where its tokens come from. */
 export interface Components {
@@ -32,7 +29,7 @@ export interface Plan {
   readonly openingTokens: number;
   /** The tools and the system text, which come before every message. */
   readonly prefixTokens: number;
-  /** Plans of one scenario that have the same key give the same sessions. */
+  /** Derived from all that a session can see of the plan. Plans of one scenario with the same key give the same sessions. */
   readonly key: string;
   /** Whether a match that is already in context is sent again. */
   readonly resendsMatches: boolean;
@@ -46,8 +43,6 @@ export interface Plan {
 
 /** What a policy decides. */
 export interface PlanChoices {
-  /** Two plans of one scenario may have the same key only if they make the same choices. */
-  readonly key: string;
   /** Whether a tool that is not pinned stays up front. */
   keeps(tool: SizedTool): boolean;
   /** Lists the names of the tools that are up front too. */
@@ -61,7 +56,7 @@ export interface PlanChoices {
 }
 
 export function buildPlan(scenario: Scenario, choices: PlanChoices): Plan {
-  const { key, keeps, listsAll = false, metaToolTokens = scenario.fixed.searchToolTokens } = choices;
+  const { keeps, listsAll = false, metaToolTokens = scenario.fixed.searchToolTokens } = choices;
   const { toolset, pinned, fixed, adjustment, settings } = scenario;
   const { client, tools } = toolset;
   const staysDeferred = ({ role }: SizedTool): boolean => client.defersBuiltins === true && role !== 'mcp';
@@ -97,6 +92,10 @@ export function buildPlan(scenario: Scenario, choices: PlanChoices): Plan {
     conversation: 0,
   };
   const openingTokens = opening.system + opening.builtins + opening.names + opening.upFront;
+  const { resendsMatches = client.resendsMatches ?? false, extraCallTokens = 0 } = choices;
+  const loading = deferred
+    ? [scenario.search.name, resendsMatches, extraCallTokens, isProxied, hidden.map(({ id }) => id)]
+    : [];
   return {
     scenario,
     deferred,
@@ -104,10 +103,10 @@ export function buildPlan(scenario: Scenario, choices: PlanChoices): Plan {
     opening,
     openingTokens,
     prefixTokens: systemText + opening.builtins + opening.upFront,
-    key: deferred || listsAll ? key : NOTHING_DEFERRED,
-    resendsMatches: choices.resendsMatches ?? client.resendsMatches ?? false,
+    key: JSON.stringify([opening, loading]),
+    resendsMatches,
     frames: isProxied ? undefined : toolset.frames,
-    extraCallTokens: choices.extraCallTokens ?? 0,
+    extraCallTokens,
     infeasible: whyInfeasible(scenario, openingTokens, isProxied ? 0 : hidden.length),
   };
 }

@@ -1,28 +1,28 @@
 import { InputError, quote } from '../base/error.js';
-import type { Client } from '../vendors/records.js';
+import { listAll } from '../base/format.js';
+import type { Client } from '../clients/records.js';
 import { AUTO, auto } from './auto.js';
 import { EAGER } from './eager.js';
 import { GATEWAY } from './gateway.js';
 import { LAZY } from './lazy.js';
-import { OVERFLOW, overflow } from './overflow.js';
+import { OVERFLOW } from './overflow.js';
 import type { Plan } from './plan.js';
-import type { Policy } from './policy.js';
+import type { Policy, PolicyFamily } from './policy.js';
 import type { Scenario } from './scenario.js';
 
 export const DEFAULT_THRESHOLD = 10;
 export const DEFAULT_POLICIES: readonly string[] = ['eager', 'auto:5', 'auto:10', 'lazy'];
 
-/** Each spelling, and the policy that it means or the function that makes it from a threshold. */
-const SPELLINGS = new Map<string, Policy | ((thresholdPercent: number) => Policy)>([
-  [LAZY.name, LAZY],
-  ['true', LAZY],
-  ['always-lazy', LAZY],
-  [EAGER.name, EAGER],
-  ['false', EAGER],
-  [AUTO, auto],
-  [OVERFLOW, overflow],
-  [GATEWAY.name, GATEWAY],
-]);
+/** Every bundled policy. Of several that cost the same, the earliest is advised. */
+const POLICIES: readonly (Policy | PolicyFamily)[] = [LAZY, EAGER, { kind: AUTO, at: auto }, OVERFLOW, GATEWAY];
+const ALIASES: Readonly<Record<string, string>> = { true: LAZY.kind, 'always-lazy': LAZY.kind, false: EAGER.kind };
+
+const bundledAs = (spelling: string): Policy | PolicyFamily | undefined =>
+  POLICIES.find(({ kind }) => kind === spelling || kind === ALIASES[spelling]);
+
+export function isBundledPolicy({ kind }: Policy): boolean {
+  return bundledAs(kind) !== undefined;
+}
 
 /** A policy's name, or a policy of the caller's own. */
 export type PolicyChoice = string | Policy;
@@ -31,13 +31,13 @@ export type PolicyChoice = string | Policy;
 export function parsePolicy(given: PolicyChoice, place = '--policy', threshold = DEFAULT_THRESHOLD): Policy {
   if (typeof given !== 'string') return given;
   const [, kind = '', number] = /^([a-z-]+)(?::\s*(-?\d+(?:\.\d+)?)%?)?$/.exec(given.trim().toLowerCase()) ?? [];
-  const known = SPELLINGS.get(kind);
-  if (typeof known === 'object' && number === undefined) return known;
-  if (typeof known !== 'function')
+  const known = bundledAs(kind);
+  if (known && 'plan' in known && number === undefined) return known;
+  if (!known || 'plan' in known)
     throw new InputError(
       place,
       `unknown policy ${quote(given)}`,
-      'Use eager, lazy, auto, auto:N, overflow:N or gateway.',
+      `Use one of ${listAll(POLICIES.map((own) => ('at' in own ? `${own.kind}:N` : own.kind)))}.`,
     );
   const percent = number === undefined ? threshold : Number(number) + 0;
   if (percent < 0 || percent > 100)
@@ -46,7 +46,7 @@ export function parsePolicy(given: PolicyChoice, place = '--policy', threshold =
       `${quote(given)} is out of range`,
       `N is a percentage of the window: use ${kind}:0 to ${kind}:100.`,
     );
-  return known(percent);
+  return known.at(percent);
 }
 
 export function parsePolicies(given: readonly PolicyChoice[], threshold = DEFAULT_THRESHOLD): Policy[] {
@@ -58,12 +58,14 @@ export function parsePolicies(given: readonly PolicyChoice[], threshold = DEFAUL
 
 /** Whether a policy is written without its N, and so follows the threshold. */
 export function takesThreshold(choice: PolicyChoice): boolean {
-  return typeof choice === 'string' && typeof SPELLINGS.get(choice.trim().toLowerCase()) === 'function';
+  return typeof choice === 'string' && 'at' in (bundledAs(choice.trim().toLowerCase()) ?? {});
 }
 
-/** A client that has no `auto` is compared without it. */
+/** Eager, and those of the usual policies that a client ships. */
 export function defaultPolicies(client?: Client): readonly string[] {
-  return !client || AUTO in client.policySettings ? DEFAULT_POLICIES : [EAGER.name, LAZY.name];
+  return DEFAULT_POLICIES.filter(
+    (name) => !client || name === EAGER.name || parsePolicy(name).kind in client.policySettings,
+  );
 }
 
 /** The policies that were given, or else the default ones. A threshold must change one of them. */
@@ -80,8 +82,8 @@ export function policyChoices<Choice extends PolicyChoice>(
 
 /** Among policies that cost the same, the lowest is advised: one that cannot flip as servers come and go. */
 export function plainnessOf({ kind }: Policy): number {
-  const index = [...SPELLINGS.keys()].indexOf(kind);
-  return index < 0 ? SPELLINGS.size : index;
+  const index = POLICIES.findIndex((policy) => policy.kind === kind);
+  return index < 0 ? POLICIES.length : index;
 }
 
 export function planFor(scenario: Scenario, policy: Policy): Plan {

@@ -1,21 +1,21 @@
 import { sum } from 'd3-array';
-import { at, remembered } from '../base/collections.js';
+import { remembered } from '../base/collections.js';
 import { InputError } from '../base/error.js';
+import { type AssumedSize, withAssumedServers } from '../catalog/assumed-servers.js';
 import { type Catalog, toolKey } from '../catalog/catalog.js';
 import { resolveReference } from '../catalog/references.js';
-import { type StandInSize, withStandIns } from '../catalog/stand-ins.js';
+import { clientOf, inModeFor, setupFor } from '../clients/clients.js';
+import type { Client, LoadEffect } from '../clients/records.js';
+import { buildToolset, serverTools, type Toolset } from '../clients/toolset.js';
+import type { Model } from '../providers/model-record.js';
+import { cacheLifetime, modelOf, windowAskedBy } from '../providers/providers.js';
 import { BM25 } from '../search/bm25.js';
-import { CODEX_BM25 } from '../search/codex.js';
 import type { LabelledQuery } from '../search/labelled-queries.js';
 import { QueryPool } from '../search/query-pool.js';
 import type { Search } from '../search/search.js';
 import { findSearch } from '../search/searches.js';
 import type { Tokenizer } from '../tokens/size.js';
 import { tokensIn } from '../tokens/size.js';
-import { clientOf, inModeFor, setupFor } from '../vendors/clients.js';
-import { cacheLifetime, modelOf, windowAskedBy } from '../vendors/models.js';
-import type { Client, LoadEffect, Model } from '../vendors/records.js';
-import { buildToolset, serverTools, type Toolset } from '../vendors/toolset.js';
 
 export interface ScenarioSettings {
   readonly client: string | Client;
@@ -55,8 +55,8 @@ export interface ScenarioSettings {
   readonly counterFails: boolean;
   /** Queries are made from this catalog's wording of each tool, so that two catalogs are searched with the same ones. */
   readonly queriesFrom?: Catalog;
-  /** How large the stand-ins for unknown servers are. */
-  readonly standIns?: StandInSize;
+  /** How large the unknown servers are taken to be. */
+  readonly assumedSize?: AssumedSize;
 }
 
 /** What the client sends whatever the servers are, in the toolset's encoding. */
@@ -89,7 +89,7 @@ export interface Scenario {
 export function buildScenario(catalog: Catalog, settings: ScenarioSettings): Scenario {
   const toolset = toolsetFor(catalog, settings);
   const { client, model, baseline, setup } = toolset;
-  const search = searchOn(client, settings.search ?? at(client.searches, 0));
+  const search = searchOn(client, settings.search ?? client.searches[0] ?? BM25);
   const askedTokens = typeof settings.model === 'string' ? windowAskedBy(settings.model) : undefined;
   const windowTokens = settings.window ?? askedTokens ?? setup?.window ?? baseline.windowTokens ?? model.windowTokens;
   cacheLifetime(model, settings.cache);
@@ -107,10 +107,8 @@ export function buildScenario(catalog: Catalog, settings: ScenarioSettings): Sce
   };
 }
 
-/** A client's own BM25 takes the place of the API's. */
-function searchOn({ layouts }: Client, given: string | Search): Search {
-  const search = findSearch(given);
-  return layouts && search === BM25 ? CODEX_BM25 : search;
+function searchOn({ searchAliases = {} }: Client, given: string | Search): Search {
+  return findSearch(typeof given === 'string' ? (searchAliases[given] ?? given) : given);
 }
 
 export function withSearch(scenario: Scenario, search: Search): Scenario {
@@ -185,7 +183,7 @@ function toolsetFor(catalog: Catalog, settings: ScenarioSettings): Toolset {
   const { client, model, tokenizer, descriptionCap, maxResultTokens } = settings;
   const setup = setupFor(catalog, clientOf(client));
   return toolsetOf(
-    withStandIns(catalog, settings.standIns ?? 'typical'),
+    withAssumedServers(catalog, settings.assumedSize ?? 'typical'),
     inModeFor(clientOf(client), modelOf(model)),
     modelOf(model),
     tokenizer,

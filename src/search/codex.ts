@@ -1,10 +1,10 @@
 // The two ways in which a model finds a tool under Codex.
 
 import stem from 'wink-porter2-stemmer';
-import { cached } from '../base/collections.js';
+import { byWord, cached } from '../base/collections.js';
 import type { Field } from '../catalog/catalog.js';
 import { headingsOf } from '../catalog/schema.js';
-import { byWord, wordsIn } from '../catalog/words.js';
+import { wordsIn } from '../catalog/words.js';
 import { indexBm25 } from './bm25.js';
 import type { Search } from './search.js';
 import { SELECT } from './select.js';

@@ -4,7 +4,7 @@ import { lazy } from '../base/collections.js';
 import { InputError, quote } from '../base/error.js';
 import { asArray, asObject, asText, field } from '../base/values.js';
 import { toolKey } from '../catalog/catalog.js';
-import type { SizedTool } from '../vendors/sized-tool.js';
+import type { SizedTool } from '../clients/sized-tool.js';
 
 /** A query, and the tools that it should find. */
 export interface LabelledQuery {

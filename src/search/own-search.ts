@@ -1,6 +1,6 @@
 import { unique } from '../base/collections.js';
 import { InputError, quote } from '../base/error.js';
-import type { SizedTool } from '../vendors/sized-tool.js';
+import type { SizedTool } from '../clients/sized-tool.js';
 import { createLabelResolver } from './labelled-queries.js';
 import type { Search } from './search.js';
 

@@ -2,7 +2,7 @@ import { mean, range } from 'd3-array';
 import { at, cached, compareText, lazy, remembered } from '../base/collections.js';
 import { mix, mixText, Random } from '../base/random.js';
 import { type Catalog, toolKey } from '../catalog/catalog.js';
-import type { SizedTool } from '../vendors/sized-tool.js';
+import type { SizedTool } from '../clients/sized-tool.js';
 import { type Clues, cluesTo } from './generate-query.js';
 import { createLabelResolver, type LabelledQuery } from './labelled-queries.js';
 import { SearchError } from './ranker.js';

@@ -28,7 +28,7 @@ export interface Search {
   readonly syntax?: QuerySyntax;
   /**
    * Set where the search takes exact names: it then never misses, and needs the list of names to be sent. This other
-   * search stands in for it wherever a query is in words.
+   * search is used wherever a query is in words.
    */
   readonly inWords?: Search;
   /** The model has no list of names. It first prints a server's tools, as many as one result holds, and picks from those. */

@@ -1,7 +1,7 @@
 import { at, remembered } from '../base/collections.js';
 import { unknownName } from '../base/error.js';
 import { findNamed } from '../base/values.js';
-import { isStandIn } from '../catalog/stand-ins.js';
+import { isAssumed } from '../catalog/assumed-servers.js';
 import { BM25 } from './bm25.js';
 import { CODEX_BM25, FILTER } from './codex.js';
 import { KEYWORD } from './keyword.js';
@@ -40,9 +40,9 @@ export function guarded<T>({ syntax }: Search, run: () => T): T {
   return syntax?.guard ? syntax.guard(run) : run();
 }
 
-/** A tool that a search does not reach is loaded by its name. A stand-in has no words to search. */
+/** A tool that a search does not reach is loaded by its name. An unknown server's tool has no words to search. */
 export function reaches(search: Search, { role, source }: Searchable): boolean {
-  return role === 'mcp' ? !isStandIn(source) : search.coversBuiltins === true;
+  return role === 'mcp' ? !isAssumed(source) : search.coversBuiltins === true;
 }
 
 /** A search over a list of tools. */

@@ -4,25 +4,32 @@ import { wordsOf } from '../base/format.js';
 import { LIMITS } from '../base/limits.js';
 import { foldKey, isObject, type JsonObject } from '../base/values.js';
 import type { Catalog } from '../catalog/catalog.js';
-import { DEFAULT_THRESHOLD } from '../policies/policies.js';
-import type { ScenarioSettings } from '../policies/scenario.js';
-import { USUAL_NOISE, VAGUE_NOISE } from '../search/generate-query.js';
-import { encodingOf, TOKENIZERS, tokensIn } from '../tokens/size.js';
-import { API } from '../vendors/anthropic/clients.js';
-import { DEFAULT_MODEL } from '../vendors/anthropic/models.js';
 import {
   CLIENT_IDS,
+  canRun,
   clientForModel,
   clientForSetup,
   clientOf,
-  DEFAULT_CLIENT,
   findClient,
   parseClient,
   requestFor,
   setupFor,
-} from '../vendors/clients.js';
-import { findModel, lifetimeNames, lookUpModel, MODEL_IDS, modelOf, parseModel } from '../vendors/models.js';
-import { LOAD_EFFECTS } from '../vendors/records.js';
+} from '../clients/clients.js';
+import { DEFAULT_CLIENT } from '../clients/products.js';
+import { LOAD_EFFECTS } from '../clients/records.js';
+import { DEFAULT_THRESHOLD } from '../policies/policies.js';
+import type { ScenarioSettings } from '../policies/scenario.js';
+import {
+  defaultModelOf,
+  findModel,
+  lifetimeNames,
+  lookUpModel,
+  MODEL_IDS,
+  modelOf,
+  parseModel,
+} from '../providers/providers.js';
+import { USUAL_NOISE, VAGUE_NOISE } from '../search/generate-query.js';
+import { encodingOf, TOKENIZERS, tokensIn } from '../tokens/size.js';
 import type { WorkloadSettings } from '../workload/generate.js';
 import type { Script } from '../workload/script.js';
 import {
@@ -57,7 +64,7 @@ const PASSED_THROUGH = [
   'script',
   'queries',
   'needsFrom',
-  'standIns',
+  'assumedSize',
   'capsNeeds',
   'queriesFrom',
   'isSharingAssumed',
@@ -86,7 +93,12 @@ const setting = <T>(group: SettingGroup, kind: Kind<T>, help: string, fallback?:
 /** Flags, experiment keys, their schema and CSV columns all come from this table. */
 export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Settings[Name]>> } = {
   client: setting('Provider', record(CLIENT_IDS, findClient, parseClient), 'what builds the requests', DEFAULT_CLIENT),
-  model: setting('Provider', record(MODEL_IDS, findModel, parseModel), 'window, cache rules and prices', DEFAULT_MODEL),
+  model: setting(
+    'Provider',
+    record(MODEL_IDS, findModel, parseModel),
+    'window, cache rules and prices',
+    defaultModelOf(),
+  ),
   tokenizer: setting('Provider', choice(TOKENIZERS), "claude (the model's own, as billed), o200k or chars", 'claude'),
   descriptionCap: setting('Provider', tokens, 'CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH'),
   maxResultTokens: setting('Provider', tokens, 'MAX_MCP_OUTPUT_TOKENS'),
@@ -224,18 +236,24 @@ export function withWarmShare(options: Options): Options {
 
 /** What the user has now comes before the defaults. */
 export function withDefaults(options: Options, catalog?: Catalog): Settings {
-  const usual = options.model === undefined ? DEFAULT_CLIENT : clientForModel(modelOf(options.model));
-  const client = options.client ?? (catalog?.setup && usual === DEFAULT_CLIENT ? clientForSetup(catalog.setup) : usual);
-  const { defaultModel, limit = SETTINGS.limit.default } = clientOf(client);
+  const named = options.model === undefined ? undefined : modelOf(options.model);
+  const found = catalog?.setup && findClient(clientForSetup(catalog.setup));
+  const usual = named ? clientForModel(named) : DEFAULT_CLIENT;
+  const client = options.client ?? (found && (!named || canRun(found, named)) ? found.product : usual);
+  const {
+    providers,
+    defaultModel = defaultModelOf(providers),
+    limit = SETTINGS.limit.default,
+    isOwnApp,
+  } = clientOf(client);
   const setup = catalog && setupFor(catalog, clientOf(client));
-  const isSameVendor = catalog?.setup && clientOf(clientForSetup(catalog.setup)).defaultModel === defaultModel;
   const request = catalog && requestFor(catalog, clientOf(client));
-  const requested = request?.model === undefined ? undefined : lookUpModel(request.model)?.id;
-  const ownModel = requested ?? (isSameVendor ? catalog?.setup?.model : undefined);
-  const model = options.model ?? ownModel ?? defaultModel ?? DEFAULT_MODEL;
+  const stated = [request?.model && lookUpModel(request.model)?.id, catalog?.setup?.model];
+  const model =
+    options.model ?? stated.find((name) => name && canRun(clientOf(client), findModel(name))) ?? defaultModel;
   const lifetimes = lifetimeNames(modelOf(model));
   const cache = lifetimes.find((name) => name === setup?.cache) ?? lifetimes[0];
-  const isApp = clientOf(client).product === API && !catalog?.setup;
+  const isApp = isOwnApp && !catalog?.setup;
   const preset = options.preset ?? (isApp && !options.script ? 'chat' : 'coding');
   const encoding = encodingOf(options.tokenizer ?? 'claude', modelOf(model).generation);
   const own = { cache, limit, overhead: tokensIn(request?.systemText, encoding), search: request?.search };
@@ -262,10 +280,6 @@ const defaultsFor = remembered((settings: Settings): Settings => {
 /** A setting's default, given the others. */
 function defaultOf(name: SettingName, settings: Settings): unknown {
   return name === 'client' || name === 'model' ? SETTINGS[name].default : defaultsFor(settings)[name];
-}
-
-export function resolveSettings(options: Options, catalog?: Catalog): Settings {
-  return withDefaults(parseOptions(options), catalog);
 }
 
 /** A setting's value as it is written in a flag. */

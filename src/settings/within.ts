@@ -1,6 +1,6 @@
+import { withAssumedServers } from '../catalog/assumed-servers.js';
 import { type Catalog, toolKey } from '../catalog/catalog.js';
 import { resolveReference } from '../catalog/references.js';
-import { withStandIns } from '../catalog/stand-ins.js';
 import type { Settings } from './settings.js';
 
 /**
@@ -11,7 +11,7 @@ export function settingsWithin(settings: Settings, part: Catalog, whole: Catalog
   const { alwaysLoad, usage } = settings;
   if (alwaysLoad.length === 0 && !usage) return settings;
   const present = new Set(
-    withStandIns(part, 'typical').servers.flatMap(({ name: server, tools }) => [
+    withAssumedServers(part, 'typical').servers.flatMap(({ name: server, tools }) => [
       server,
       ...tools.map(({ name }) => toolKey({ server, name })),
     ]),

@@ -1,18 +1,18 @@
 import { group, sum } from 'd3-array';
 import type { Catalog } from '../catalog/catalog.js';
+import { knownTools } from '../clients/toolset.js';
 import { priceRequest, ratesOf } from '../engine/price.js';
 import { buildScenario } from '../policies/scenario.js';
-import { type Options, resolveSettings } from '../settings/settings.js';
-import type { BilledTokens } from '../vendors/history.js';
-import { NO_CACHE } from '../vendors/models.js';
-import { knownTools } from '../vendors/toolset.js';
+import { NO_CACHE } from '../providers/providers.js';
+import type { BilledTokens } from '../providers/usage.js';
 import { describeUnits } from './shared/assumptions.js';
 import { contextOf, type ResultContext } from './shared/context.js';
+import { resolveQuestion, type StudyOptions } from './shared/question.js';
 
 /** 100 sessions of about 80 requests, as the default workload has. */
 export const DEFAULT_MONTHLY_REQUESTS = 8000;
 
-export interface CountOptions extends Options {
+export interface CountOptions extends StudyOptions {
   /** Requests a month. */
   readonly requests?: number;
 }
@@ -48,7 +48,7 @@ export interface Count extends Omit<ResultContext, 'servers'> {
 
 export function count(catalog: Catalog, options: CountOptions = {}): Count {
   const { requests = DEFAULT_MONTHLY_REQUESTS, ...rest } = options;
-  const settings = resolveSettings(rest, catalog);
+  const { settings } = resolveQuestion(catalog, rest);
   const scenario = buildScenario(catalog, settings);
   const { toolset } = scenario;
   const sent = knownTools(toolset);

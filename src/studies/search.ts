@@ -3,15 +3,16 @@ import { at, unique } from '../base/collections.js';
 import { InputError } from '../base/error.js';
 import { listSome } from '../base/format.js';
 import { type Catalog, toolKey } from '../catalog/catalog.js';
+import type { SizedTool } from '../clients/sized-tool.js';
+import { knownTools } from '../clients/toolset.js';
 import { buildScenario, type Scenario } from '../policies/scenario.js';
 import { BM25 } from '../search/bm25.js';
 import { createLabelResolver, type LabelledQuery } from '../search/labelled-queries.js';
 import { SearchError, type SearchErrorCode } from '../search/ranker.js';
 import { guarded, matchesOf, queryFor, rankerFor } from '../search/searches.js';
-import { type Options, resolveSettings } from '../settings/settings.js';
-import type { SizedTool } from '../vendors/sized-tool.js';
-import { knownTools } from '../vendors/toolset.js';
+import type { Options } from '../settings/settings.js';
 import { contextOf, type ResultContext } from './shared/context.js';
+import { resolveQuestion } from './shared/question.js';
 
 /** Ranks are looked for this far down, or to the limit if that is further. */
 const RANK_DEPTH = 50;
@@ -46,7 +47,7 @@ export interface Recall extends ResultContext {
 
 /** A typed query is seldom a list of exact names, and Claude Code's keyword search also takes `select:`. */
 function scenarioFor(catalog: Catalog, options: Options): Scenario {
-  const settings = resolveSettings(options, catalog);
+  const { settings } = resolveQuestion(catalog, options);
   const scenario = buildScenario(catalog, settings);
   return scenario.search.inWords && !settings.search
     ? buildScenario(catalog, { ...settings, search: scenario.search.inWords })
@@ -85,7 +86,7 @@ export function search(catalog: Catalog, query: string, options: Options = {}): 
 
 /** Every query in words that a simulation can make, each with the tool that it is for. */
 export function seededQueries(catalog: Catalog, options: Options = {}): LabelledQuery[] {
-  const { toolset, queries } = buildScenario(catalog, resolveSettings({ ...options, search: BM25 }, catalog));
+  const { toolset, queries } = buildScenario(catalog, resolveQuestion(catalog, { ...options, search: BM25 }).settings);
   return knownTools(toolset).flatMap((tool) =>
     range(queries.exportedFor(tool.id)).map((index) => ({
       query: queries.query(tool.id, index),

@@ -1,18 +1,19 @@
 import { LIMITS } from '../base/limits.js';
 import type { Catalog } from '../catalog/catalog.js';
+import { clientOf } from '../clients/clients.js';
 import { Infeasible, type LedgerRow, type Totals } from '../engine/ledger.js';
 import { Session } from '../engine/session.js';
 import { luckOf } from '../engine/trials.js';
 import { LAZY } from '../policies/lazy.js';
 import { type PolicyChoice, parsePolicy, planFor } from '../policies/policies.js';
 import type { Policy } from '../policies/policy.js';
-import { type Options, resolveSettings } from '../settings/settings.js';
 import { type Assumed, assumedIn } from './shared/assumptions.js';
 import { contextOf, type ResultContext } from './shared/context.js';
 import { isHypothetical } from './shared/policy-result.js';
+import { resolveQuestion, type StudyOptions } from './shared/question.js';
 import { checkSessionLength, prepareTestbed, type Testbed } from './shared/testbed.js';
 
-export interface SimulateOptions extends Options {
+export interface SimulateOptions extends StudyOptions {
   readonly policy?: PolicyChoice;
   /** Which of the generated sessions to run, from 1. */
   readonly trial?: number;
@@ -34,12 +35,10 @@ export type Simulation = ResultContext & Ledger & Assumed;
 /** One session, request by request. */
 export function simulate(catalog: Catalog, options: SimulateOptions = {}): Simulation {
   const { policy, trial = 1, ...rest } = options;
-  const testbed = prepareTestbed(catalog, { ...resolveSettings(rest, catalog), trials: 1 });
-  const ledger = ledgerOf(
-    testbed,
-    parsePolicy(policy ?? testbed.scenario.toolset.setup?.policy ?? LAZY, '--policy', testbed.settings.threshold),
-    trial - 1,
-  );
+  const { settings, current } = resolveQuestion(catalog, rest);
+  const testbed = prepareTestbed(catalog, { ...settings, trials: 1 });
+  const usual = catalog.setup || !(LAZY.kind in clientOf(settings.client).policySettings) ? current.policy : LAZY;
+  const ledger = ledgerOf(testbed, parsePolicy(policy ?? usual, '--policy', testbed.settings.threshold), trial - 1);
   return { ...contextOf(testbed.scenario), ...ledger, ...assumedIn(testbed, [], false) };
 }
 

@@ -1,8 +1,7 @@
 // The second half of Claude's tokenizer: the fewest pieces of its vocabulary that tile a marked text.
 
 import { readVocabulary } from '#runtime';
-import { ChunkCache } from '../base/chunk-cache.js';
-import { plus } from '../base/collections.js';
+import { byChunks } from './chunks.js';
 import { clean, Marker } from './claude-marks.js';
 import { Trie } from './trie.js';
 
@@ -28,7 +27,7 @@ export class ClaudeCounter {
   /** By position in a chunk, the fewest tokens that reach it. */
   private fewest = new Int32Array(0);
 
-  private readonly chunks = new ChunkCache((chunk) => this.tile(this.marker.mark(chunk, true)));
+  private readonly countChunks = byChunks((chunk) => this.tile(this.marker.mark(chunk, true)));
 
   constructor(private readonly generation: Generation) {
     const { pieces, bytePrefixes }: Vocabulary = JSON.parse(readVocabulary(generation));
@@ -40,7 +39,7 @@ export class ClaudeCounter {
   count(given: string): number {
     const text = clean(given, this.generation === 'old');
     // A chunk is counted as if a word came before it, which matters only to a leading space.
-    return text.startsWith(' ') ? this.tile(this.marker.mark(text, false)) : this.chunks.reduce(text, plus, 0);
+    return text.startsWith(' ') ? this.tile(this.marker.mark(text, false)) : this.countChunks(text);
   }
 
   private tile(codes: Uint16Array): number {

@@ -3,8 +3,8 @@
 
 import { Tiktoken } from 'js-tiktoken/lite';
 import { readO200k } from '#runtime';
-import { ChunkCache } from '../base/chunk-cache.js';
-import { plus, unique } from '../base/collections.js';
+import { unique } from '../base/collections.js';
+import { byChunks } from './chunks.js';
 
 /** Merging is quadratic, so a longer piece is counted in parts. Only that is inexact, by a token or so for each. */
 const LONGEST_PIECE = 128;
@@ -15,17 +15,13 @@ export class O200kCounter {
   /** By a token's bytes in base64. */
   private readonly ranks = new Map<string, number>();
   private readonly pieceTokens = new Map<string, number>();
-  private readonly chunks = new ChunkCache((chunk) => this.countPieces(chunk));
+  readonly count = byChunks((chunk) => this.countPieces(chunk));
 
   constructor() {
     const { pat_str, bpe_ranks } = readO200k();
     this.piecePattern = new RegExp(pat_str, 'gu');
     // The ranks are one text: "! 0 BASE64 BASE64 …".
     for (const token of bpe_ranks.trim().split(' ').slice(2)) this.ranks.set(token, this.ranks.size);
-  }
-
-  count(text: string): number {
-    return this.chunks.reduce(text, plus, 0);
   }
 
   private countPieces(text: string): number {

@@ -1,9 +1,9 @@
 import { range } from 'd3-array';
 import { at, remembered } from '../base/collections.js';
 import { mix, Random } from '../base/random.js';
+import type { SizedTool } from '../clients/sized-tool.js';
+import type { Toolset } from '../clients/toolset.js';
 import { CHARS_PER_TOKEN, type Encoding } from '../tokens/size.js';
-import type { SizedTool } from '../vendors/sized-tool.js';
-import type { Toolset } from '../vendors/toolset.js';
 import { type Distribution, meanOfDistribution, QUANTILE_BITS, QUANTILES, quantilesOf } from './distribution.js';
 import { createNeeds, type NeedSettings, type Needs } from './needs.js';
 import { CORE_CALL, changed, keptResultTokens, REPLY, type Step, type StepEvents, type Timeline } from './timeline.js';
@@ -59,26 +59,6 @@ export function expectedRequests(settings: WorkloadSettings): number {
   return (turns + subagents) * meanOfDistribution(requestsPerTurn) + toolsNeeded * (1 + repeatCalls);
 }
 
-const SESSION_SETTINGS = [
-  'seed',
-  'turns',
-  'turnSpread',
-  'missRate',
-  'serverCallsOnly',
-  'promptTokens',
-  'resultTokens',
-  'repeatCalls',
-  'builtinSearches',
-  'subagents',
-  'reconnects',
-] as const;
-type SessionSettings = Pick<WorkloadSettings, (typeof SESSION_SETTINGS)[number]>;
-
-/** V8 reads the merged settings slowly, so those that every session reads are copied into a small object. */
-function sessionSettingsIn(settings: WorkloadSettings): SessionSettings {
-  return Object.fromEntries(SESSION_SETTINGS.map((name) => [name, settings[name]])) as SessionSettings;
-}
-
 /** Output and growth share one quantile. That keeps both distributions as measured, and growth above output. */
 const callsByQuantile = remembered((outputs: Int32Array, growth: Int32Array, requestSeconds: number): Step[] =>
   Array.from(outputs, (tokens, quantile) => ({
@@ -100,13 +80,12 @@ export class Workload {
   /** By quantile, a call to a tool that is always in context. */
   private readonly calls: readonly Step[];
   private readonly pauseSeconds: Int32Array;
-  private readonly settings: SessionSettings;
   private readonly builtins: readonly number[];
   private readonly offsets: readonly number[];
 
   constructor(
     private readonly toolset: Toolset,
-    settings: WorkloadSettings,
+    private readonly settings: WorkloadSettings,
   ) {
     this.needs = createNeeds(toolset, settings);
     this.requestsPerTurn = quantilesOf(settings.requestsPerTurn);
@@ -117,7 +96,6 @@ export class Workload {
       settings.requestSeconds,
     );
     this.pauseSeconds = quantilesOf(settings.pauseSeconds);
-    this.settings = sessionSettingsIn(settings);
     const offsets = new Random(mix(~settings.seed, STREAMS.lengths));
     this.offsets = STRIDES.map(() => offsets.fraction());
     this.builtins = toolset.tools.filter(({ role }) => role === 'deferrable').map(({ id }) => id);

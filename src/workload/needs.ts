@@ -4,8 +4,8 @@ import { InputError } from '../base/error.js';
 import type { Random } from '../base/random.js';
 import { toolKey } from '../catalog/catalog.js';
 import { resolveReference } from '../catalog/references.js';
-import type { SizedTool } from '../vendors/sized-tool.js';
-import { serverTools, type Toolset } from '../vendors/toolset.js';
+import type { SizedTool } from '../clients/sized-tool.js';
+import { serverTools, type Toolset } from '../clients/toolset.js';
 
 export const DEFAULT_TOOLS_NEEDED = 3;
 
@@ -45,7 +45,7 @@ export function createNeeds(
 
   const take = takeBy(popularity, usable);
 
-  // A stand-in may have fewer tools than the server that it stands for.
+  // An unknown server may have more tools than it is assumed to.
   const isOpen = toolset.catalog.missing.length > 0;
   if (usage) {
     if (toolsNeeded !== undefined)

@@ -5,10 +5,10 @@ import { amount, checkVersion, typedObject, validate, wholeNumber } from '../bas
 import { asObject, findNamed } from '../base/values.js';
 import { toolKey } from '../catalog/catalog.js';
 import { resolveReference } from '../catalog/references.js';
+import type { SizedTool } from '../clients/sized-tool.js';
+import { BUILTIN, type Toolset } from '../clients/toolset.js';
 import { createLabelResolver } from '../search/labelled-queries.js';
 import { tokensIn } from '../tokens/size.js';
-import type { SizedTool } from '../vendors/sized-tool.js';
-import { BUILTIN, type Toolset } from '../vendors/toolset.js';
 import { CORE_CALL, keptResultTokens, REPLY, type Step, type Timeline } from './timeline.js';
 
 export interface ScriptCall {

@@ -1,6 +1,6 @@
+import type { SizedTool } from '../clients/sized-tool.js';
+import type { Toolset } from '../clients/toolset.js';
 import { tokensIn } from '../tokens/size.js';
-import type { SizedTool } from '../vendors/sized-tool.js';
-import type { Toolset } from '../vendors/toolset.js';
 
 /** In place of a tool's id: a call to a tool that is always in context, or the answer that ends a turn. */
 export const CORE_CALL = -1;

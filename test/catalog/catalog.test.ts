@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { renameServer } from '../../src/catalog/catalog.js';
+import { CLIENT_IDS } from '../../src/clients/clients.js';
 import {
   bundledServers,
   count,
@@ -14,8 +15,7 @@ import {
   profileCatalog,
   simulate,
 } from '../../src/index.js';
-import { CLIENT_IDS } from '../../src/vendors/clients.js';
-import { MODEL_IDS } from '../../src/vendors/models.js';
+import { MODEL_IDS } from '../../src/providers/providers.js';
 import { BOOKSHOP, expectRefusal, ROOT, sandbox } from '../support/cli.js';
 import { serverOf, tool } from '../support/toy.js';
 import { readJson } from '../validate/data.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readClient } from '../../src/vendors/setups.js';
+import { readClient } from '../../src/clients/setups.js';
 import { sandbox, unwrapped } from '../support/cli.js';
 import { hostWith } from '../validate/setups.js';
 

@@ -50,7 +50,7 @@ test('a manifest makes the same bytes again', async () => {
   const box = sandbox();
   await box.run(`${SMALL} --seed 9`);
   await box.run('sweep out/manifest.json --out again');
-  expect(JSON.parse(box.read('out/manifest.json'))).toMatchObject({ version: 1, seed: 9 });
+  expect(JSON.parse(box.read('out/manifest.json'))).toMatchObject({ version: 2, seed: 9 });
   expect(snapshotOf(box, 'again')).toEqual(snapshotOf(box, 'out'));
 });
 

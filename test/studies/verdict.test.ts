@@ -17,10 +17,9 @@ import {
   whatIf,
 } from '../../src/index.js';
 import { buildScenario } from '../../src/policies/scenario.js';
-import { resolveSettings } from '../../src/settings/settings.js';
 import { sampleCatalog } from '../../src/studies/sweep/sample.js';
 import { sandbox, unwrapped } from '../support/cli.js';
-import { call, SHOP, serverOf, TOY, tool, turn } from '../support/toy.js';
+import { call, resolveSettings, SHOP, serverOf, TOY, tool, turn } from '../support/toy.js';
 import { checkRealRuns } from '../validate/real-runs.js';
 
 const API = { client: 'api', preset: 'coding', trials: 200 };

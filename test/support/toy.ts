@@ -1,5 +1,7 @@
 // A provider and a catalog with round figures, so that a ledger can be worked out with a pencil.
-import { parseCatalog } from '../../src/index.js';
+
+import { loadCatalog, parseCatalog } from '../../src/index.js';
+import { resolveQuestion } from '../../src/studies/shared/question.js';
 
 /** The same number of tokens under every tokenizer, at four characters each. */
 export const size = (tokens) => ({ new: tokens, old: tokens, o200k: tokens, chars: 4 * tokens });
@@ -65,6 +67,8 @@ export function estimatedProfile(tokens) {
   const whole = { ...size(tokens), estimated: ['new', 'old', 'o200k'] };
   return sizedProfile({ shop: { buy: tokens } }, { buy: { sizes: { mcp: { name: size(4), whole, textChars: 0 } } } });
 }
+
+export const resolveSettings = (options, catalog = loadCatalog([])) => resolveQuestion(catalog, options).settings;
 
 export const sizedCatalog = (...args) => parseCatalog(sizedProfile(...args));
 

@@ -1,5 +1,4 @@
 // Runs one command line after another for a test worker. Most take far less time here than in a process of their own.
-import { ALL_COMMANDS } from '../../src/cli/all-commands.js';
 import { main } from '../../src/cli/main.js';
 
 process.on('message', async ({ args, cwd, env }) => {
@@ -12,6 +11,6 @@ process.on('message', async ({ args, cwd, env }) => {
   process.chdir(cwd);
   Object.assign(process.env, env);
   process.exitCode = 0;
-  await main(args, ALL_COMMANDS);
+  await main(args);
   process.send({ code: process.exitCode, signal: null, ...output });
 });

@@ -1,7 +1,7 @@
 import { max, median, sum } from 'd3-array';
-import { parseCatalog, search, simulate } from '../../src/index.js';
+import { findModel, parseCatalog, search, simulate } from '../../src/index.js';
+import { lookUpModel } from '../../src/providers/providers.js';
 import { countTokens } from '../../src/tokens/size.js';
-import { findModel, lookUpModel } from '../../src/vendors/models.js';
 import { errorPercent } from './data.js';
 
 export function checkApiSearches(records) {

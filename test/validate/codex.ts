@@ -1,7 +1,7 @@
 import { max, mean, median, sum } from 'd3-array';
 import { loadCatalog, search, simulate } from '../../src/index.js';
+import { billedFunction } from '../../src/providers/openai/typescript.js';
 import { countTokens } from '../../src/tokens/size.js';
-import { billedFunction } from '../../src/vendors/openai/layouts.js';
 import { errorPercent } from './data.js';
 
 /** @param locate Gives the catalog for a server's name: its full text, or its bundled profile. */

@@ -6,7 +6,7 @@ import { groups, median } from 'd3-array';
 import { compareVersions } from '../../src/base/collections.js';
 import { secondsOfRequests } from '../../src/engine/time.js';
 import { bundledServers, compare, fitWorkload, loadCatalog, loadHistory, replay } from '../../src/index.js';
-import { lookUpModel } from '../../src/vendors/models.js';
+import { lookUpModel } from '../../src/providers/providers.js';
 import { DATA, errorPercent } from './data.js';
 
 const FEWEST_SESSIONS = 6;

@@ -6,8 +6,8 @@ import { loadCatalog } from '../../src/files/catalogs.js';
 import { LAZY } from '../../src/policies/lazy.js';
 import { planFor } from '../../src/policies/policies.js';
 import { rankerFor } from '../../src/search/searches.js';
-import { resolveSettings } from '../../src/settings/settings.js';
 import { prepareTestbed } from '../../src/studies/shared/testbed.js';
+import { resolveSettings } from '../support/toy.js';
 import { DATA, readJson, readLines } from './data.js';
 
 const BANDS = [

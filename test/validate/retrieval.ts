@@ -1,7 +1,7 @@
 import { mean } from 'd3-array';
 import { loadCatalog, loadQueries, measureRecall } from '../../src/index.js';
 import { buildScenario } from '../../src/policies/scenario.js';
-import { resolveSettings } from '../../src/settings/settings.js';
+import { resolveSettings } from '../support/toy.js';
 import { DATA } from './data.js';
 
 const catalogOf = (name) => loadCatalog([`${DATA}/retrieval/${name}/catalog.json`]);

@@ -1,10 +1,10 @@
 import { relative } from 'node:path/posix';
 import { catalogFromConfig } from '../../src/catalog/match.js';
+import { findSetup } from '../../src/clients/setups.js';
 import { bundledServers, findModel, simulate } from '../../src/index.js';
 import { parsePolicy, planFor } from '../../src/policies/policies.js';
 import { buildScenario } from '../../src/policies/scenario.js';
-import { resolveSettings } from '../../src/settings/settings.js';
-import { findSetup } from '../../src/vendors/setups.js';
+import { resolveSettings } from '../support/toy.js';
 import { errorPercent } from './data.js';
 
 const HOME = '/home/someone';

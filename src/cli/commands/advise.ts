@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander';
+import type { Catalog } from '../../catalog/catalog.js';
+import type { History } from '../../clients/history.js';
+import { projectLogs } from '../../clients/logs.js';
 import { hostOf } from '../../files/host.js';
 import type { Inputs } from '../../files/inputs.js';
 import { loadHistory, readHistory } from '../../files/transcripts.js';
 import { formatAdvice } from '../../report/text/advise.js';
 import { advise } from '../../studies/advise/advise.js';
-import { CLAUDE_CODE } from '../../vendors/anthropic/clients.js';
-import type { History } from '../../vendors/history.js';
-import { projectTranscripts } from '../../vendors/setups.js';
 import {
   CATALOG_HELP,
   collect,
@@ -57,20 +57,17 @@ export function define(command: Command): void {
 
 async function run(sources: readonly string[], flags: Flags): Promise<void> {
   const { catalog, options, inputs } = readStudy(sources, flags);
-  const takesOwn =
-    sources.length === 0 &&
-    catalog.setup?.client === CLAUDE_CODE &&
-    !(flags.usage ?? flags.toolsNeeded ?? flags.workload);
+  const takesOwn = sources.length === 0 && !(flags.usage ?? flags.toolsNeeded ?? flags.workload);
   const history = flags.transcripts
     ? await loadHistory(flags.transcripts, inputs, progress('transcripts'))
-    : await (takesOwn ? projectHistory(inputs) : undefined);
+    : await (takesOwn ? projectHistory(catalog, inputs) : undefined);
   const { current, roundTripUsd, maxOpening: maxOpeningTokens } = flags;
   const advice = advise(catalog, { ...options, history, current, roundTripUsd, maxOpeningTokens });
   report(advice, flags, formatAdvice, advice.policy === null);
 }
 
-async function projectHistory(inputs: Inputs): Promise<History | undefined> {
-  const folder = projectTranscripts(hostOf(inputs));
+async function projectHistory({ setup }: Catalog, inputs: Inputs): Promise<History | undefined> {
+  const folder = projectLogs(hostOf(inputs), setup?.client);
   const history = folder === undefined ? undefined : await readHistory([folder], inputs, progress('transcripts'));
   return history?.conversations.length ? history : undefined;
 }

@@ -5,32 +5,26 @@ import { listAll, plural } from '../../base/format.js';
 import type { CapturedServer } from '../../capture/capture.js';
 import { prepareLaunch } from '../../capture/launch.js';
 import { type TypedServer, typedServer } from '../../capture/typed-server.js';
-import {
-  CONFIG_CLIENTS,
-  type ConfigClient,
-  type ConfigEntry,
-  type FoundServers,
-  firstOfEachName,
-} from '../../catalog/config.js';
+import { type ConfigEntry, type FoundServers, firstOfEachName } from '../../catalog/config.js';
 import type { Host } from '../../catalog/host.js';
 import { parseCatalog } from '../../catalog/parse.js';
 import { formatProfile } from '../../catalog/profile-format.js';
+import { DEFAULT_CLIENT } from '../../clients/products.js';
+import { PROFILE_NOTICE, profileCatalog } from '../../clients/profile.js';
+import { isWhollyDenied } from '../../clients/sent-tools.js';
+import { CONFIG_CLIENTS, configuredClients, hasServers, readClient, readConfig } from '../../clients/setups.js';
 import { hostOf } from '../../files/host.js';
 import { Inputs, statOf } from '../../files/inputs.js';
 import { checkOutput, writeOutputs } from '../../files/outputs.js';
 import { safeJson, shellWord } from '../../report/safe-text.js';
 import { BLANK, bullets, paragraph, sections, table } from '../../report/text/layout.js';
-import { DEFAULT_CLIENT } from '../../vendors/clients.js';
-import { PROFILE_NOTICE, profileCatalog } from '../../vendors/profile.js';
-import { isWhollyDenied } from '../../vendors/sent-tools.js';
-import { configuredClients, hasServers, readClient, readConfig } from '../../vendors/setups.js';
 import { approve } from '../approval.js';
 import { collect, describe, jsonFlag, numberFlag } from '../flags.js';
 import { report, tell, warn } from '../terminal.js';
 
 interface Flags extends TypedServer {
   readonly out: string;
-  readonly from?: ConfigClient;
+  readonly from?: string;
   readonly client: string;
   readonly profile?: boolean;
   readonly yes?: boolean;

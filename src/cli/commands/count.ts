@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import type { Catalog } from '../../catalog/catalog.js';
 import { formatProfile } from '../../catalog/profile-format.js';
+import { PROFILE_NOTICE, profileCatalog } from '../../clients/profile.js';
 import { checkOutput, writeOutputs } from '../../files/outputs.js';
 import { buildScenario } from '../../policies/scenario.js';
 import { formatCountReport } from '../../report/text/count.js';
-import { type Options, resolveSettings } from '../../settings/settings.js';
+import type { Options } from '../../settings/settings.js';
 import { count, DEFAULT_MONTHLY_REQUESTS } from '../../studies/count.js';
-import { PROFILE_NOTICE, profileCatalog } from '../../vendors/profile.js';
+import { resolveQuestion } from '../../studies/shared/question.js';
 import {
   CATALOG_HELP,
   describe,
@@ -67,7 +68,7 @@ async function run(sources: readonly string[], flags: Flags): Promise<void> {
 
 async function withExactCounts(catalog: Catalog, options: Options): Promise<{ catalog: Catalog; options: Options }> {
   const { countExactly } = await import('../../capture/exact-count.js');
-  const { toolset, windowTokens } = buildScenario(catalog, resolveSettings(options, catalog));
+  const { toolset, windowTokens } = buildScenario(catalog, resolveQuestion(catalog, options).settings);
   const { catalog: counted, preambleTokens } = await countExactly(toolset, progress('definitions counted'));
   const { preamble: _, ...grades } = toolset.model.grades;
   return {

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { bundledServer } from '../../catalog/bundled.js';
+import { PROFILE_NOTICE } from '../../clients/profile.js';
 import { loadCatalog } from '../../files/catalogs.js';
 import { explorerPage } from '../../files/explorer.js';
 import { Inputs } from '../../files/inputs.js';
 import { writeOutputs } from '../../files/outputs.js';
 import { paragraph, sections } from '../../report/text/layout.js';
 import { SETTING_NAMES } from '../../settings/settings.js';
-import { PROFILE_NOTICE } from '../../vendors/profile.js';
 import { describe, readOptions, type SharedFlags, settingFlags } from '../flags.js';
 import { report } from '../terminal.js';
 

@@ -3,11 +3,11 @@ import { sort } from 'd3-array';
 import { asObject, asText } from '../../base/values.js';
 import { libraryIndex } from '../../catalog/bundled.js';
 import { entriesAbout } from '../../catalog/library.js';
+import { CLIENT_IDS, findClient } from '../../clients/clients.js';
 import { Inputs } from '../../files/inputs.js';
 import { bundledExperiments, experimentPath } from '../../files/package.js';
+import { findModel, MODEL_IDS } from '../../providers/providers.js';
 import { formatListing } from '../../report/text/list.js';
-import { CLIENT_IDS, findClient } from '../../vendors/clients.js';
-import { findModel, MODEL_IDS } from '../../vendors/models.js';
 import { describe, jsonFlag } from '../flags.js';
 import { report } from '../terminal.js';
 

@@ -5,10 +5,10 @@ import { Inputs } from '../../files/inputs.js';
 import { checkOutput, writeOutputs } from '../../files/outputs.js';
 import { loadHistory } from '../../files/transcripts.js';
 import { formatWorkload } from '../../files/workloads.js';
+import { parseModel } from '../../providers/providers.js';
 import { formatReplay } from '../../report/text/replay.js';
 import { fitWorkload } from '../../studies/replay/fit-workload.js';
 import { replay } from '../../studies/replay/replay.js';
-import { parseModel } from '../../vendors/models.js';
 import { collect, describe, jsonFlag, policiesFlag } from '../flags.js';
 import { progress, report, tell } from '../terminal.js';
 

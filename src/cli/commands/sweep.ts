@@ -1,17 +1,18 @@
 import type { Command } from 'commander';
 import { InputError } from '../../base/error.js';
-import { asText } from '../../base/values.js';
+import { asObject, foldKey } from '../../base/values.js';
 import { loadCatalog } from '../../files/catalogs.js';
 import { findExperiment } from '../../files/experiments.js';
 import { Inputs } from '../../files/inputs.js';
 import { differencesFrom } from '../../files/manifest.js';
 import { loadQueries, loadRankings } from '../../files/queries.js';
 import { writeSweep } from '../../files/sweep-folder.js';
+import { readWorkload } from '../../files/workloads.js';
 import { formatSweep } from '../../report/text/sweep.js';
 import { CATALOG_AXES, catalogNamesOf, parseExperiment } from '../../settings/experiment.js';
 import { flagOf } from '../../settings/settings.js';
 import { Sweep } from '../../studies/sweep/sweep.js';
-import { collect, describe, POLICIES_HELP, type SharedFlags, sessionFlags, settingsIn, workloadIn } from '../flags.js';
+import { collect, describe, POLICIES_HELP, type SharedFlags, sessionFlags, settingsIn } from '../flags.js';
 import { progress, report } from '../terminal.js';
 
 type Flags = SharedFlags & {
@@ -47,9 +48,13 @@ async function run(args: readonly string[], flags: Flags): Promise<void> {
     flags.servers?.map((set) => [...sources, ...set.split(',').filter(Boolean)]) ??
     (sources.length > 0 ? sources : undefined);
   const { policies, serverCount, catalogSize, script } = flags;
+  const stored = written?.stored;
+  const workload = flags.workload === undefined ? stored?.workload : readWorkload(flags.workload, inputs);
+  // A workload file replaces an experiment's own keys, as a flag does.
+  const replaced = flags.workload === undefined ? [] : Object.keys(workload ?? {}).map(foldKey);
+  const kept = Object.entries(asObject(written?.document)).filter(([key]) => !replaced.includes(foldKey(key)));
   const experiment = parseExperiment(
-    ...(written ? [written] : []),
-    { document: workloadIn(flags, inputs), file: flags.workload, read },
+    ...(written ? [replaced.length > 0 ? { ...written, document: Object.fromEntries(kept) } : written] : []),
     { document: { servers, policies, serverCount, catalogSize, script, ...settingsIn(flags) }, read },
   );
   if (!experiment.axes.some(({ name }) => name === 'servers'))
@@ -59,19 +64,20 @@ async function run(args: readonly string[], flags: Flags): Promise<void> {
       'Give catalogs after the command, or list them under "servers".',
     );
 
-  const catalogs = new Map(catalogNamesOf(experiment).map((name) => [name, loadCatalog([name], { inputs })]));
-  const queriesFile = flags.queries ?? asText(written?.manifest?.queries);
+  const pathOf = (name: string): string => (servers ? undefined : stored?.catalogs.get(name)) ?? name;
+  const files = {
+    catalogs: new Map(catalogNamesOf(experiment).map((name) => [name, pathOf(name)])),
+    queries: flags.queries ?? stored?.queries,
+    rankings: flags.rankings ?? stored?.rankings,
+  };
+  const catalogs = new Map([...files.catalogs].map(([name, path]) => [name, loadCatalog([path], { inputs })]));
   const sweep = new Sweep(experiment, catalogs, {
-    queries: queriesFile === undefined ? undefined : loadQueries(queriesFile, inputs),
-    capsNeeds: flags.workload !== undefined && flags.toolsNeeded === undefined,
-    ...(flags.rankings === undefined ? {} : { search: loadRankings(flags.rankings, inputs) }),
+    workload,
+    queries: files.queries === undefined ? undefined : loadQueries(files.queries, inputs),
+    search: files.rankings === undefined ? undefined : loadRankings(files.rankings, inputs),
   });
-  const { manifest, ...result } = await writeSweep(sweep, flags.out, {
-    inputs,
-    queriesFile,
-    onProgress: progress('cells'),
-  });
-  const warnings = [...(written?.manifest ? differencesFrom(written.manifest, manifest) : []), ...result.warnings];
+  const { manifest, ...result } = await writeSweep(sweep, flags.out, { inputs, files, onProgress: progress('cells') });
+  const warnings = [...(stored ? differencesFrom(stored.manifest, manifest) : []), ...result.warnings];
   const fitsNowhere = result.cells.every(({ rows }) => rows.every((row) => row.result.infeasible));
   report({ ...result, warnings }, flags, () => formatSweep({ ...result, experiment }), fitsNowhere);
 }

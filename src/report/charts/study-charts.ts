@@ -25,7 +25,7 @@ export function footerOf(facts: readonly string[]): string {
 
 export function describeUnknown(servers: readonly { readonly name: string }[]): string[] {
   return servers.length > 0
-    ? [`Incomplete: a typical server stands in for ${listSome(servers.map(({ name }) => name))}.`]
+    ? [`The size of ${listSome(servers.map(({ name }) => name))} is unknown, and is taken to be typical.`]
     : [];
 }
 

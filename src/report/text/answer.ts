@@ -1,9 +1,9 @@
 // The one shape of an answer: what was asked about, the answer in words, tables, a few remarks, and what it rests on.
 
 import { formatCount, formatShort, listSome, plural } from '../../base/format.js';
+import type { Edit } from '../../clients/editor.js';
 import type { Assumed } from '../../studies/shared/assumptions.js';
 import type { ResultContext } from '../../studies/shared/context.js';
-import type { Edit } from '../../vendors/vendor.js';
 import { safeText } from '../safe-text.js';
 import { assumptionsLine, bullets, paragraph, sections, snippet, type Table, table } from './layout.js';
 
@@ -25,11 +25,14 @@ export interface Answer {
   readonly headline: readonly Maybe<string>[];
   readonly edits?: readonly (Edit & { readonly lead?: string })[];
   readonly tables: readonly Maybe<Table>[];
+  /** Findings or other entries, which are never cut. */
+  readonly items?: readonly { readonly heading: string; readonly paragraphs: readonly string[] }[];
   /** Explains the words in the tables. */
   readonly legend?: Maybe<string>;
   /** The most pressing first. */
   readonly remarks: readonly Maybe<string>[];
-  readonly result: Pick<ResultContext, 'setup'> & Partial<Assumed>;
+  /** What it rests on. Without this, every remark is shown. */
+  readonly result?: Pick<ResultContext, 'setup'> & Partial<Assumed>;
 }
 
 export function isThere<T>(item: Maybe<T>): item is T {
@@ -71,7 +74,7 @@ export function describeEdit({ file }: Edit): string {
 
 /** What was read, what was not seen, and what is assumed. */
 function basisOf(
-  { setup, assumptions = [], mainAssumptions }: Answer['result'],
+  { setup, assumptions = [], mainAssumptions }: NonNullable<Answer['result']>,
   isWhole: boolean,
   hiddenRemarks = 0,
 ): string[] {
@@ -88,8 +91,9 @@ function basisOf(
 
 export function formatAnswer(answer: Answer, { verbose = false, markdown = false }: Style = {}): string {
   const all = answer.remarks.filter(isThere);
-  const remarks = verbose ? all : all.slice(0, MOST_REMARKS);
-  const basis = basisOf(answer.result, verbose, all.length - remarks.length);
+  const { result, items = [] } = answer;
+  const remarks = verbose || !result ? all : all.slice(0, MOST_REMARKS);
+  const basis = result ? basisOf(result, verbose, all.length - remarks.length) : [];
   const edits = (answer.edits ?? []).map((edit) => ({
     ...edit,
     lead: [edit.lead, describeEdit(edit)].filter(Boolean).join(' '),
@@ -100,16 +104,22 @@ export function formatAnswer(answer: Answer, { verbose = false, markdown = false
       `### ${answer.title}`,
       ...[answer.subject.join('; '), ...headline].map(escapeMarkdown),
       ...edits.map(({ lead, lines }) => `${escapeMarkdown(lead)}\n\n${snippet(...lines.map((line) => `  ${line}`))}`),
-      ...tables.map(markdownTable),
+      ...tables.flatMap((own) => [own.caption && `**${escapeMarkdown(own.caption)}**`, markdownTable(own)]),
+      ...items.map(
+        ({ heading, paragraphs }) => `**${escapeMarkdown(heading)}** ${escapeMarkdown(paragraphs.join(' '))}`,
+      ),
       answer.legend && escapeMarkdown(answer.legend),
       remarks.map((remark) => `- ${escapeMarkdown(remark)}`).join('\n'),
-      `<sub>${escapeMarkdown(basis.join(' '))}</sub>`,
+      basis.length > 0 && `<sub>${escapeMarkdown(basis.join(' '))}</sub>`,
     );
   return sections(
     answer.subject.map((line) => paragraph(line)).join('\n'),
     ...headline.map((text) => paragraph(text)),
     ...edits.map(({ lead, lines }) => [paragraph(lead), snippet(...lines)].filter(Boolean).join('\n')),
-    ...tables.map(table),
+    ...tables.map((own) => (own.caption ? `${paragraph(`${own.caption}:`)}\n` : '') + table(own)),
+    ...items.map(({ heading, paragraphs }) =>
+      [paragraph(heading), ...paragraphs.map((text) => paragraph(text, '  '))].join('\n'),
+    ),
     answer.legend && paragraph(answer.legend),
     bullets(remarks),
     basis.map((line) => paragraph(line)).join('\n'),

@@ -21,7 +21,6 @@ import {
   formatShare,
   MISS_WORDS,
   orBlank,
-  POLICY_WORDS,
 } from './figures.js';
 import { BLANK, type Table } from './layout.js';
 import { describeSensitivity, sensitivityTable } from './sensitivity.js';
@@ -120,8 +119,7 @@ function verdictText(comparison: Comparison): string {
     best.policy + (comparison.otherSearches.length > 0 && best.deferred ? ` with ${best.search} search` : '');
   const bounds = range?.usdPerMonth[rows.indexOf(best)];
   const cost = `${bounds ? formatMonthlyRange(bounds) : `about ${formatMonthly(best.usdPerMonth as number)}`} a month`;
-  const what =
-    best.thresholdPercent === null && POLICY_WORDS[best.kind] ? `${name}, which ${POLICY_WORDS[best.kind]}` : name;
+  const what = best.thresholdPercent === null && best.description ? `${name}, which ${best.description}` : name;
 
   if (best === now) return `Keep what you have: ${what}. It costs ${cost}, and ${describeRivals(rows, best)}.`;
   if (!now) return `Of these, ${name} is the cheapest, at ${cost}${describeLoss(best)}.`;
@@ -153,6 +151,7 @@ function describeRivals(rows: readonly CompareRow[], best: CompareRow): string {
   const plain = rows.filter((row) => row.deferred !== best.deferred && row.thresholdPercent === null);
   const rival = least(plain, (row) => row.usdPerSession ?? Number.MAX_VALUE);
   if (!rival) return `no other policy here is cheaper${describeLoss(best)}`;
+  if (rival.hypothetical && !rival.isTied) return `${rival.policy} is hypothetical here`;
   if (rival.infeasible) return `${rival.policy} does not fit`;
   if (rival.isTied) return `${rival.policy} ties with it`;
   if ((rival.failedShare ?? 0) > MOST_MISSING_SHARE)

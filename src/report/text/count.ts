@@ -2,7 +2,7 @@ import { sort, sum } from 'd3-array';
 import { formatCount, formatPercent, formatShort, formatUsd, listSome, plural } from '../../base/format.js';
 import { toolKey } from '../../catalog/catalog.js';
 import type { Count } from '../../studies/count.js';
-import type { UnknownServer } from '../../studies/shared/context.js';
+import type { UnknownServerSize } from '../../studies/shared/context.js';
 import { formatAnswer, type Style } from './answer.js';
 
 export function formatCountReport(count: Count, top: number, style: Style = {}): string {
@@ -13,7 +13,7 @@ export function formatCountReport(count: Count, top: number, style: Style = {}):
   const sent = count.tools.filter(({ dropped }) => !dropped);
   const [servers, tools] = [largest(count.servers), largest(sent)];
   const isCut = servers.length < count.servers.length || tools.length < sent.length;
-  const between = (own: readonly UnknownServer[]): string =>
+  const between = (own: readonly UnknownServerSize[]): string =>
     `${formatShort(sum(own, ({ tokens }) => tokens.low))} to ${formatShort(sum(own, ({ tokens }) => tokens.high))}`;
   const known =
     `${plural(sent.length, 'tool definition takes', 'tool definitions take')} ${plural(totalTokens, 'token')}, ${share(totalTokens / windowTokens)} of the window. ` +

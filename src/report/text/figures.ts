@@ -46,22 +46,12 @@ export function formatSeconds(seconds: number): string {
     : `${Math.abs(seconds) < 10 ? Number(seconds.toFixed(1)) : formatCount(seconds)} s`;
 }
 
-/** What each kind of policy does, in words for a newcomer. */
-export const POLICY_WORDS: Readonly<Record<string, string>> = {
-  eager: 'sends every tool definition with every request',
-  lazy: "loads a tool's definition only when the model searches for it",
-  auto: 'is lazy once the definitions fill N% of the window, and otherwise eager',
-  overflow: 'sends servers up front until they fill N% of the window',
-  gateway: 'puts the servers behind a proxy that has only a search tool and a call tool',
-};
-
 export function describePolicies(rows: readonly PolicyIdentity[]): string {
-  const kinds = new Map(
-    rows.map(({ kind, thresholdPercent }) => [kind, thresholdPercent === null ? kind : `${kind}:N`]),
-  );
-  return Object.entries(POLICY_WORDS)
-    .flatMap(([kind, words]) => (kinds.has(kind) ? `${kinds.get(kind)} ${words}.` : []))
-    .join(' ');
+  return unique(
+    rows.flatMap(({ policy, kind, description, thresholdPercent }) =>
+      description ? `${thresholdPercent === null ? policy : `${kind}:N`} ${description}.` : [],
+    ),
+  ).join(' ');
 }
 
 /** A subscription is not billed by the token, so its dollars only measure usage. */

@@ -7,6 +7,8 @@ const WIDEST_CELL = 44;
 const NARROWEST_ELASTIC_CELL = 10;
 
 export interface Table {
+  /** What it shows, where its headings do not say. */
+  readonly caption?: string;
   /** A line break in a heading stacks it. */
   readonly headings: readonly string[];
   readonly rows: readonly (readonly string[])[];
@@ -14,6 +16,8 @@ export interface Table {
   readonly textColumns?: number;
   /** A column that is shortened to keep the table in one piece. */
   readonly elasticColumn?: number;
+  /** A longer cell is shortened. */
+  readonly widestCell?: number;
 }
 
 /** Something that is not there, or not known. */
@@ -45,14 +49,14 @@ export function sections(...parts: readonly (string | false | null | undefined)[
 }
 
 /** A table within 80 columns. Those that do not fit go on in a second table, which repeats the first column. */
-export function table({ headings, rows, textColumns = 1, elasticColumn }: Table): string {
+export function table({ headings, rows, textColumns = 1, elasticColumn, widestCell = WIDEST_CELL }: Table): string {
   const stacked = headings.map((heading) => heading.split('\n'));
   const depth = max(stacked, (lines) => lines.length) ?? 1;
   const head = Array.from({ length: depth }, (_, line) =>
     stacked.map((lines) => lines[line - depth + lines.length] ?? ''),
   );
   const cells = [...head, ...rows].map((row) =>
-    headings.map((_, column) => shorten(safeText(row[column] ?? ''), WIDEST_CELL)),
+    headings.map((_, column) => shorten(safeText(row[column] ?? ''), widestCell)),
   );
   const widths = headings.map((_, column) => max(cells, (row) => widthOf(at(row, column))) ?? 0);
   if (elasticColumn !== undefined) {

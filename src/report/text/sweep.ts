@@ -5,8 +5,10 @@ import { type Experiment, variedAxes } from '../../settings/experiment.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
 import type { BreakEven } from '../../studies/sweep/break-even.js';
 import type { Cell, Labels } from '../../studies/sweep/sweep.js';
+import { seriesWhere } from '../../studies/sweep/sweep.js';
+import { formatAnswer, isThere } from './answer.js';
 import { formatShare } from './figures.js';
-import { bullets, paragraph, sections, table } from './layout.js';
+import type { Table } from './layout.js';
 
 const MOST_CELLS_SHOWN = 24;
 const MOST_BREAK_EVENS_SHOWN = 8;
@@ -46,37 +48,39 @@ function describeResult({ usdPerSession, saving, kind, isNearThreshold, failedSh
   return (isNearThreshold ? '?' : '') + formatUsd(usdPerSession) + saved + missing;
 }
 
-function cellTable(experiment: Experiment, cells: readonly Cell[]): string {
+function cellTable(experiment: Experiment, cells: readonly Cell[]): Table {
   const varied = variedAxes(experiment).map(({ name }) => name);
   // A client can bring its own model.
   const axes = unique([
     ...varied,
     ...(unique(cells.map(({ labels }) => labels.model)).length > 1 && varied.includes('client') ? ['model'] : []),
   ]);
-  const isMarked = cells.some(({ rows }) => rows.some(({ result }) => result.isNearThreshold));
-  const figures = table({
+  return {
+    caption: 'Dollars per session, and the saving against eager',
     headings: [...axes.map((name) => wordsOf(name).replace(' ', '\n')), ...experiment.policies],
     rows: cells.map(({ labels, rows }) => [
       ...axes.map((name) => formatLabel(labels[name])),
       ...rows.map(({ result }) => describeResult(result)),
     ]),
     textColumns: axes.length,
-  });
-  return isMarked ? `${figures}\n? marks an auto that is too close to its threshold to call.` : figures;
+  };
 }
 
 export function formatSweep({ experiment, cells, breakEvens, notes, folder, files }: SweepSummary): string {
   const inDollars = breakEvens.filter(({ measure }) => measure === 'usd');
-  const points = bullets([
+  const points = [
     ...inDollars.slice(0, MOST_BREAK_EVENS_SHOWN).map(describeBreakEven),
-    inDollars.length > MOST_BREAK_EVENS_SHOWN && `break-even.csv has all ${formatCount(inDollars.length)}.`,
-  ]);
-  return sections(
-    experiment.title && paragraph(experiment.title),
-    cells.length <= MOST_CELLS_SHOWN &&
-      `Dollars per session, and the saving against eager:\n${cellTable(experiment, cells)}`,
-    points && `Break-even points:\n${points}`,
-    bullets(notes),
-    paragraph(`Wrote ${plural(cells.length, 'cell')} to ${folder}: ${files.join(', ')}.`),
-  );
+    ...(inDollars.length > MOST_BREAK_EVENS_SHOWN ? [`break-even.csv has all ${formatCount(inDollars.length)}.`] : []),
+  ];
+  const isShown = cells.length <= MOST_CELLS_SHOWN;
+  const isMarked = isShown && seriesWhere(cells, ({ result }) => result.isNearThreshold).length > 0;
+  return formatAnswer({
+    title: experiment.title ?? 'A sweep',
+    subject: [experiment.title].filter(isThere),
+    headline: [`Wrote ${plural(cells.length, 'cell')} to ${folder}: ${files.join(', ')}.`],
+    tables: [isShown && cellTable(experiment, cells)],
+    items: points.length > 0 ? [{ heading: 'Break-even points:', paragraphs: points }] : [],
+    legend: isMarked && '? marks an auto that is too close to its threshold to call.',
+    remarks: notes,
+  });
 }

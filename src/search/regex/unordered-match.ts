@@ -1,5 +1,5 @@
-import { cached, RecentCache } from '../../base/collections.js';
-import { byWord, wordsIn } from '../../catalog/words.js';
+import { byWord, cached, RecentCache } from '../../base/collections.js';
+import { wordsIn } from '../../catalog/words.js';
 import type { Atom, Branches } from './python-pattern.js';
 
 /** Tests a field's words, joined by spaces in any order. */

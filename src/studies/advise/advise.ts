@@ -1,8 +1,10 @@
 import { range } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
 import { formatCount, formatUsd, listSome } from '../../base/format.js';
+import { atEachSize } from '../../catalog/assumed-servers.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { resolveReference } from '../../catalog/references.js';
+import { isOlderThan } from '../../clients/clients.js';
 import type { Saving } from '../../engine/statistics.js';
 import type { Outcome } from '../../engine/trials.js';
 import { isFeasible } from '../../engine/trials.js';
@@ -10,17 +12,13 @@ import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
 import { parsePolicy } from '../../policies/policies.js';
 import { buildScenario } from '../../policies/scenario.js';
-import { type Options, resolveSettings, withDefaults } from '../../settings/settings.js';
-import { canRun, clientOf, isOlderThan } from '../../vendors/clients.js';
-import type { History } from '../../vendors/history.js';
-import { modelOf } from '../../vendors/models.js';
-import { type Habits, habitsIn } from '../replay/habits.js';
+import type { Habits } from '../replay/habits.js';
 import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
 import { type Bounds, boundsOf, contextOf, type ResultContext } from '../shared/context.js';
 import { type Flip, guessesFor } from '../shared/guesses.js';
 import { type PolicyResult, policyResult } from '../shared/policy-result.js';
-import { isNearCliff } from '../shared/ranking.js';
-import { type CurrentPolicy, currentPolicy, editorFor } from '../shared/verdict.js';
+import { type CurrentPolicy, resolveQuestion, type StudyOptions } from '../shared/question.js';
+import { editorFor } from '../shared/verdict.js';
 import { type Arrangement, Trier } from './arrangement.js';
 import { type Change, priceSteps, routeBetween } from './changes.js';
 import { hottestTools, MOST_TOOLS_ON_CURVE, withBestCache, withBestLoading } from './search.js';
@@ -34,11 +32,7 @@ const TUNING_SEED = 0xf4e5_7a11;
 /** The matches per search that are tried where the user can choose them. */
 const LIMITS_TRIED = [3, 5, 10];
 
-export interface AdviseOptions extends Options {
-  /** The policy in use now. Without it, the setup's, or else the client's default. */
-  readonly current?: string;
-  /** Past sessions, from which the workload is taken. Other options override it. */
-  readonly history?: History;
+export interface AdviseOptions extends StudyOptions {
   /** What one more round trip is worth to the user, on top of its tokens. */
   readonly roundTripUsd?: number;
   readonly maxOpeningTokens?: number;
@@ -107,21 +101,10 @@ function separatePins(catalog: Catalog, ownsToolPins: boolean): { unpinned: Cata
 
 /** The changes that would make a setup cheaper, each priced, and all simulated together. */
 export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
-  const {
-    current: currentName,
-    history,
-    roundTripUsd = 0,
-    maxOpeningTokens = Number.POSITIVE_INFINITY,
-    ...rest
-  } = options;
-  const habits = history && habitsIn(history, catalog);
-  const settings = resolveSettings(habits ? optionsFrom(habits, catalog, rest) : rest, catalog);
+  const { roundTripUsd = 0, maxOpeningTokens = Number.POSITIVE_INFINITY, ...rest } = options;
+  const { settings, current, habits } = resolveQuestion(catalog, rest);
   const scenario = buildScenario(catalog, settings);
   const editor = editorFor(scenario);
-  const shown = habits && !catalog.setup && currentName === undefined;
-  const current = shown
-    ? { policy: (habits.wasDeferring ? LAZY : EAGER).name, reason: 'as the latest of these sessions shows' }
-    : currentPolicy(scenario, currentName);
   const { unpinned, pins } = separatePins(catalog, editor?.pinTools !== undefined);
   const now: Arrangement = {
     policy: parsePolicy(current.policy),
@@ -154,7 +137,8 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
     limits: isFree('limit') ? LIMITS_TRIED : [now.limit],
   };
   const chosen = withBestLoading(tuner, trimmed, freedom);
-  const recached = editor?.cache && rest.cache === undefined ? withBestCache(tuner, chosen) : chosen;
+  const recached =
+    editor?.cache && (rest.cache ?? rest.workload?.cache) === undefined ? withBestCache(tuner, chosen) : chosen;
   const wanted = recached === chosen ? chosen : withBestLoading(tuner, recached, freedom);
   const isPossible = tuner.fits(wanted) && tuner.outcomesOf([wanted]).every(isFeasible);
   const { steps, end: best } =
@@ -182,11 +166,14 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
       : [],
   );
   const saving = isPossible ? trier.saving(now, best) : null;
-  const status = { fits: Number.isFinite(tuner.meanCostsOf([now])[0]), isNearCliff: isNearCliff(now.policy, scenario) };
-  const monthlySavingAt = (standIns: Options['standIns']): number | null => {
-    const found = (standIns ? trier.with({ standIns }) : trier).saving(now, best, 0);
-    return found && found.amount.mean * settings.sessionsPerMonth;
+  const status = {
+    fits: Number.isFinite(tuner.meanCostsOf([now])[0]),
+    isNearCliff: now.policy.isNearCliff?.(scenario) ?? false,
   };
+  const { typical, ends } = atEachSize(
+    (assumedSize) => (assumedSize === 'typical' ? trier : trier.with({ assumedSize })).saving(now, best, 0),
+    () => isPossible && catalog.missing.length > 0,
+  );
   const context = contextOf(scenario);
   const result = resultOf(now);
   return {
@@ -211,9 +198,11 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
     current: { ...current, alwaysLoad: now.pins, result, ...status },
     advised: isPossible ? resultOf(best) : null,
     saving,
-    billSaving: isPossible ? trier.saving(now, best, 0) : null,
+    billSaving: isPossible ? typical : null,
     savingRange:
-      context.incomplete && isPossible ? boundsOf((['low', undefined, 'high'] as const).map(monthlySavingAt)) : null,
+      ends.length > 0
+        ? boundsOf([typical, ...ends].map((own) => own && own.amount.mean * settings.sessionsPerMonth))
+        : null,
     roundTripUsd,
     pins: withouts.map((without, index) => ({ server: at(bestPins, index), gain: trier.saving(without, best) })),
     pinCurve: curve.map((arrangement, pinned) => ({
@@ -237,20 +226,6 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
         : []),
     ]),
   };
-}
-
-/** A history's workload, under what the user gives and what their setup states. */
-function optionsFrom({ workload, usage }: Habits, catalog: Catalog, given: Options): Options {
-  const { model, cache, overhead, compactAt, ...sessions } = workload;
-  const { setup } = catalog;
-  const defined = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
-  const isRunnable = model !== undefined && canRun(clientOf(withDefaults(defined, catalog).client), modelOf(model));
-  const past = {
-    ...(!setup?.model && { model }),
-    ...(!setup?.cache && { cache }),
-    ...(!setup && { overhead, compactAt }),
-  };
-  return { ...sessions, ...(isRunnable && past), ...defined, usage, toolsNeeded: undefined };
 }
 
 /** @param saving Null where the current setup does not fit. */

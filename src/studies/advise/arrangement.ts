@@ -1,6 +1,7 @@
 import { group } from 'd3-array';
 import { at, cached, remembered } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
+import { clientOf, setupFor } from '../../clients/clients.js';
 import { meanOf, pairedSaving, type Saving } from '../../engine/statistics.js';
 import { type Outcome, runTrials } from '../../engine/trials.js';
 import type { Plan } from '../../policies/plan.js';
@@ -9,7 +10,6 @@ import type { Policy } from '../../policies/policy.js';
 import { buildScenario } from '../../policies/scenario.js';
 import type { Options, Settings } from '../../settings/settings.js';
 import { settingsWithin } from '../../settings/within.js';
-import { clientOf, setupFor } from '../../vendors/clients.js';
 import { costsOf, missesTooOften } from '../shared/ranking.js';
 import { prepareTestbed, type Testbed } from '../shared/testbed.js';
 

@@ -4,12 +4,13 @@ import { permute, sort } from 'd3-array';
 import { at } from '../../base/collections.js';
 import { listAll, listSome, plural } from '../../base/format.js';
 import { type Server, toolKey } from '../../catalog/catalog.js';
+import type { Edit, Editor } from '../../clients/editor.js';
+import { BUILTIN } from '../../clients/toolset.js';
 import type { Saving } from '../../engine/statistics.js';
 import { EAGER } from '../../policies/eager.js';
-import { NO_CACHE } from '../../vendors/models.js';
-import { BUILTIN } from '../../vendors/toolset.js';
-import type { Edit, Editor } from '../../vendors/vendor.js';
-import { type CurrentPolicy, settingFor } from '../shared/verdict.js';
+import { NO_CACHE } from '../../providers/providers.js';
+import type { CurrentPolicy } from '../shared/question.js';
+import { settingFor } from '../shared/verdict.js';
 import type { Arrangement, Trier } from './arrangement.js';
 
 export interface Change extends Edit {

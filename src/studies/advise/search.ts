@@ -3,15 +3,15 @@
 import { least, range, sort } from 'd3-array';
 import { at, tally, unique } from '../../base/collections.js';
 import { Random } from '../../base/random.js';
+import { isAssumed } from '../../catalog/assumed-servers.js';
 import { toolKey } from '../../catalog/catalog.js';
-import { isStandIn } from '../../catalog/stand-ins.js';
+import type { Editor } from '../../clients/editor.js';
+import type { SizedTool } from '../../clients/sized-tool.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
-import { lifetimeNames, NO_CACHE } from '../../vendors/models.js';
-import type { SizedTool } from '../../vendors/sized-tool.js';
-import type { Editor } from '../../vendors/vendor.js';
+import { lifetimeNames, NO_CACHE } from '../../providers/providers.js';
 import { dependsOnQueries, vagueOptions } from '../shared/guesses.js';
-import { rank } from '../shared/ranking.js';
+import { canBeSet, rank } from '../shared/ranking.js';
 import type { Testbed } from '../shared/testbed.js';
 import type { Arrangement, Trier } from './arrangement.js';
 import { cheapestPins } from './pin-search.js';
@@ -34,7 +34,7 @@ function usesIn({ needs, scenario, seed, timeline }: Testbed): SizedTool[] {
     ([id]) => id,
   )
     .flatMap(([id]) => scenario.toolset.tools[id] ?? [])
-    .filter(({ role, source }) => role === 'mcp' && !isStandIn(source));
+    .filter(({ role, source }) => role === 'mcp' && !isAssumed(source));
 }
 
 /** The most used tools, where the client can pin one tool. */
@@ -81,7 +81,7 @@ function withBestPins(trier: Trier, start: Arrangement, { editor, addsPins }: Fr
 export function withBestLoading(trier: Trier, start: Arrangement, freedom: Freedom): Arrangement {
   const lazies = freedom.searches
     .flatMap((search) => freedom.limits.map((limit) => withBestPins(trier, { ...start, search, limit }, freedom)))
-    .filter((lazy) => trier.planOf(lazy).deferred);
+    .filter((lazy) => trier.planOf(lazy).deferred && canBeSet({ policy: LAZY, plan: trier.planOf(lazy) }));
   const all = [{ ...start, policy: EAGER }, ...lazies].filter((arrangement) => trier.fits(arrangement));
   const vague = trier.with(vagueOptions(trier.testbedOf(start).settings));
   const searching = lazies.length > 1 ? all.filter((arrangement) => dependsOnQueries(trier.planOf(arrangement))) : [];

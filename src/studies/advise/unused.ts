@@ -1,7 +1,7 @@
 import { covers, resolveReference } from '../../catalog/references.js';
-import { isWhollyDenied } from '../../vendors/sent-tools.js';
-import type { SizedTool } from '../../vendors/sized-tool.js';
-import { knownTools } from '../../vendors/toolset.js';
+import { isWhollyDenied } from '../../clients/sent-tools.js';
+import type { SizedTool } from '../../clients/sized-tool.js';
+import { knownTools } from '../../clients/toolset.js';
 import type { Habits } from '../replay/habits.js';
 import type { Testbed } from '../shared/testbed.js';
 

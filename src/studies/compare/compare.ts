@@ -1,6 +1,9 @@
 import { least, mean } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
+import { atEachSize } from '../../catalog/assumed-servers.js';
 import type { Catalog } from '../../catalog/catalog.js';
+import { clientOf } from '../../clients/clients.js';
+import type { Edit } from '../../clients/editor.js';
 import { pairedSaving, type Saving } from '../../engine/statistics.js';
 import { isFeasible, type Outcome, runTrials } from '../../engine/trials.js';
 import { flipPercent, type ThresholdCount, thresholdCount } from '../../policies/auto.js';
@@ -10,26 +13,24 @@ import { buildPlan, type Plan } from '../../policies/plan.js';
 import { type PolicyChoice, parsePolicies, planFor, policyChoices } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
 import { buildScenario, type Scenario, shipsSearch } from '../../policies/scenario.js';
+import { lifetimeNames } from '../../providers/providers.js';
 import type { Search } from '../../search/search.js';
-import { type Options, parseOptions, resolveSettings } from '../../settings/settings.js';
-import { lifetimeNames } from '../../vendors/models.js';
-import type { Edit } from '../../vendors/vendor.js';
+import { type Options, parseOptions, type Settings } from '../../settings/settings.js';
 import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
 import { type Bounds, boundsOf, contextOf, pairingNote, type ResultContext } from '../shared/context.js';
 import { dependsOnQueries, type Flip, guessesFor, vagueOptions } from '../shared/guesses.js';
 import { idleWarnings } from '../shared/idle-settings.js';
 import { type PolicyResult, policyResult } from '../shared/policy-result.js';
-import { type Contender, costsOf, isNearCliff, type Ranked, rank } from '../shared/ranking.js';
+import { type CurrentPolicy, type Question, resolveQuestion, type StudyOptions } from '../shared/question.js';
+import { type Contender, costsOf, type Ranked, rank } from '../shared/ranking.js';
 import { prepareTestbed } from '../shared/testbed.js';
-import { alikeGroups, type CurrentPolicy, currentPolicy, settingFor } from '../shared/verdict.js';
+import { alikeGroups, settingFor } from '../shared/verdict.js';
 import { type Sensitivity, sensitivityOf } from './sensitivity.js';
 
-export interface CompareOptions extends Options {
+export interface CompareOptions extends StudyOptions {
   /** Also swing each assumption. */
   readonly sensitivity?: boolean;
   readonly policies?: readonly PolicyChoice[];
-  /** The policy in use now. Without it, the setup's, or else the client's default. */
-  readonly current?: string;
   /** Also run lazy under each of these. */
   readonly otherSearches?: readonly (string | Search)[];
 }
@@ -103,14 +104,21 @@ export interface Comparison extends Verdicts {
 
 /** The main job: each policy on the same sessions, and a verdict. */
 export function compare(catalog: Catalog, given: CompareOptions = {}): Comparison {
-  const { sensitivity, ...options } = given;
-  const { policies: _, current: __, otherSearches: ___, ...settings } = options;
-  const typical = compareOnce(catalog, options);
-  const search = options.otherSearches?.[typical.otherSearches.findIndex(({ isBest }) => isBest)] ?? options.search;
-  const sized = (standIns: 'low' | 'high'): Verdicts => compareOnce(catalog, { ...options, standIns }, false);
+  const { sensitivity, policies: chosen, otherSearches = [], ...options } = given;
+  const question = resolveQuestion(catalog, options);
+  const { settings, current } = question;
+  const choices = policyChoices(chosen, options.threshold !== undefined, clientOf(settings.client));
+  const isKnown = options.current !== undefined || catalog.setup !== undefined;
+  const policies = parsePolicies(isKnown ? [...choices, current.policy] : choices, settings.threshold);
+  const searches = [settings.search, ...otherSearches.map((search) => parseOptions({ search }).search)];
+  const { typical, ends } = atEachSize(
+    (assumedSize) => compareOnce(catalog, { ...question, settings: { ...settings, assumedSize } }, policies, searches),
+    () => catalog.missing.length > 0,
+  );
+  const search = searches[1 + typical.otherSearches.findIndex(({ isBest }) => isBest)];
   return {
     ...typical,
-    range: typical.incomplete ? rangeOf(sized('low'), typical, sized('high')) : null,
+    range: ends.length > 0 ? rangeOf(at(ends, 0), typical, at(ends, 1)) : null,
     sensitivity: sensitivity ? sensitivityOf(catalog, { ...settings, search }) : null,
   };
 }
@@ -141,18 +149,16 @@ interface Entry extends Pick<Contender, 'policy' | 'plan'> {
   readonly vaguePlan: Plan | undefined;
 }
 
-/** @param hasDetail Whether to run the sessions that only the remarks need. */
-function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail = true): Verdicts {
-  const { policies: given, current: currentName, otherSearches = [], ...rest } = options;
-  const settings = resolveSettings(rest, catalog);
+function compareOnce(
+  catalog: Catalog,
+  { settings, current }: Question,
+  policies: readonly Policy[],
+  searches: readonly Settings['search'][],
+): Verdicts {
   const testbed = prepareTestbed(catalog, settings);
   const { scenario } = testbed;
-  const current = currentPolicy(scenario, currentName);
-  const choices = policyChoices(given, rest.threshold !== undefined, scenario.toolset.client);
-  const isKnown = currentName !== undefined || catalog.setup !== undefined;
-  const policies = parsePolicies(isKnown ? [...choices, current.policy] : choices, settings.threshold);
-
-  const searches = [settings.search, ...otherSearches.map((search) => parseOptions({ search }).search)];
+  // At the ends of an unknown server's range, only the rows and their ranking are wanted.
+  const hasDetail = settings.assumedSize === 'typical';
   const entriesWith = (change: Options): Entry[] =>
     searches.flatMap((search, index) => {
       const own = buildScenario(catalog, { ...settings, ...change, search });
@@ -186,9 +192,7 @@ function compareOnce(catalog: Catalog, options: CompareOptions, hasDetail = true
   const miscounted = entries.map(({ policy, plan }) => policy.planIfMiscounted?.(plan.scenario));
   const [eager, lazy] = [planFor(own, EAGER), planFor(own, LAZY)];
   // Deferring the built-ins alone tells their saving from the servers'.
-  const builtinsOnly = hasDetail
-    ? buildPlan(own, { key: 'built-ins only', keeps: ({ role }) => role === 'mcp' })
-    : eager;
+  const builtinsOnly = hasDetail ? buildPlan(own, { keeps: ({ role }) => role === 'mcp' }) : eager;
   const plans = [entries, subscribers, ...guessed].flat().flatMap(({ plan, vaguePlan }) => [plan, vaguePlan]);
   const outcomeOf = runTrials(
     [eager, lazy, builtinsOnly, ...plans, ...miscounted].filter((plan) => plan !== undefined),
@@ -295,7 +299,7 @@ function verdictOf(
     setting,
     edit,
     overCurrent: before && after ? pairedSaving(before, after) : null,
-    isCurrentNearCliff: now !== undefined && isNearCliff(now.policy, now.plan.scenario),
+    isCurrentNearCliff: now?.policy.isNearCliff?.(now.plan.scenario) ?? false,
     onSubscription: onSubscription ? named(onSubscription, subscribers) : null,
   };
 }

@@ -3,13 +3,13 @@
 import { sort } from 'd3-array';
 import { at } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
+import { serverTools } from '../../clients/toolset.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
+import { NO_CACHE } from '../../providers/providers.js';
 import { VAGUE_NOISE } from '../../search/generate-query.js';
 import { takesExactNames } from '../../search/search.js';
-import { type Options, resolveSettings, type SettingName, type Settings } from '../../settings/settings.js';
-import { NO_CACHE } from '../../vendors/models.js';
-import { serverTools } from '../../vendors/toolset.js';
+import type { SettingName, Settings } from '../../settings/settings.js';
 import { meanOfDistribution } from '../../workload/distribution.js';
 import { runPolicies } from '../shared/policy-result.js';
 import { rank } from '../shared/ranking.js';
@@ -79,15 +79,15 @@ function withValue(settings: Settings, name: SettingName, value: number | boolea
 }
 
 function outcomeIn(testbed: Testbed): Omit<SwingEnd, 'value'> {
-  const rows = runPolicies([testbed], [EAGER, LAZY]).map((run, index) => ({ ...run, policy: index ? LAZY : EAGER }));
+  const rows = runPolicies([testbed], [EAGER, LAZY]);
   return {
     savingPercent: at(rows, 1).result.saving?.percent.mean ?? null,
     isLazyBest: rank(rows)?.best.policy === LAZY,
   };
 }
 
-export function sensitivityOf(catalog: Catalog, options: Options): Sensitivity {
-  const whole = prepareTestbed(catalog, resolveSettings(options, catalog));
+export function sensitivityOf(catalog: Catalog, given: Settings): Sensitivity {
+  const whole = prepareTestbed(catalog, given);
   const settings = { ...whole.settings, capsNeeds: true };
   const { savingPercent, isLazyBest } = outcomeIn(whole);
   const swings = endsIn(whole).map(([setting, ...values]): Swing => {

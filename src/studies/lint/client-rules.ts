@@ -3,12 +3,13 @@ import { quote } from '../../base/error.js';
 import { formatCount, listSome, plural } from '../../base/format.js';
 import { type CappedSize, hasText, type Tool } from '../../catalog/catalog.js';
 import { faultsOf } from '../../catalog/schema.js';
+import { safeName } from '../../catalog/sent-name.js';
 import { ALWAYS_LOAD_KEY, MAX_RESULT_KEY } from '../../catalog/tool-shapes.js';
 import { wordsIn } from '../../catalog/words.js';
+import { renderingOf } from '../../clients/clients.js';
+import { BARE } from '../../clients/rendering.js';
+import { sizeAtCap } from '../../clients/sizing.js';
 import { tokensIn } from '../../tokens/size.js';
-import { BARE, safeName } from '../../vendors/anthropic/renderings.js';
-import { renderingOf } from '../../vendors/clients.js';
-import { sizeAtCap } from '../../vendors/sizing.js';
 import { excerpt, type Finding, type Rule, type Subject, textTools, tokensOf } from './rule.js';
 
 /** What a cap loses of a text, or of a profile's figures for one. */

@@ -2,13 +2,13 @@ import { group, sort } from 'd3-array';
 import { lazy } from '../../base/collections.js';
 import { plural } from '../../base/format.js';
 import { type Catalog, hasText, type Server } from '../../catalog/catalog.js';
+import { serverTools } from '../../clients/toolset.js';
 import { buildScenario } from '../../policies/scenario.js';
 import { BM25 } from '../../search/bm25.js';
 import { findSearch } from '../../search/searches.js';
-import { type Options, resolveSettings } from '../../settings/settings.js';
-import { serverTools } from '../../vendors/toolset.js';
 import { contextOf, type ResultContext } from '../shared/context.js';
 import { idleWarnings } from '../shared/idle-settings.js';
+import { resolveQuestion, type StudyOptions } from '../shared/question.js';
 import { prepareTestbed } from '../shared/testbed.js';
 import { alignVersions } from '../whatif/catalog-change.js';
 import { findCacheBreaks } from './cache-rules.js';
@@ -30,7 +30,7 @@ const RULES: readonly Rule[] = [
   missingInstructions,
 ];
 
-export interface LintOptions extends Options {
+export interface LintOptions extends StudyOptions {
   /** Another dump of the same servers, to find what would break the cache. */
   readonly against?: Catalog;
 }
@@ -43,9 +43,9 @@ export interface Lint extends ResultContext {
 /** What a server's author should fix. A tool is searched for among all the servers of the catalog. */
 export function lint(catalog: Catalog, options: LintOptions = {}): Lint {
   const { against, ...rest } = options;
-  const given = resolveSettings(rest, catalog);
-  const search = findSearch(given.search ?? BM25);
-  const settings = { ...given, search: search.inWords ?? search, noise: 0 };
+  const given = resolveQuestion(catalog, rest).settings;
+  const search = given.search === undefined ? BM25.name : given.search;
+  const settings = { ...given, search: findSearch(search).inWords ?? search, noise: 0 };
   const whole = buildScenario(catalog, settings);
   const testbed = lazy(() => prepareTestbed(catalog, settings));
   const { toolset } = whole;

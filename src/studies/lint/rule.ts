@@ -1,8 +1,8 @@
 import { hasText, type Server, type TextTool } from '../../catalog/catalog.js';
+import type { DroppedTool } from '../../clients/sent-tools.js';
+import type { SizedTool } from '../../clients/sized-tool.js';
 import type { Scenario } from '../../policies/scenario.js';
 import { countTokens } from '../../tokens/size.js';
-import type { DroppedTool } from '../../vendors/sent-tools.js';
-import type { SizedTool } from '../../vendors/sized-tool.js';
 
 export interface Finding {
   readonly rule: string;

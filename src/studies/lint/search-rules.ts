@@ -5,8 +5,8 @@ import { listSome, plural } from '../../base/format.js';
 import { toolKey } from '../../catalog/catalog.js';
 import { argumentsOf } from '../../catalog/schema.js';
 import { partsOf, wordsIn } from '../../catalog/words.js';
+import type { SizedTool } from '../../clients/sized-tool.js';
 import { termsOf } from '../../search/terms.js';
-import type { SizedTool } from '../../vendors/sized-tool.js';
 import { FEWEST_TOKENS_WORTH_SAVING, type Rule } from './rule.js';
 
 /** The least Jaccard similarity of two descriptions' terms. */
@@ -71,7 +71,8 @@ export const missingInstructions: Rule = ({ scenario: { toolset }, server, tools
   const { client } = toolset;
   const isKnown = !server.source?.isSecondHand && !server.isRestOfRequest;
   const isDeferred = tools.length > 0 && tools.every(({ isPinned }) => !isPinned);
-  if (server.instructions !== undefined || !isKnown || !isDeferred || !(client.caps || client.layouts)) return [];
+  if (server.instructions !== undefined || !isKnown || !isDeferred || !(client.caps || toolset.rendering.texts))
+    return [];
   return [
     {
       rule: 'no-instructions',

@@ -1,10 +1,11 @@
 import { sum } from 'd3-array';
 import { remembered, tally } from '../../base/collections.js';
+import type { Response } from '../../clients/history.js';
 import { priceRequest, type Rates, ratesOf } from '../../engine/price.js';
-import { multiplierOf, WEB_SEARCH_USD } from '../../vendors/anthropic/usage.js';
-import type { BilledTokens, Pass, Response } from '../../vendors/history.js';
-import { lifetimeNames } from '../../vendors/models.js';
-import type { Model } from '../../vendors/records.js';
+import { WEB_SEARCH_USD } from '../../providers/anthropic/usage.js';
+import type { Model } from '../../providers/model-record.js';
+import { lifetimeNames, multiplierOf } from '../../providers/providers.js';
+import type { BilledTokens, Pass } from '../../providers/usage.js';
 
 export interface Bill extends BilledTokens {
   readonly requests: number;

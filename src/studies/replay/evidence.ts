@@ -1,7 +1,7 @@
 import { min, rollup } from 'd3-array';
 import { unique } from '../../base/collections.js';
-import { splitSentName } from '../../catalog/parse.js';
-import { type Conversation, contextTokensOf, type History } from '../../vendors/history.js';
+import { splitSentName } from '../../catalog/sent-name.js';
+import { type Conversation, contextTokensOf, type History } from '../../clients/history.js';
 
 /** What a whole conversation shows of the setup under which it ran. */
 export interface Evidence {

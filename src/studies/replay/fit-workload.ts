@@ -1,13 +1,13 @@
 import { greatest, max, mean, median, pairs, rollups, sum } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
 import { catalogOf } from '../../catalog/catalog.js';
+import { findClient } from '../../clients/clients.js';
+import { type Conversation, contextTokensOf, type History, type Response } from '../../clients/history.js';
+import { DEFAULT_CLIENT, PLAIN_CLIENT } from '../../clients/products.js';
 import { buildScenario } from '../../policies/scenario.js';
+import { cacheLifetime, lookUpModel, NO_CACHE } from '../../providers/providers.js';
 import type { Options } from '../../settings/settings.js';
 import { withDefaults } from '../../settings/settings.js';
-import { API } from '../../vendors/anthropic/clients.js';
-import { DEFAULT_CLIENT, findClient } from '../../vendors/clients.js';
-import { type Conversation, contextTokensOf, type History, type Response } from '../../vendors/history.js';
-import { cacheLifetime, lookUpModel, NO_CACHE } from '../../vendors/models.js';
 import { fitDistribution } from '../../workload/distribution.js';
 import { billOf, lifetimeOf } from './bill.js';
 import { SetupFinder } from './past-setup.js';
@@ -93,9 +93,9 @@ export function fitWorkload(history: History, { catalog, bundled = [], models }:
     )
     .map((segment) => replaySegment(segment, finder, []).spareTokens);
   const largest = max(responses, contextTokensOf) as number;
-  const isFromApi = main.every((conversation) => conversation.isFromApi);
+  const isFromApi = main.every(({ client }) => client.isOwnApp);
   return {
-    client: isFromApi ? API : undefined,
+    client: isFromApi ? PLAIN_CLIENT : undefined,
     model: model && (lookUpModel(model.id) === model ? model.id : model),
     preset: isFromApi ? 'chat' : 'coding',
     // Sessions that grew past today's line were not compacted there.

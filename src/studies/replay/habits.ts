@@ -1,11 +1,10 @@
 import { greatest, group } from 'd3-array';
 import { cached, compareVersions, tally, unique } from '../../base/collections.js';
+import { withAssumedServers } from '../../catalog/assumed-servers.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
-import { splitSentName } from '../../catalog/parse.js';
-import { withStandIns } from '../../catalog/stand-ins.js';
+import { mcpName, safeName, splitSentName } from '../../catalog/sent-name.js';
+import type { History } from '../../clients/history.js';
 import type { Options } from '../../settings/settings.js';
-import { mcpName, safeName } from '../../vendors/anthropic/renderings.js';
-import type { History } from '../../vendors/history.js';
 import type { ToolUsage } from '../../workload/needs.js';
 import { evidenceIn } from './evidence.js';
 import { fitWorkload } from './fit-workload.js';
@@ -46,14 +45,14 @@ function inCatalogsNames(history: History, { servers }: Catalog): History {
     listed: new Set([...listed].map((name) => rename(name, false))),
     responses: responses.map((response) => ({
       ...response,
-      calls: response.calls.map((name) => rename(name, rest.isFromApi)),
+      calls: response.calls.map((name) => rename(name, rest.client.isOwnApp === true)),
     })),
   }));
   return { ...history, conversations };
 }
 
 export function habitsIn(history: History, given: Catalog): Habits {
-  const catalog = withStandIns(given, 'typical');
+  const catalog = withAssumedServers(given, 'typical');
   const sessions = sessionsOf(inCatalogsNames(history, catalog));
   const uses = serverUses(sessions);
   const [known, seen] = [catalog.servers.map(({ name }) => safeName(name)), uses.map(({ server }) => server)];

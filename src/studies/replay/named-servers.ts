@@ -1,10 +1,9 @@
 import { greatest, group } from 'd3-array';
+import { type AssumedSize, assumedTool, assumedToolSize, isAssumed } from '../../catalog/assumed-servers.js';
 import { type Catalog, catalogOf, type ProfiledTool, type Server } from '../../catalog/catalog.js';
-import { splitSentName } from '../../catalog/parse.js';
-import { isStandIn, type StandInSize, standInTool, standInToolSize } from '../../catalog/stand-ins.js';
+import { safeName, splitSentName } from '../../catalog/sent-name.js';
+import type { BuiltinTool } from '../../clients/records.js';
 import { NO_SIZE } from '../../tokens/size.js';
-import { RESOURCE_TOOL } from '../../vendors/anthropic/clients.js';
-import { safeName } from '../../vendors/anthropic/renderings.js';
 
 /** Holds the built-ins that a transcript names and the client's record does not. */
 export const UNRECORDED_BUILTINS = 'unrecorded-builtins';
@@ -12,9 +11,9 @@ export const UNRECORDED_BUILTINS = 'unrecorded-builtins';
 export interface NamedServers {
   readonly catalog: Catalog;
   /** Servers of which no tool is known. */
-  readonly unsized: readonly string[];
+  readonly unknown: readonly string[];
   /** `SERVER/TOOL`s that a known server lacks. */
-  readonly unsizedTools: readonly string[];
+  readonly unknownTools: readonly string[];
   /** The known servers that were used to size the rest. */
   readonly sizedFrom: readonly Server[];
 }
@@ -39,39 +38,41 @@ export function knownAs(
 }
 
 /**
- * The catalog for the tool names in a transcript. A tool that no known server has is played by a stand-in.
+ * The catalog for the tool names in a transcript. A tool that no known server has gets an assumed size.
  * @param known Servers by the name that a client sends.
  * @param wereDeferred The transcript shows that they were, whatever the known servers pin.
  */
 export function serversNamed(
   names: readonly string[],
   known: ReadonlyMap<string, Server>,
-  builtins: ReadonlySet<string>,
+  builtins: ReadonlyMap<string, BuiltinTool['role']>,
   wereDeferred: boolean,
-  standIns: StandInSize,
+  assumedSize: AssumedSize,
 ): NamedServers {
   const tools = names.flatMap((name) =>
     builtins.has(name) ? [] : (splitSentName(name) ?? { server: UNRECORDED_BUILTINS, name }),
   );
-  const [unsized, unsizedTools]: [string[], string[]] = [[], []];
+  const [unknown, unknownTools]: [string[], string[]] = [[], []];
   const sizedFrom: Server[] = [];
   const servers = [...group(tools, ({ server }) => server)].map(([name, own]): Server => {
     const toolNames = own.map((tool) => tool.name);
     const source = knownAs(name, toolNames, known);
-    const defined = new Map(source?.tools.flatMap((tool) => (isStandIn(tool) ? [] : [[safeName(tool.name), tool]])));
+    const defined = new Map(source?.tools.flatMap((tool) => (isAssumed(tool) ? [] : [[safeName(tool.name), tool]])));
     const lacking = toolNames.filter((tool) => !defined.has(tool));
     if (source && lacking.length < own.length) {
       sizedFrom.push(source);
-      unsizedTools.push(...lacking.map((tool) => `${name}/${tool}`));
-    } else if (name !== UNRECORDED_BUILTINS) unsized.push(name);
-    const standIn = (tool: string): ProfiledTool =>
-      name === UNRECORDED_BUILTINS ? standInTool(tool, NO_SIZE, NO_SIZE) : standInTool(tool, standInToolSize(standIns));
-    const found = toolNames.map((tool) => defined.get(tool) ?? standIn(tool));
+      unknownTools.push(...lacking.map((tool) => `${name}/${tool}`));
+    } else if (name !== UNRECORDED_BUILTINS) unknown.push(name);
+    const assume = (tool: string): ProfiledTool =>
+      name === UNRECORDED_BUILTINS
+        ? assumedTool(tool, NO_SIZE, NO_SIZE)
+        : assumedTool(tool, assumedToolSize(assumedSize));
+    const found = toolNames.map((tool) => defined.get(tool) ?? assume(tool));
     return wereDeferred
       ? { name, hasResources: false, tools: found.map((tool) => ({ ...tool, alwaysLoad: false })) }
       : { name, hasResources: false, alwaysLoad: source?.alwaysLoad, tools: found };
   });
-  const hasResources = names.some((name) => RESOURCE_TOOL.test(name));
+  const hasResources = names.some((name) => builtins.get(name) === 'resources');
   const catalog = catalogOf(servers.map((server) => ({ ...server, hasResources })));
-  return { catalog, unsized, unsizedTools, sizedFrom };
+  return { catalog, unknown, unknownTools, sizedFrom };
 }

@@ -1,16 +1,16 @@
 import { at, cached, RecentCache, unique } from '../../base/collections.js';
+import type { AssumedSize } from '../../catalog/assumed-servers.js';
 import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
-import { splitSentName } from '../../catalog/parse.js';
-import type { StandInSize } from '../../catalog/stand-ins.js';
+import { mcpName, safeName, splitSentName } from '../../catalog/sent-name.js';
+import { baselineFor } from '../../clients/baseline.js';
+import type { Client } from '../../clients/records.js';
 import { planUnderThreshold } from '../../policies/auto.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
 import type { Plan } from '../../policies/plan.js';
 import { planFor } from '../../policies/policies.js';
 import { buildScenario, type Scenario, type ScenarioSettings } from '../../policies/scenario.js';
-import { mcpName, safeName } from '../../vendors/anthropic/renderings.js';
-import { baselineFor } from '../../vendors/clients.js';
-import type { Client, Model } from '../../vendors/records.js';
+import type { Model } from '../../providers/model-record.js';
 import type { Evidence } from './evidence.js';
 import { knownAs, type NamedServers, serversNamed } from './named-servers.js';
 import { serverOf } from './uses.js';
@@ -54,7 +54,7 @@ export class SetupFinder {
   constructor(
     private readonly given: readonly Server[],
     bundled: readonly Server[],
-    private readonly standIns: StandInSize = 'typical',
+    private readonly assumedSize: AssumedSize = 'typical',
   ) {
     this.known = new Map([...bundled, ...given].map((server) => [safeName(server.name), server]));
     const catalog = catalogOf(given);
@@ -63,8 +63,8 @@ export class SetupFinder {
       present: catalog,
       withPinned: catalog,
       whole: catalog,
-      unsized: [],
-      unsizedTools: [],
+      unknown: [],
+      unknownTools: [],
       sizedFrom: [],
     };
   }
@@ -73,7 +73,7 @@ export class SetupFinder {
   find(evidence: Evidence, settings: Settings): PastSetup {
     const { deferredNames, skipsSearch, roomTokens } = evidence;
     const isEager = deferredNames.length === 0;
-    if (evidence.conversation.isFromApi) return { ...this.own, policy: isEager ? 'eager' : 'lazy' };
+    if (evidence.conversation.client.isOwnApp) return { ...this.own, policy: isEager ? 'eager' : 'lazy' };
     const candidates = isEager
       ? this.eagerCandidates(evidence, settings)
       : this.candidatesOf(deferredNames, evidence, settings);
@@ -112,10 +112,10 @@ export class SetupFinder {
     const wereDeferred = evidence.deferredNames.length > 0;
     return cached(
       this.catalogs,
-      [client.id, model.id, known.size, wereDeferred, ...counted, ...names].join('\n'),
+      [client.id, client.load, model.id, known.size, wereDeferred, ...counted, ...names].join('\n'),
       () => {
-        const builtins = new Set(baselineFor(client, model)?.builtinTools.map(({ name }) => name));
-        const named = serversNamed(names, known, builtins, wereDeferred, this.standIns);
+        const builtins = new Map(baselineFor(client, model)?.builtinTools.map(({ name, role }) => [name, role]));
+        const named = serversNamed(names, known, builtins, wereDeferred, this.assumedSize);
         const others = this.given.filter(
           ({ name }) => !counted.includes(safeName(name)) && !named.sizedFrom.some((source) => source.name === name),
         );

@@ -1,15 +1,13 @@
 import { groups, permute, range, sort, sum } from 'd3-array';
 import { at, cached, unique } from '../../base/collections.js';
 import { formatCount, listSome, plural } from '../../base/format.js';
+import { atEachSize, withAssumedServers } from '../../catalog/assumed-servers.js';
 import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
-import { type StandInSize, withStandIns } from '../../catalog/stand-ins.js';
+import type { History, LineCounts } from '../../clients/history.js';
 import { EAGER } from '../../policies/eager.js';
 import { defaultPolicies, type PolicyChoice, parsePolicies } from '../../policies/policies.js';
-import { API } from '../../vendors/anthropic/clients.js';
-import { findClient } from '../../vendors/clients.js';
-import type { History, LineCounts } from '../../vendors/history.js';
-import { lookUpModel } from '../../vendors/models.js';
-import type { Model } from '../../vendors/records.js';
+import type { Model } from '../../providers/model-record.js';
+import { lookUpModel } from '../../providers/providers.js';
 import { type Bounds, boundsOf } from '../shared/context.js';
 import { identityOfPolicy, type PolicyIdentity } from '../shared/policy-result.js';
 import { type Bill, billOf, type ModelFinder } from './bill.js';
@@ -36,7 +34,7 @@ export interface ReplayedPolicy extends PolicyIdentity {
   readonly sessionInputTokens: number | null;
   /** The bill, and what this policy would have changed. */
   readonly usd: number | null;
-  /** If the unsized tools are as small, or as large, as bundled ones. Null where all are sized. */
+  /** If the unknown tools are as small, or as large, as bundled ones. Null where all are sized. */
   readonly usdRange: Bounds | null;
   /** Against the sessions as they ran. */
   readonly addedSeconds: number | null;
@@ -87,27 +85,30 @@ const MOST_OVERSIZE = 0.1;
 /** What past sessions were billed, and what they would have cost under each policy. */
 export function replay(history: History, options: ReplayOptions = {}): Replay {
   const { catalog = catalogOf([]), bundled = [], isBlind } = options;
-  const isFromApi = history.conversations.every((conversation) => conversation.isFromApi);
-  const policies = parsePolicies(options.policies ?? defaultPolicies(isFromApi ? findClient(API) : undefined));
+  const isFromApi = history.conversations.every(({ client }) => client.isOwnApp);
+  const policies = parsePolicies(options.policies ?? defaultPolicies(history.conversations.at(-1)?.client));
   const modelOf = modelFinder(options.models);
   const responses = history.conversations.flatMap((conversation) => conversation.responses);
   const billed = billOf(responses, modelOf);
   const segments = segmentsOf(history, modelOf);
-  const replayAt = (size: StandInSize): SegmentResult[] => {
-    const finder = new SetupFinder(withStandIns(catalog, size).servers, bundled, size);
-    return segments.map((segment) => replaySegment(segment, finder, policies, isBlind));
-  };
-  const results = replayAt('typical');
-  const named = (key: 'unsized' | 'unsizedTools' | 'added'): string[] =>
+  const { typical: results, ends } = atEachSize(
+    (size) => {
+      const finder = new SetupFinder(withAssumedServers(catalog, size).servers, bundled, size);
+      return segments.map((segment) => replaySegment(segment, finder, policies, isBlind));
+    },
+    (typical) =>
+      catalog.missing.length > 0 ||
+      typical.some(({ unknown, unknownTools }) => unknown.length + unknownTools.length > 0),
+  );
+  const named = (key: 'unknown' | 'unknownTools' | 'added'): string[] =>
     unique(results.flatMap((result) => result[key])).sort();
-  const unsizedServers = unique([...named('unsized'), ...catalog.missing.map(({ name }) => name)]).sort();
-  const unsizedTools = named('unsizedTools');
-  const ends = unsizedServers.length + unsizedTools.length > 0 ? [replayAt('low'), replayAt('high')] : [];
+  const unsizedServers = unique([...named('unknown'), ...catalog.missing.map(({ name }) => name)]).sort();
+  const unknownTools = named('unknownTools');
 
   const eager = results.filter(({ policy }) => policy === 'eager');
   // An eager session names only the servers that it calls.
   const mayHideServers = eager.some(
-    ({ spareTokens, unsized }) => unsized.length > 0 || (catalog.servers.length === 0 && spareTokens > 0),
+    ({ spareTokens, unknown }) => unknown.length > 0 || (catalog.servers.length === 0 && spareTokens > 0),
   );
   const isMisfit =
     isFromApi &&
@@ -189,7 +190,7 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
       isMisfit && 'Incomplete: to price another policy, give the tools that these requests sent as --catalog.',
       unsizedServers.length > 0 &&
         `Incomplete: there are no definitions for ${listSome(unsizedServers, 5)}, so their tools get a range from the bundled servers. Run toolsim capture, and pass its file as --catalog.`,
-      unsizedTools.length > 0 && `Not in their server's profile, and so given a range: ${listSome(unsizedTools, 5)}.`,
+      unknownTools.length > 0 && `Not in their server's profile, and so given a range: ${listSome(unknownTools, 5)}.`,
       mayHideServers &&
         !isFromApi &&
         'An eager session names only the servers that it calls, so lazy may save more. Give all of yours as --catalog.',

@@ -1,6 +1,7 @@
 import { mean } from 'd3-array';
 import { at, cached } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
+import type { History, Response } from '../../clients/history.js';
 import type { LedgerRow } from '../../engine/ledger.js';
 import { priceRequest, ratesOf } from '../../engine/price.js';
 import { Session } from '../../engine/session.js';
@@ -8,11 +9,8 @@ import type { Plan } from '../../policies/plan.js';
 import { planFor } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
 import { buildScenario, type Scenario } from '../../policies/scenario.js';
+import type { Model } from '../../providers/model-record.js';
 import { withDefaults } from '../../settings/settings.js';
-import { API, clientForVersion, loadEffectOfVersion } from '../../vendors/anthropic/clients.js';
-import { DEFAULT_CLIENT, findClient } from '../../vendors/clients.js';
-import type { Conversation, History, Response } from '../../vendors/history.js';
-import type { Client, Model } from '../../vendors/records.js';
 
 import { lifetimeOf, type ModelFinder, multiplierFor } from './bill.js';
 
@@ -36,7 +34,7 @@ export interface Replayed {
   readonly waitSeconds: number;
 }
 
-export interface SegmentResult extends Pick<PastSetup, 'policy' | 'unsized' | 'unsizedTools' | 'sizedFrom'> {
+export interface SegmentResult extends Pick<PastSetup, 'policy' | 'unknown' | 'unknownTools' | 'sizedFrom'> {
   /** The policy that really ran, on the servers that were really there. */
   readonly actual: Replayed;
   /** On those servers and the rest of the user's own, which `added` names. */
@@ -63,10 +61,6 @@ export function segmentsOf(history: History, modelOf: ModelFinder): Segment[] {
   });
 }
 
-function clientOfConversation({ version, isFromApi }: Conversation): Client {
-  return version === undefined ? findClient(isFromApi ? API : DEFAULT_CLIENT) : clientForVersion(version);
-}
-
 /** @param isBlind Leaves the cache to the clock, and ignores the hits and misses that really happened. */
 export function replaySegment(
   { responses, model, evidence }: Segment,
@@ -74,14 +68,9 @@ export function replaySegment(
   policies: readonly Policy[],
   isBlind = false,
 ): SegmentResult {
-  const { version } = evidence.conversation;
-  const client = clientOfConversation(evidence.conversation);
-  const settings = {
-    ...withDefaults({ cache: lifetimeOf(responses), load: loadEffectOfVersion(version) }),
-    client,
-    model,
-  };
-  const { policy, present, whole, unsized, unsizedTools, sizedFrom } = finder.find(evidence, settings);
+  const { client } = evidence.conversation;
+  const settings = { ...withDefaults({ cache: lifetimeOf(responses) }), client, model };
+  const { policy, present, whole, unknown, unknownTools, sizedFrom } = finder.find(evidence, settings);
 
   // What the record does not explain is the user's own. Where the client sent less than its record, as to a subagent
   // with few tools, the deferrable built-ins go first: deferring cannot save what was never there.
@@ -126,8 +115,8 @@ export function replaySegment(
     added: whole.servers.slice(present.servers.length).map(({ name }) => name),
     spareTokens,
     recordedTokens: recorded.openingTokens,
-    unsized,
-    unsizedTools,
+    unknown,
+    unknownTools,
     sizedFrom,
   };
 }

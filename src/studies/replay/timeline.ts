@@ -1,11 +1,10 @@
 import { sum } from 'd3-array';
 import { at } from '../../base/collections.js';
+import { mcpName } from '../../catalog/sent-name.js';
+import { contextTokensOf, type Response } from '../../clients/history.js';
 import { Finder } from '../../engine/finder.js';
 import type { Plan } from '../../policies/plan.js';
 import { takesExactNames } from '../../search/search.js';
-import { SEARCH_TOOL } from '../../vendors/anthropic/clients.js';
-import { mcpName } from '../../vendors/anthropic/renderings.js';
-import { contextTokensOf, type Response } from '../../vendors/history.js';
 import { CORE_CALL, REPLY, type Step, type Timeline } from '../../workload/timeline.js';
 import { UNRECORDED_BUILTINS } from './named-servers.js';
 
@@ -77,8 +76,7 @@ export function timelineOf(
     if (reads.length === steps.length) reads.push(readBy(response, responses[index - 1], loadRewrites));
     pending.isCompacted ||= response.followsCompaction;
     pending.outputTokens += response.usage.outputTokens;
-    const isOnlySearch = response.calls.length === 1 && response.calls[0] === SEARCH_TOOL;
-    if (isOnlySearch && index < responses.length - 1) {
+    if (response.isOnlySearch && index < responses.length - 1) {
       pending.needs.push(...idsOf(response.loads));
       continue;
     }

@@ -1,7 +1,7 @@
 import { groups, sort } from 'd3-array';
 import { at, tally, unique } from '../../base/collections.js';
-import { splitSentName } from '../../catalog/parse.js';
-import type { History } from '../../vendors/history.js';
+import { splitSentName } from '../../catalog/sent-name.js';
+import type { History } from '../../clients/history.js';
 
 /** One server's place in a history. */
 export interface ServerUse {

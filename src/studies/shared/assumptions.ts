@@ -2,15 +2,15 @@
 
 import { max } from 'd3-array';
 import { formatCount, formatPercent, formatShort, listAll, plural, wordsOf } from '../../base/format.js';
+import type { Toolset } from '../../clients/toolset.js';
 import { warmShareOf } from '../../engine/prompt-cache.js';
 import type { Scenario } from '../../policies/scenario.js';
+import type { Grade, Model } from '../../providers/model-record.js';
+import { NO_CACHE } from '../../providers/providers.js';
 import { takesExactNames } from '../../search/search.js';
 import type { PresetName } from '../../settings/presets.js';
 import { formatSetting, isDefault, SETTING_NAMES, type Settings } from '../../settings/settings.js';
 import { CHARS_PER_TOKEN, ESTIMATE_ERROR, isEstimated } from '../../tokens/size.js';
-import { NO_CACHE } from '../../vendors/models.js';
-import type { Grade, Model } from '../../vendors/records.js';
-import type { Toolset } from '../../vendors/toolset.js';
 import { idleSettings } from './idle-settings.js';
 import type { PolicyResult } from './policy-result.js';
 import type { Testbed } from './testbed.js';

@@ -1,8 +1,12 @@
 import { groups, sum } from 'd3-array';
 import { formatCount, formatShort, listAll, listSome, plural } from '../../base/format.js';
-import { hasText, type MissingServer, type ProfiledTool } from '../../catalog/catalog.js';
-import { CLIENT_TITLES, type ConfigClient } from '../../catalog/config.js';
-import { ANY_RENDERING, knownServers, standInFor } from '../../catalog/stand-ins.js';
+import { ANY_RENDERING, assumedServer, knownServers } from '../../catalog/assumed-servers.js';
+import { hasText, type ProfiledTool, type UnknownServer } from '../../catalog/catalog.js';
+import { clientForSetup } from '../../clients/clients.js';
+import { DEFAULT_CLIENT } from '../../clients/products.js';
+import { isWhollyDenied } from '../../clients/sent-tools.js';
+import { titleOf } from '../../clients/setups.js';
+import { knownTools, type Toolset } from '../../clients/toolset.js';
 import { type Scenario, shipsSearch } from '../../policies/scenario.js';
 import { QUERIES_PER_TOOL } from '../../search/query-pool.js';
 import { takesExactNames } from '../../search/search.js';
@@ -10,9 +14,6 @@ import { isUsersOwn } from '../../search/searches.js';
 import type { Settings } from '../../settings/settings.js';
 import type { Encoding, Tokenizer } from '../../tokens/size.js';
 import { tokensIn } from '../../tokens/size.js';
-import { clientForSetup, DEFAULT_CLIENT } from '../../vendors/clients.js';
-import { isWhollyDenied } from '../../vendors/sent-tools.js';
-import { knownTools, type Toolset } from '../../vendors/toolset.js';
 import { describeCutResults } from './cut-results.js';
 import { idleWarnings } from './idle-settings.js';
 import { describeRequest } from './request-notes.js';
@@ -30,7 +31,7 @@ export function boundsOf(figures: readonly (number | null)[]): Bounds | null {
   return known.length < figures.length ? null : { low: Math.min(...known), high: Math.max(...known) };
 }
 
-export interface UnknownServer {
+export interface UnknownServerSize {
   readonly name: string;
   readonly reason: string;
   /** Its definitions, if it is like the bundled servers from the 10th to the 90th percentile. */
@@ -48,8 +49,8 @@ export interface ResultContext {
   /** These and `toolCount` leave out the unknown servers. */
   readonly servers: readonly string[];
   readonly toolCount: number;
-  /** Each is played by a stand-in of typical size. */
-  readonly unknownServers: readonly UnknownServer[];
+  /** Each is taken to be of a typical size. */
+  readonly unknownServers: readonly UnknownServerSize[];
   /** Some servers could not be sized. */
   readonly incomplete: boolean;
   /** Where the servers came from a user's own setup: whose it is, what was read, and what could not be seen. */
@@ -69,17 +70,17 @@ export interface ResultContext {
   readonly warnings: readonly string[];
 }
 
-function unknownServer(server: MissingServer, encoding: Encoding): UnknownServer {
+function unknownServer(server: UnknownServer, encoding: Encoding): UnknownServerSize {
   const [low, high] = (['low', 'high'] as const).map((size) =>
-    sum(standInFor(server, size).tools as ProfiledTool[], ({ sizes }) =>
+    sum(assumedServer(server, size).tools as ProfiledTool[], ({ sizes }) =>
       tokensIn(sizes[ANY_RENDERING]?.whole, encoding),
     ),
   ) as [number, number];
   return { name: server.name, reason: server.reason, tokens: { low, high } };
 }
 
-/** Whether the catalog is the setup of a client that this one only stands in for. */
-export function standsInForClient({ catalog, setup, client }: Toolset): boolean {
+/** Whether the catalog is the setup of a client that is not modelled, and so is played as plain requests. */
+export function isUnmodelled({ catalog, setup, client }: Toolset): boolean {
   return catalog.setup !== undefined && !setup && clientForSetup(catalog.setup) === client.product;
 }
 
@@ -101,8 +102,8 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
     incomplete: catalog.missing.length > 0,
     setup: catalog.setup
       ? {
-          client: CLIENT_TITLES[owner as ConfigClient] ?? owner,
-          isModelled: !standsInForClient(toolset),
+          client: titleOf(owner),
+          isModelled: !isUnmodelled(toolset),
           isSubscription: toolset.setup?.isSubscription ?? false,
           read,
           unseen,
@@ -128,10 +129,8 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
   };
 }
 
-function notesOnEstimates({ toolset: { client, tokenizer }, search }: Scenario): string[] {
-  const billing =
-    'OpenAI bills a rendered form of the tools, which is estimated here: to about ±7%, but fitted only on lists under 250 tokens. Its prices are second-hand.';
-  return [...(client.layouts && tokenizer === 'claude' ? [billing] : []), ...(search.note ? [search.note] : [])];
+function notesOnEstimates({ toolset, search }: Scenario): string[] {
+  return [toolset.rendering.note, search.note].filter((note) => note !== undefined);
 }
 
 const DOUBTS = {
@@ -175,7 +174,7 @@ function notesOnScenario(scenario: Scenario): string[] {
   const { client, model, baseline, setup } = toolset;
   return [
     baseline.model !== model.id &&
-      `${client.id} has no recorded baseline for ${model.id}; the nearest, ${baseline.model}, stands in.`,
+      `${client.id} has no recorded baseline for ${model.id}; the nearest, ${baseline.model}, is used.`,
     pairingNote(scenario),
     settings.window === undefined && describeWindow(scenario),
     settings.descriptionCap === undefined &&
@@ -195,6 +194,7 @@ function notesOnScenario(scenario: Scenario): string[] {
 export function pairingNote(scenario: Scenario): string | false {
   const { id, searches } = scenario.toolset.client;
   return (
+    searches.length > 0 &&
     !shipsSearch(scenario) &&
     `${id} with ${scenario.search.name} search is hypothetical: it ships ${listAll(searches)}.`
   );

@@ -1,7 +1,7 @@
 import { formatCount } from '../../base/format.js';
+import { serverTools } from '../../clients/toolset.js';
 import type { Scenario } from '../../policies/scenario.js';
 import type { Settings } from '../../settings/settings.js';
-import { serverTools } from '../../vendors/toolset.js';
 import { keptOfResult } from '../../workload/generate.js';
 import { compileScript } from '../../workload/script.js';
 

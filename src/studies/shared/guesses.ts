@@ -1,11 +1,11 @@
 import { warmShareOf } from '../../engine/prompt-cache.js';
 import type { Plan } from '../../policies/plan.js';
 import type { Scenario } from '../../policies/scenario.js';
+import { NO_CACHE } from '../../providers/providers.js';
 import { VAGUE_NOISE } from '../../search/generate-query.js';
 import { takesExactNames } from '../../search/search.js';
 import { isUsersOwn } from '../../search/searches.js';
 import type { Settings } from '../../settings/settings.js';
-import { NO_CACHE } from '../../vendors/models.js';
 
 // The assumptions that we cannot know for a user, and under which every verdict is therefore tried again.
 

@@ -1,4 +1,5 @@
 import type { Scenario } from '../../policies/scenario.js';
+import { NO_CACHE } from '../../providers/providers.js';
 import { takesExactNames } from '../../search/search.js';
 import {
   flagOf,
@@ -8,7 +9,6 @@ import {
   type SettingName,
   type Settings,
 } from '../../settings/settings.js';
-import { NO_CACHE } from '../../vendors/models.js';
 
 /** The settings of the workload's group that still apply to a written script. */
 const BESIDE_A_SCRIPT: readonly SettingName[] = ['trials', 'seed', 'sessionsPerMonth'];

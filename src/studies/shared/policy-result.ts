@@ -20,6 +20,7 @@ export type SessionFigures = Readonly<Record<MetricName, number>> & {
 export interface PolicyIdentity {
   readonly policy: string;
   readonly kind: string;
+  readonly description: string | null;
   readonly thresholdPercent: number | null;
 }
 
@@ -51,8 +52,8 @@ export function isHypothetical({ kind, worksAnywhere }: Policy, { scenario, defe
 }
 
 /** What a report needs to know of a policy, so that none has to take its name apart. */
-export function identityOfPolicy({ name, kind, thresholdPercent }: Policy): PolicyIdentity {
-  return { policy: name, kind, thresholdPercent: thresholdPercent ?? null };
+export function identityOfPolicy({ name, kind, description, thresholdPercent }: Policy): PolicyIdentity {
+  return { policy: name, kind, description: description ?? null, thresholdPercent: thresholdPercent ?? null };
 }
 
 export function policyResult(
@@ -105,7 +106,7 @@ export function runPolicies<O extends Observer | undefined = undefined>(
   batches: readonly Testbed[],
   policies: readonly Policy[],
   observe?: () => O,
-): { plan: Plan; outcome: Outcome<O>; result: PolicyResult }[] {
+): { policy: Policy; plan: Plan; outcome: Outcome<O>; result: PolicyResult }[] {
   const runs = batches.map((testbed) => {
     const plans = [EAGER, ...policies].map((policy) => planFor(testbed.scenario, policy));
     return { plans, outcomes: plans.map(runTrials(plans, testbed, observe)) };
@@ -118,6 +119,6 @@ export function runPolicies<O extends Observer | undefined = undefined>(
     const openingTokens = Math.round(mean(plans, (own) => own.openingTokens) as number);
     const result = policyResult(at(batches, 0), policy, { ...plan, openingTokens }, outcome, eager);
     const isMixed = plans.some(({ deferred }) => deferred !== plan.deferred);
-    return { plan, outcome, result: isMixed ? { ...result, isNearThreshold: true } : result };
+    return { policy, plan, outcome, result: isMixed ? { ...result, isNearThreshold: true } : result };
   });
 }

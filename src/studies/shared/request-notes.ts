@@ -1,8 +1,8 @@
 import { plural } from '../../base/format.js';
+import { requestFor } from '../../clients/clients.js';
 import type { Scenario } from '../../policies/scenario.js';
+import { lookUpModel } from '../../providers/providers.js';
 import { tokensIn } from '../../tokens/size.js';
-import { requestFor } from '../../vendors/clients.js';
-import { lookUpModel } from '../../vendors/models.js';
 
 /** What was taken from a request body besides its tools, or how to have it taken. */
 export function describeRequest({ toolset, settings }: Scenario): string[] {

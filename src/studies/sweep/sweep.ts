@@ -1,10 +1,11 @@
 import { max, mean, range, sort, sum } from 'd3-array';
-import { at, cached, RecentCache, unique } from '../../base/collections.js';
+import { at, cached, lazy, RecentCache, unique } from '../../base/collections.js';
 import { unknownName } from '../../base/error.js';
 import { formatPercent, listSome } from '../../base/format.js';
 import { checkLimit, LIMITS } from '../../base/limits.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import { mergeCatalogs } from '../../catalog/merge.js';
+import { serverTools } from '../../clients/toolset.js';
 import type { Totals } from '../../engine/ledger.js';
 import { METRIC_ENTRIES } from '../../engine/metrics.js';
 import { type Summary, summarize } from '../../engine/statistics.js';
@@ -13,14 +14,14 @@ import { flipPercent } from '../../policies/auto.js';
 import { parsePolicy } from '../../policies/policies.js';
 import type { CellChange, Experiment } from '../../settings/experiment.js';
 import { variedAxes, variedSettings } from '../../settings/experiment.js';
-import { type Options, parseOptions, withDefaults } from '../../settings/settings.js';
+import { parseOptions, type Settings } from '../../settings/settings.js';
 import { settingsWithin } from '../../settings/within.js';
-import { serverTools } from '../../vendors/toolset.js';
 import { expectedRequests } from '../../workload/generate.js';
 import { assumptionsOf, describeUnits } from '../shared/assumptions.js';
 import { contextOf, type ResultContext } from '../shared/context.js';
 import { idleWarnings } from '../shared/idle-settings.js';
 import { type PolicyResult, runPolicies } from '../shared/policy-result.js';
+import { resolveQuestion, type StudyOptions } from '../shared/question.js';
 import { checkSessionLength, checkWork, prepareTestbed, type Testbed } from '../shared/testbed.js';
 import { GrowthObserver, type GrowthRow } from './growth.js';
 import { batchesFor, sampleCatalog } from './sample.js';
@@ -73,13 +74,13 @@ const SLOW_AXES = [
 /** An experiment's cells, each of which can be run by itself. */
 export class Sweep {
   /** Settings for every cell, under the experiment's own. */
-  readonly base: Options;
+  readonly base: StudyOptions;
   readonly size: number;
   /** About how many it simulates. */
   readonly requests: number;
   private readonly axes: Experiment['axes'];
   /** Clients that are compared do the same work, whatever their own presets are. */
-  private readonly shared: Options;
+  private readonly variesClient: boolean;
   private readonly pools = new RecentCache<string, Catalog>(CATALOGS_REMEMBERED);
   private readonly samples = new RecentCache<string, Catalog[]>(1);
 
@@ -87,21 +88,20 @@ export class Sweep {
   constructor(
     readonly experiment: Experiment,
     readonly catalogs: ReadonlyMap<string, Catalog>,
-    given: Options = {},
+    given: StudyOptions = {},
   ) {
-    const base = parseOptions({ ...given });
-    this.base = base;
+    const { workload, history, current, ...flags } = given;
+    this.base = { workload, history, current, ...parseOptions(flags) };
     this.axes = sort(experiment.axes, ({ name }) =>
       SLOW_AXES.includes(name) ? SLOW_AXES.indexOf(name) : SLOW_AXES.length,
     );
-    const variesClient = variedAxes(experiment).some(({ values }) => values.some(({ change }) => change.client));
-    this.shared = variesClient ? { preset: 'coding' } : {};
+    this.variesClient = variedAxes(experiment).some(({ values }) => values.some(({ change }) => change.client));
     this.size = this.axes.reduce((size, { values }) => size * values.length, 1);
     checkLimit('sweep', this.size, LIMITS.cells, 'cells', 'Use fewer axes or values.');
     let [sessions, requests] = [0, 0];
     for (let index = 0; index < this.size; index++) {
-      const settings = withDefaults({ ...this.shared, ...base, ...this.changeAt(index).change });
-      checkSessionLength({ ...settings, script: experiment.script });
+      const settings = this.settingsAt(index);
+      checkSessionLength(settings);
       sessions += settings.trials;
       requests += settings.trials * expectedRequests(settings);
     }
@@ -120,9 +120,8 @@ export class Sweep {
 
   /** A cell's trials. With `catalogSize` they come in batches, each on a sample of its own. */
   private batches(index: number): Testbed[] {
-    const { servers = [], serverCount, catalogSize, ...options } = this.changeAt(index).change;
-    const whole = cached(this.pools, 'whole', () => this.merged([...this.catalogs.keys()]));
-    const settings = withDefaults({ ...this.shared, ...this.base, script: this.experiment.script, ...options }, whole);
+    const { servers = [], serverCount, catalogSize } = this.changeAt(index).change;
+    const [whole, settings] = [this.whole(), this.settingsAt(index)];
     const pool = cached(this.pools, JSON.stringify([servers, serverCount]), () => {
       const all = this.merged(servers);
       checkLimit('--server-count', serverCount ?? 0, all.servers.length, 'servers', 'Name more servers, or lower it.');
@@ -169,6 +168,14 @@ export class Sweep {
       rows,
       growth: runs.map(({ plan, outcome }) => (isFeasible(outcome) ? outcome.observer.rows(plan) : [])),
     };
+  }
+
+  private readonly whole = lazy(() => this.merged([...this.catalogs.keys()]));
+
+  private settingsAt(index: number): Settings {
+    const { servers: _, serverCount: __, catalogSize: ___, ...change } = this.changeAt(index).change;
+    const preset = this.variesClient ? (this.base.workload?.preset ?? 'coding') : undefined;
+    return resolveQuestion(this.whole(), { preset, ...this.base, script: this.experiment.script, ...change }).settings;
   }
 
   private changeAt(index: number): { change: CellChange; labels: Labels } {

@@ -1,7 +1,7 @@
 import { mean, sort } from 'd3-array';
 import { toolKey } from '../../catalog/catalog.js';
+import { knownTools, serverTools } from '../../clients/toolset.js';
 import { buildScenario, type Scenario } from '../../policies/scenario.js';
-import { knownTools, serverTools } from '../../vendors/toolset.js';
 
 const MOST_TOOLS_TRIED = 300;
 /** A search takes longer the more tools there are, so of a large catalog fewer are tried. */

@@ -1,25 +1,26 @@
 import { at, unique } from '../../base/collections.js';
 import { formatCount, formatPercent, formatUsd, listSome } from '../../base/format.js';
+import { atEachSize } from '../../catalog/assumed-servers.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { mergeCatalogs } from '../../catalog/merge.js';
 import { resolveReference } from '../../catalog/references.js';
+import { serverTools } from '../../clients/toolset.js';
 import { type Estimate, pairedSaving } from '../../engine/statistics.js';
 import { AUTO, flipPercent } from '../../policies/auto.js';
 import { type PolicyChoice, parsePolicies, policyChoices } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
 import { buildScenario } from '../../policies/scenario.js';
-import { type Options, resolveSettings } from '../../settings/settings.js';
+import type { Options } from '../../settings/settings.js';
 import { settingsWithin } from '../../settings/within.js';
-import { serverTools } from '../../vendors/toolset.js';
 import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
 import { type Bounds, boundsOf, contextOf, type ResultContext } from '../shared/context.js';
 import { type PolicyResult, runPolicies } from '../shared/policy-result.js';
+import { type CurrentPolicy, resolveQuestion, type StudyOptions } from '../shared/question.js';
 import { costsOf } from '../shared/ranking.js';
 import { prepareTestbed, type Testbed } from '../shared/testbed.js';
-import { type CurrentPolicy, currentPolicy } from '../shared/verdict.js';
 import { compareFindability, type Findability } from './findability.js';
 
-export interface WhatIfOptions extends Options {
+export interface WhatIfOptions extends StudyOptions {
   readonly policies?: readonly PolicyChoice[];
   /** Each side draws on all of its own tools, so that sessions use what is added. */
   readonly useAdded?: boolean;
@@ -63,9 +64,8 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
     { ...older, setup },
     { ...newer, setup },
   ];
-  const settings = resolveSettings(rest, after);
+  const { settings, current } = resolveQuestion(after, rest);
   const scenario = buildScenario(after, { ...settings, alwaysLoad: [] });
-  const current = currentPolicy(scenario, undefined);
   const choices = policyChoices(given, rest.threshold !== undefined, scenario.toolset.client);
   const policies = parsePolicies(given ? choices : [...choices, current.policy], settings.threshold);
   const keysOf = (catalog: Catalog): string[] =>
@@ -74,7 +74,7 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
   const shared = new Set(keysOf(before).filter((key) => afterKeys.has(key)));
 
   const both = mergeCatalogs([before, after]);
-  const prepare = (catalog: Catalog, standIns = settings.standIns): Testbed => {
+  const prepare = (catalog: Catalog, assumedSize = settings.assumedSize): Testbed => {
     const own = settingsWithin(settings, catalog, both);
     // With nothing to draw on before a first server is added, that side's sessions use no server tools.
     const toolsNeeded =
@@ -83,17 +83,19 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
         : own.toolsNeeded;
     return prepareTestbed(catalog, {
       ...own,
-      standIns,
+      assumedSize,
       toolsNeeded,
       queriesFrom: before,
       needsFrom: useAdded ? undefined : shared,
     });
   };
   const [earlier, later] = [prepare(before), prepare(after)];
-  const unknownChange = unsizedChanges(before, after);
-  const sizes = after.missing.length > 0 && unknownChange.length === 0 ? (['low', 'high'] as const) : [];
-  const ends = sizes.map((size) => compareSides(prepare(before, size), prepare(after, size), policies));
-  const changes = compareSides(earlier, later, policies).map((change, index) =>
+  const unknownChange = unknownChanges(before, after);
+  const { typical, ends } = atEachSize(
+    (size) => compareSides(prepare(before, size), prepare(after, size), policies),
+    () => after.missing.length > 0 && unknownChange.length === 0,
+  );
+  const changes = typical.map((change, index) =>
     withRange(
       change,
       ends.map((end) => at(end, index)),
@@ -170,7 +172,7 @@ function namesIn({ servers, missing }: Catalog): string[] {
 }
 
 /** A server that is unknown, or only bounded, in the same way on both sides is no part of the change. */
-function unsizedChanges(before: Catalog, after: Catalog): string[] {
+function unknownChanges(before: Catalog, after: Catalog): string[] {
   const [was, is] = [before, after].map(
     ({ servers, missing }) =>
       new Map([

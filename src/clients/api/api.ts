@@ -1,0 +1,23 @@
+import type { Product } from '../product.js';
+import type { ClientRecord } from '../records.js';
+import { API_EDITOR } from './editor.js';
+import { ApiLogReader } from './log.js';
+import api from './records/api.json' with { type: 'json' };
+
+/** The user's own app, which calls a provider's API. */
+export const API: Product = {
+  id: 'api',
+  title: 'the API',
+  records: [api as ClientRecord],
+  rules: {
+    providers: ['anthropic'],
+    isOwnApp: true,
+    policySettings: {
+      eager: '"defer_loading": false on every tool',
+      lazy: '"defer_loading": true on each unpinned tool, with a tool search tool',
+    },
+    subagentCache: '5m',
+  },
+  editor: API_EDITOR,
+  logs: { createReader: (counts, product) => new ApiLogReader(counts, product) },
+};

@@ -1,0 +1,70 @@
+// Past sessions, reduced to figures and names. Each client's logs are read into this.
+
+import type { JsonObject } from '../base/values.js';
+import type { Billing } from '../providers/usage.js';
+import type { Client } from './records.js';
+
+/** One billed request. It keeps figures and tool names, and none of the transcript's text. */
+export interface Response extends Billing {
+  readonly model: string;
+  readonly seconds: number;
+  /** When its last line was written. */
+  endSeconds: number;
+  readonly startsTurn: boolean;
+  readonly followsCompaction: boolean;
+  /** The tools that it called, searches included. */
+  calls: readonly string[];
+  /** The server tools whose calls gave an error. */
+  failedCalls: readonly string[];
+  /** It did nothing but search for tools. */
+  isOnlySearch?: boolean;
+  /** The tools that its searches returned. */
+  loads: readonly string[];
+}
+
+/** The main conversation of one file, or one subagent's. */
+export interface Conversation {
+  readonly sessionId: string | undefined;
+  readonly isSubagent: boolean;
+  /** The nearest record of the client that ran it, and that client's own version. */
+  readonly client: Client;
+  version?: string;
+  /** The folder in which it ran. */
+  project: string | undefined;
+  /** The names that the client listed as deferred. */
+  readonly listed: Set<string>;
+  readonly responses: Response[];
+  /** In a fork, the responses that count for its original. */
+  readonly inherited?: readonly Response[];
+}
+
+export interface LineCounts {
+  files: number;
+  lines: number;
+  /** Further lines of a response already seen, in any file. */
+  repeated: number;
+  /** Lines of an unknown type that hold usage, and so may be missing from the bill. */
+  unknownType: number;
+  /** Not JSON, as the last line of a session still running can be. */
+  unreadable: number;
+}
+
+/** Reads one product's logs. */
+export interface LogReader {
+  startFile?(): void;
+  /**
+   * Takes a line, or gives false where it is not this product's.
+   * @param folder The name of the file's folder.
+   */
+  add(line: JsonObject, folder: string): boolean;
+  finish(): Conversation[];
+}
+
+export interface History {
+  readonly conversations: readonly Conversation[];
+  readonly counts: Readonly<LineCounts>;
+}
+
+export function contextTokensOf({ usage }: Response): number {
+  return usage.inputTokens + usage.cacheWriteTokens + usage.cacheReadTokens;
+}

@@ -1,0 +1,51 @@
+import { sort } from 'd3-array';
+import { isObject, type JsonObject } from '../base/values.js';
+import type { Host } from '../catalog/host.js';
+import { productOf } from './clients.js';
+import type { History, LineCounts } from './history.js';
+import { PRODUCTS } from './products.js';
+
+/** Reads logs line by line, and hands each line to the first product that knows it. */
+export class HistoryReader {
+  private readonly counts: LineCounts = { files: 0, lines: 0, repeated: 0, unknownType: 0, unreadable: 0 };
+  private readonly readers = PRODUCTS.flatMap((product) => product.logs?.createReader(this.counts, product) ?? []);
+  private folder = '';
+
+  /** @param folder Stands for the project where the lines name none. */
+  startFile(folder: string): void {
+    this.counts.files++;
+    this.folder = folder;
+    for (const reader of this.readers) reader.startFile?.();
+  }
+
+  addLine(text: string): void {
+    if (text.trim() === '') return;
+    this.counts.lines++;
+    const line = parseLine(text);
+    if (!line) this.counts.unreadable++;
+    else if (!this.readers.some((reader) => reader.add(line, this.folder)) && text.includes('"usage"'))
+      this.counts.unknownType++;
+  }
+
+  finish(): History {
+    const conversations = this.readers
+      .flatMap((reader) => reader.finish())
+      .filter(({ responses }) => responses.length > 0);
+    return { conversations: sort(conversations, ({ responses }) => responses[0]?.seconds), counts: this.counts };
+  }
+}
+
+function parseLine(text: string): JsonObject | undefined {
+  try {
+    const line: unknown = JSON.parse(text.trim());
+    return isObject(line) ? line : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The folder of a product's logs for the working folder, if it holds any. */
+export function projectLogs(host: Host, product: string | undefined): string | undefined {
+  const folder = productOf(product)?.logs?.projectFolder?.(host);
+  return folder !== undefined && host.list(folder).some((name) => name.endsWith('.jsonl')) ? folder : undefined;
+}

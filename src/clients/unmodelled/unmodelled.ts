@@ -1,0 +1,113 @@
+// Clients whose configs are read, and whose loading of tools is not modelled.
+
+import { basename, join } from 'pathe';
+import { asObject, field } from '../../base/values.js';
+import { leavesOut } from '../../catalog/config.js';
+import type { Host } from '../../catalog/host.js';
+import { isInFolder, type LayeredClient, layeredSetup } from '../layered-setup.js';
+import type { Product } from '../product.js';
+
+const settingsFolder = ({ home, variables }: Host): string => variables.XDG_CONFIG_HOME || join(home, '.config');
+
+function appsFolder(host: Host): string {
+  const { home, platform, variables } = host;
+  if (platform === 'darwin') return join(home, 'Library', 'Application Support');
+  return platform === 'win32' ? (variables.APPDATA ?? join(home, 'AppData', 'Roaming')) : settingsFolder(host);
+}
+
+/** Claude Desktop from the Microsoft Store keeps its own copy of the folder for apps. */
+function desktopFiles(host: Host): string[] {
+  const store = join(host.variables.LOCALAPPDATA ?? join(host.home, 'AppData', 'Local'), 'Packages');
+  const copies = host
+    .list(store)
+    .flatMap((name) => (name.startsWith('Claude_') ? join(store, name, 'LocalCache', 'Roaming') : []));
+  return [appsFolder(host), ...copies].map((folder) => join(folder, 'Claude', 'claude_desktop_config.json'));
+}
+
+/** @param keys The key under which the client reads servers, and the one that people write by mistake. */
+function unmodelled(title: string, client: LayeredClient, [right, wrong]: readonly string[] = []): Product {
+  const refine: LayeredClient['refine'] = (found, layers, files) => ({
+    ...(client.refine?.(found, layers, files) ?? found),
+    warnings: layers
+      .filter(
+        ({ document, origin: { file } }) =>
+          right && wrong && document[wrong] && !document[right] && client.owns({ file, document }),
+      )
+      .map(
+        ({ origin }) =>
+          `${title} ignores the servers in ${files.shown(origin.file)}, since they are under "${wrong}" and not "${right}".`,
+      ),
+    setup: { ...found.setup, reason: `how ${title} loads tools is not modelled` },
+  });
+  return { id: client.id, title, records: [], setup: layeredSetup({ ...client, refine }) };
+}
+
+export const UNMODELLED: readonly Product[] = [
+  unmodelled(
+    'Cursor',
+    {
+      id: 'cursor',
+      owns: ({ file }) => isInFolder(file, '.cursor'),
+      files: ({ cwd, home }) => ({ project: [join(cwd, '.cursor/mcp.json')], user: [join(home, '.cursor/mcp.json')] }),
+    },
+    ['mcpServers', 'servers'],
+  ),
+  unmodelled(
+    'VS Code',
+    {
+      id: 'vscode',
+      owns: ({ file }) => isInFolder(file, '.vscode') || file.endsWith('/Code/User/mcp.json'),
+      files: (host) => ({
+        project: [join(host.cwd, '.vscode/mcp.json'), join(host.cwd, '.mcp.json')],
+        user: [join(appsFolder(host), 'Code/User/mcp.json'), join(host.home, '.copilot/mcp-config.json')],
+      }),
+    },
+    ['servers', 'mcpServers'],
+  ),
+  unmodelled('Gemini CLI', {
+    id: 'gemini',
+    owns: ({ file }) => isInFolder(file, '.gemini'),
+    files: ({ cwd, home }) => ({
+      project: [join(cwd, '.gemini/settings.json')],
+      user: [join(home, '.gemini/settings.json')],
+    }),
+    refine(found, layers, files) {
+      const switches = files.document(join(files.host.home, '.gemini', 'mcp-server-enablement.json'));
+      const isOff = (name: string): boolean =>
+        asObject(field(switches, name)).enabled === false || layers.some(({ document }) => leavesOut(document, name));
+      const entries = found.entries.map((entry) => ({
+        ...entry,
+        isDisabled: entry.isDisabled || isOff(entry.name),
+        expandsBareVariables: true,
+      }));
+      return { ...found, entries };
+    },
+  }),
+  unmodelled('OpenCode', {
+    id: 'opencode',
+    owns: ({ file }) => /^opencode\.jsonc?$/.test(basename(file)),
+    files(host) {
+      const filesIn = (folder: string): string[] =>
+        ['opencode.json', 'opencode.jsonc'].map((name) => join(folder, name));
+      return { project: filesIn(host.cwd), user: filesIn(join(settingsFolder(host), 'opencode')) };
+    },
+  }),
+  unmodelled('Zed', {
+    id: 'zed',
+    owns: ({ file, document }) => /\/\.?zed\/settings\.json$/i.test(file) || document.context_servers !== undefined,
+    files: (host) => ({
+      project: [join(host.cwd, '.zed/settings.json')],
+      user: [join(host.platform === 'win32' ? appsFolder(host) : settingsFolder(host), 'zed/settings.json')],
+    }),
+  }),
+  unmodelled('Copilot CLI', {
+    id: 'copilot',
+    owns: ({ file }) => isInFolder(file, '.copilot'),
+    files: ({ home }) => ({ project: [], user: [join(home, '.copilot/mcp-config.json')] }),
+  }),
+  unmodelled('Claude Desktop', {
+    id: 'claude-desktop',
+    owns: ({ file }) => basename(file) === 'claude_desktop_config.json',
+    files: (host) => ({ project: [], user: desktopFiles(host) }),
+  }),
+];

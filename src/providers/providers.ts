@@ -1,0 +1,66 @@
+import { at } from '../base/collections.js';
+import { unknownName } from '../base/error.js';
+import { checkVersion, validate } from '../base/validate.js';
+import { asObject } from '../base/values.js';
+import { ANTHROPIC } from './anthropic/anthropic.js';
+import { CLAUDE_RULES } from './anthropic/models.js';
+import { type Model, modelSchema } from './model-record.js';
+import { OPENAI } from './openai/models.js';
+import type { Provider } from './provider.js';
+
+/** The name of the cache lifetime that every model has: none. */
+export const NO_CACHE = 'off';
+const PROVIDERS: readonly Provider[] = [ANTHROPIC, OPENAI];
+const MODELS = PROVIDERS.flatMap(({ models }) => models);
+export const MODEL_IDS: readonly string[] = MODELS.map(({ id }) => id);
+
+/** The model that a name means, in any provider's spelling. */
+export function lookUpModel(name: string, models: readonly Model[] = MODELS): Model | undefined {
+  const exact = models.find(({ id }) => id === name);
+  if (exact) return exact;
+  const spellingsOf = (text: string): string[] => PROVIDERS.map((provider) => provider.readModelName(text).id);
+  const wanted = spellingsOf(name);
+  return models.find(({ id, aliases = [] }) =>
+    [id, ...aliases].some((own) => spellingsOf(own).some((spelling, index) => spelling === wanted[index])),
+  );
+}
+
+export function findModel(name: string, place = '--model'): Model {
+  const model = lookUpModel(name);
+  if (!model) throw unknownName(place, 'model', name, MODEL_IDS);
+  return model;
+}
+
+/** The window that a model's name asks for, as `[1m]` does. */
+export function windowAskedBy(name: string): number | undefined {
+  return PROVIDERS.map((provider) => provider.readModelName(name).windowTokens).find(Boolean);
+}
+
+/** A file that states no cache lifetimes or batch price gets Claude's. */
+export function parseModel(document: unknown, place: string): Model {
+  checkVersion(asObject(document), 'model', place);
+  return { ...CLAUDE_RULES, ...validate(modelSchema(), document, place) };
+}
+
+export function lifetimeNames(model: Model): string[] {
+  return [...Object.keys(model.cacheLifetimes), NO_CACHE];
+}
+
+export function cacheLifetime(model: Model, name: string): Model['cacheLifetimes'][string] {
+  if (!lifetimeNames(model).includes(name)) throw unknownName('--cache', 'value', name, lifetimeNames(model));
+  return model.cacheLifetimes[name] ?? { ttlSeconds: 0, writeMultiplier: 1 };
+}
+
+/** The default model of the first of some providers. */
+export function defaultModelOf(providers: readonly string[] = []): string {
+  return (PROVIDERS.find(({ id }) => id === providers[0]) ?? at(PROVIDERS, 0)).defaultModel;
+}
+
+/** A user's own model that names no provider is priced by the first one's rules. */
+export function multiplierOf(modifier: string, model: Model): number | undefined {
+  return (PROVIDERS.find(({ id }) => id === model.provider) ?? at(PROVIDERS, 0)).multiplierOf?.(modifier, model);
+}
+
+export function modelOf(given: string | Model): Model {
+  return typeof given === 'string' ? findModel(given) : given;
+}
