@@ -20,7 +20,7 @@ const forNode = {
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  external: ['@modelcontextprotocol/client', 'canvas', 'cross-spawn', 'undici'],
+  external: ['@modelcontextprotocol/client', '@nodelib/fs.walk', 'canvas', 'cross-spawn', 'undici'],
 };
 
 // CommonJS starts sooner than Node's ES module loader does.

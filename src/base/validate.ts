@@ -59,6 +59,7 @@ export const VERSIONS = {
   script: 1,
   experiment: 1,
   manifest: 2,
+  queries: 1,
 } as const;
 
 /** The version of a document. One that states none is version 1. */

@@ -37,6 +37,19 @@ export function findNamed<T>(items: readonly T[], name: string, nameOf: (item: T
   return items.find((item) => nameOf(item) === name) ?? items.find((item) => nameOf(item).toLowerCase() === lower);
 }
 
+/** Any value from a user's file as text. `String` would throw on an object that has a key called `toString`. */
+export function textOf(value: unknown): string {
+  return typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value);
+}
+
+/** Unicode normalisation takes quadratic time on a run of combining marks, so a very long run is done in parts. */
+export function normalized(text: string, form: 'NFC' | 'NFKC'): string {
+  return text
+    .split(/(\p{M}{64})/u)
+    .map((part) => part.normalize(form))
+    .join('');
+}
+
 export function isAscii(text: string): boolean {
   return !/[\u0080-\uffff]/.test(text);
 }

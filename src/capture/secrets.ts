@@ -8,7 +8,7 @@ export const HIDDEN = '***';
 
 /** Under one of these, or under a short flag that says nothing, even a dictionary word is a secret. */
 const SECRET_LABEL =
-  /key|token|secret|pass|pw|auth|bearer|credential|cookie|session|signature|(^|[_-])pat($|[_-])|^-\w$/i;
+  /key|token|secret|pass|pw|auth|bearer|credential|cookie|session|signature|(^|[_-])(pat|pin|otp|code|cvv)($|[_-])|^-\w$/i;
 /** As in AUTH_TYPE: a setting about a secret, and not the secret. */
 const SETTING_LABEL = /[_-](type|mode|method|scheme|provider|enabled)$/i;
 const SHORTEST_SECRET = 4;
@@ -91,12 +91,18 @@ export class Secrets {
       .sort((a, b) => b.length - a.length);
   }
 
+  /** Whether a word is part of a labelled secret, as when a server prints the start of its key. */
+  private holdsPart(word: string): boolean {
+    return [...this.values].some(([value, isLabelled]) => isLabelled && value.includes(word)) && !isPlain(word);
+  }
+
   /** For an error or a server's stderr, which may also hold secrets that no config names. */
   hideInMessage(message: string): string {
     return this.secretsIn(message)
       .reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), message)
       .replace(/(\w+:\/\/)(?:[^\s/@]*@)?([^\s/?#]*)\S*/g, '$1$2')
       .replace(NAMED_VALUE, `$1${HIDDEN}`)
+      .replace(/[\w+=-]{6,}/g, (word) => (this.holdsPart(word) ? HIDDEN : word))
       .replace(/[\w+=-]+/g, (word) => (looksRandom(word) && !/^[A-Z]+(_[A-Z]+)+$/.test(word) ? HIDDEN : word));
   }
 

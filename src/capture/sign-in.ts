@@ -74,7 +74,7 @@ export async function signIn(
     },
   };
   try {
-    const options = { serverUrl: url, fetchFn, ...challenge };
+    const options = { serverUrl: url, fetchFn, ...challenge, scope: oauth.scopes ?? challenge.scope };
     await auth(provider, options);
     const [answer] = (await once(listener, 'answer', { signal: AbortSignal.timeout(seconds * 1000) }).catch(() => {
       throw new Error(`nobody signed in within ${seconds} s`);

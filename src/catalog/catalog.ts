@@ -55,6 +55,10 @@ export interface TextTool extends ToolBase {
   readonly searchHint?: string;
   readonly title?: string;
   readonly outputSchema?: JsonObject;
+  /** A request's `input_examples`. */
+  readonly examples?: readonly unknown[];
+  /** In a request it has both `defer_loading` and `cache_control`. */
+  readonly isDeferredAndCached?: boolean;
   readonly inputSchema: JsonObject;
   /** The dump gives none, so `inputSchema` is an empty one. */
   readonly hasNoSchema?: boolean;

@@ -1,6 +1,6 @@
 import parseCommandLine from 'string-argv';
 import { InputError, quote } from '../base/error.js';
-import { asArray, asObject, asText, field, foldKey, isObject, type JsonObject } from '../base/values.js';
+import { asArray, asObject, asText, field, foldKey, isObject, type JsonObject, textOf } from '../base/values.js';
 import type { Setup } from './setup.js';
 import type { Variables } from './variables.js';
 
@@ -13,6 +13,8 @@ export interface Origin {
   readonly workspace: string;
   /** The keys that lead to its table of servers, where that is not at the top of the file. */
   readonly keys?: readonly string[];
+  /** Which of the keys that pin, filter or switch a server its client reads. Without this, all of them. */
+  readonly honours?: readonly string[];
   /** The variables that a plugin's entry can use. Set only for one. */
   readonly pluginVariables?: Readonly<Record<string, string>>;
 }
@@ -49,6 +51,8 @@ export interface FoundServers {
   readonly warnings: readonly string[];
   /** Undefined where the config's client is not known. */
   readonly setup?: Setup;
+  /** The client has files here, even if it reads none of them. */
+  readonly isPresent?: boolean;
   /** The environment that the client gives its servers, where that is not just the shell's. */
   readonly variables?: Variables;
 }
@@ -85,11 +89,11 @@ export function isConfig(document: unknown): boolean {
   return !Array.isArray(tools) && (serverTable(document) !== undefined || isObject(projects));
 }
 
-const texts = (value: unknown): string[] => asArray(value).map(String);
+const texts = (value: unknown): string[] => asArray(value).map(textOf);
 const textRecord = (value: unknown): Record<string, string> =>
-  Object.fromEntries(Object.entries(asObject(value)).map(([key, item]) => [key, String(item ?? '')]));
+  Object.fromEntries(Object.entries(asObject(value)).map(([key, item]) => [key, textOf(item ?? '')]));
 const isTrue = (value: unknown): boolean | undefined =>
-  value === undefined ? undefined : String(value).toLowerCase() === 'true';
+  value === undefined ? undefined : textOf(value).toLowerCase() === 'true';
 
 /** Whether Gemini CLI's lists of allowed and excluded servers leave one out. */
 export function leavesOut(document: unknown, name: string): boolean {
@@ -106,7 +110,7 @@ export function parseConfig(document: unknown, origin: Origin): ConfigEntry[] {
         'is not a server entry',
         'Make it an object with a "command" or a "url".',
       );
-    return parseEntry(name, value, origin, leavesOut(document, name));
+    return parseEntry(name, value, origin, !origin.honours && leavesOut(document, name));
   });
 }
 
@@ -146,7 +150,9 @@ function parseEntry(name: string, entry: JsonObject, origin: Origin, isLeftOut: 
     header,
     `\${${variable}:-}`,
   ]);
-  const included = get('includeTools') ?? get('enabledTools') ?? [get('tools')].find(isToolFilter);
+  const own = (key: string): unknown => (origin.honours?.includes(key) === false ? undefined : get(key));
+  const oauth = { scopes: get('scopes'), ...asObject(get('oauth')) };
+  const included = own('includeTools') ?? own('enabledTools') ?? [own('tools')].find(isToolFilter);
   const problems = [
     type !== undefined && !TRANSPORTS.has(foldKey(type)) && `its type ${quote(type)} is not stdio, http, sse or ws`,
     (transport === 'stdio' ? !command : !url) &&
@@ -169,11 +175,16 @@ function parseEntry(name: string, entry: JsonObject, origin: Origin, isLeftOut: 
       ...(bearer && { Authorization: `Bearer \${${bearer}}` }),
     },
     headersHelper: asText(get('headersHelper')),
-    oauth: textRecord(get('oauth')),
-    alwaysLoad: isTrue(get('alwaysLoad')),
+    oauth: Object.fromEntries(
+      ['clientId', 'clientSecret', 'callbackPort', 'scopes'].flatMap((key) => {
+        const value = field(oauth, key) ?? field(oauth, key.replace(/s$/, ''));
+        return value === undefined ? [] : [[key, texts([value].flat()).join(' ')]];
+      }),
+    ),
+    alwaysLoad: isTrue(own('alwaysLoad')),
     includeTools: included === undefined ? undefined : texts(included).map((tool) => tool.replace(/\(.*/s, '')),
-    excludeTools: texts(get('excludeTools') ?? get('disabledTools')),
-    isDisabled: isLeftOut || isTrue(get('disabled')) === true || isTrue(get('enabled')) === false,
+    excludeTools: texts(own('excludeTools') ?? own('disabledTools')),
+    isDisabled: isLeftOut || isTrue(own('disabled')) === true || isTrue(own('enabled')) === false,
     problem: problems.find((problem) => problem !== false),
   };
 }

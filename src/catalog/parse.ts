@@ -4,7 +4,7 @@ import { InputError, quote } from '../base/error.js';
 import { listSome } from '../base/format.js';
 import { checkNesting } from '../base/limits.js';
 import { checkVersion } from '../base/validate.js';
-import { asObject, asText, field, isObject, type JsonObject } from '../base/values.js';
+import { asObject, asText, field, isObject, type JsonObject, textOf } from '../base/values.js';
 import { type Catalog, catalogOf, type Server, type TextTool, type UnknownServer } from './catalog.js';
 import { isConfig } from './config.js';
 import { mergeCatalogs } from './merge.js';
@@ -15,7 +15,7 @@ import {
   parseProfiledServers,
   placeSchema,
 } from './profile-format.js';
-import { requestFactsIn } from './request.js';
+import { defersHostedServer, hostedServersIn, isHostedServer, requestFactsIn } from './request.js';
 import { splitSentName } from './sent-name.js';
 import { parseSource } from './source.js';
 import { hostedToolName, readTool, toolListOf, unreadKeys } from './tool-shapes.js';
@@ -35,6 +35,21 @@ export function parseCatalog(document: unknown, name = 'server', place = name): 
   if (isConfig(document))
     throw new InputError(place, 'lists servers to start, and not their tools', 'Give its path to loadCatalog.');
   return mergeCatalogs([readDocument(document, name, place)], place);
+}
+
+/** As `parseCatalog`, and a request's hosted servers are sized from the bundled profiles that answer to their URLs. */
+export function parseWithHosted(
+  document: unknown,
+  name: string,
+  place: string,
+  bundled: () => readonly Server[],
+): Catalog {
+  const catalog = parseCatalog(document, name, place);
+  if (catalog.missing.length === 0 || !catalog.request) return catalog;
+  return mergeCatalogs(
+    [catalog, catalogOf(hostedServersIn(asObject(document), catalog.request.isDeferring, bundled()))],
+    place,
+  );
 }
 
 function readDocument(document: unknown, name: string, place: string): Catalog {
@@ -119,8 +134,8 @@ function readEntries(holder: JsonObject, place: string, into: Listed, namespace?
     const [entry, where] = [asObject(given), `${place}, tool ${index + 1}`];
     const hosted = hostedToolName(entry);
     if (!entry.inputSchema && toolListOf(entry)) readEntries(entry, where, into, entry.name ? entry : namespace);
-    else if (entry.type === 'mcp' || entry.type === 'mcp_toolset') {
-      const name = String(entry.server_label ?? entry.mcp_server_name ?? entry.type);
+    else if (isHostedServer(entry)) {
+      const name = textOf(entry.server_label ?? entry.mcp_server_name ?? entry.type);
       into.missing.push({ name, reason: 'the provider fetches its tools; run toolsim capture --url for them' });
     } else if (hosted) into.hosted.push(hosted);
     else {
@@ -140,7 +155,7 @@ function readServer(root: JsonObject, fallbackName: string, place: string): Cata
     missing: [],
     unread: [],
   });
-  const someDeferred = listed.tools.some(({ isDeferred }) => isDeferred);
+  const someDeferred = listed.tools.some(({ isDeferred }) => isDeferred) || defersHostedServer(root);
   const tools = listed.tools.map(({ tool, isDeferred, namespace }) => {
     const sent = stated === undefined ? splitSentName(tool.name) : undefined;
     const alwaysLoad = tool.alwaysLoad || (someDeferred && !isDeferred) || undefined;

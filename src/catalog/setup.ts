@@ -14,6 +14,10 @@ export const setupSchema = lazy(() => {
     /** No setting of the policy would change it. */
     forced: z.optional(z.boolean()),
     model: text,
+    /** The model that the user runs, where toolsim has no price for it. `model` is then the nearest. */
+    unpricedModel: text,
+    /** What changes the model's prices, such as `speed=fast`. */
+    priceModifiers: texts,
     cache: text,
     subagentCache: text,
     /** Signed in with a subscription, which pays no dollars by the token. */

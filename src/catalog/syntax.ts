@@ -1,7 +1,7 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import type { Node, ParseErrorCode } from 'jsonc-parser';
 import { loadParsers } from '#runtime';
-import { InputError, messageOf } from '../base/error.js';
+import { InputError } from '../base/error.js';
 import { checkLimit, LIMITS, tooDeep } from '../base/limits.js';
 import { messagesIn } from './message-log.js';
 
@@ -67,18 +67,25 @@ function parseYaml(text: string, file: string): unknown {
   checkLimit(file, text.length, LIMITS.yamlBytes, 'bytes of YAML', 'Write so large a file as JSON.');
   const document = loadParsers().parseYamlDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
   const [error] = document.errors;
-  if (error) throw syntaxError(file, text, error.pos[0], `not valid YAML (${error.message})`);
+  if (error)
+    throw syntaxError(file, text, error.pos[0], `not valid YAML (${error.code.toLowerCase().replaceAll('_', ' ')})`);
   try {
     return document.toJS();
-  } catch (failure) {
-    throw new InputError(file, `its aliases cannot be expanded (${messageOf(failure)})`, 'Write the values out.');
+  } catch {
+    const offset = Math.max(0, text.search(/(?<=[:-]\s+)\*/));
+    throw new InputError(
+      placeAt(file, text, offset),
+      'its aliases cannot be expanded',
+      'Write the values out, and put quotes around any that starts with *.',
+    );
   }
 }
 
 function parseToml(text: string, file: string): unknown {
   const { toml } = loadParsers();
   try {
-    return toml.parse(text);
+    const document = toml.parse(text, { integersAsBigInt: 'asNeeded' });
+    return JSON.parse(JSON.stringify(document, (_, value) => (typeof value === 'bigint' ? String(value) : value)));
   } catch (error) {
     if (!(error instanceof toml.TomlError)) throw error;
     const lineStart = text.split('\n', error.line - 1).reduce((length, line) => length + line.length + 1, 0);

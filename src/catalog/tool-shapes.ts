@@ -99,12 +99,14 @@ export function readTool(entry: JsonObject, place: string): { tool: TextTool; un
       hasNoSchema: given === undefined || undefined,
       meta,
       title: asText(tool.title),
+      examples: Array.isArray(tool.input_examples) ? tool.input_examples : undefined,
+      isDeferredAndCached: (tool.defer_loading === true && isObject(tool.cache_control)) || undefined,
       outputSchema: isObject(tool.outputSchema) ? tool.outputSchema : undefined,
       alwaysLoad: meta[ALWAYS_LOAD_KEY] === true || undefined,
       searchHint: asText(meta['anthropic/searchHint']),
       maxResultChars: typeof maxResultChars === 'number' && maxResultChars > 0 ? maxResultChars : undefined,
     },
-    unread: unreadKeys(tool, given),
+    unread: unreadKeys(tool, given, tool.input_examples),
   };
 }
 

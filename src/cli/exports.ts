@@ -4,6 +4,7 @@ import { InputError } from '../base/error.js';
 import type { Inputs } from '../files/inputs.js';
 import { checkOutputs, type OutputFile, writeOutputs } from '../files/outputs.js';
 import { renderPng } from '../files/png.js';
+import { forceFlag } from './flags.js';
 
 export interface ExportFlags {
   readonly chart?: string;
@@ -11,7 +12,7 @@ export interface ExportFlags {
 }
 
 export function exportFlags(command: Command): Command {
-  return command
+  return forceFlag(command)
     .option('--chart <FILE>', 'also write a chart, as .svg or .png')
     .option('--csv <FILE>', 'also write the table as CSV');
 }
@@ -19,7 +20,7 @@ export function exportFlags(command: Command): Command {
 export function checkExports({ chart, csv }: ExportFlags, inputs: Inputs): void {
   if (chart !== undefined && !/^\.(svg|png)$/i.test(extname(chart)))
     throw new InputError('--chart', `${chart} names no format`, 'End it in .svg or .png.');
-  checkOutputs({ '--chart': chart, '--csv': csv }, inputs);
+  checkOutputs({ '--chart': [chart, 'chart'], '--csv': [csv, 'table'] }, inputs);
 }
 
 export async function writeExports(
@@ -28,10 +29,10 @@ export async function writeExports(
   make: { chart(): string; csv(): string },
 ): Promise<void> {
   const files: OutputFile[] = [];
-  if (flags.csv !== undefined) files.push({ path: flags.csv, content: make.csv() });
+  if (flags.csv !== undefined) files.push({ path: flags.csv, kind: 'table', content: make.csv() });
   if (flags.chart !== undefined) {
     const svg = make.chart();
-    files.push({ path: flags.chart, content: /\.png$/i.test(flags.chart) ? await renderPng(svg) : svg });
+    files.push({ path: flags.chart, kind: 'chart', content: /\.png$/i.test(flags.chart) ? await renderPng(svg) : svg });
   }
   if (files.length > 0) writeOutputs(files, inputs);
 }

@@ -44,6 +44,7 @@ const SHARED: readonly SettingName[] = [
 
 export type SharedFlags = { readonly [Name in SettingName]?: string | boolean | readonly string[] } & {
   readonly json?: boolean;
+  readonly force?: boolean;
   readonly verbose?: boolean;
   readonly markdown?: boolean;
   readonly as?: readonly string[];
@@ -84,6 +85,10 @@ export function describe(command: Command, description: string, ...examples: rea
 
 export function jsonFlag(command: Command): Command {
   return command.option('--json', 'print the result as JSON').option('--verbose', 'print every remark and assumption');
+}
+
+export function forceFlag(command: Command): Command {
+  return command.option('--force', 'let an output replace a file that toolsim did not write');
 }
 
 export function markdownFlag(command: Command): Command {
@@ -189,7 +194,7 @@ export function readStudy(
   flags: SharedFlags,
   needsServers = true,
 ): { catalog: Catalog; options: StudyOptions; inputs: Inputs } {
-  const inputs = new Inputs();
+  const inputs = new Inputs(flags.force);
   const options = readOptions(flags, inputs);
   const client = options.client ?? options.workload?.client;
   const found = sources.length > 0 ? undefined : loadSetup({ inputs, client, from: flags.from });

@@ -1,4 +1,6 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { formatCount } from '../base/format.js';
+import { atPlace } from '../files/system-error.js';
 import { safeJson, safeText } from '../report/safe-text.js';
 import type { Style } from '../report/text/answer.js';
 
@@ -30,7 +32,10 @@ export function report<T extends Reportable>(
 ): void {
   warn(result.warnings ?? []);
   process.exitCode = hasFailed || result.incomplete ? EXIT.incomplete : EXIT.done;
-  process.stdout.write(flags.json ? safeJson(result) : format(result, flags));
+  const text = flags.json ? safeJson(result) : format(result, flags);
+  // Node's own stream for a file ignores a short write, as on a disk that fills.
+  if (fstatSync(1).isFile()) atPlace('standard output', () => writeFileSync(1, text));
+  else process.stdout.write(text);
 }
 
 /** Makes a progress line. A terminal has it rewritten in place. A log gets the first and the last, whatever the clock says. */

@@ -1,5 +1,7 @@
 // Past sessions, reduced to figures and names. Each client's logs are read into this.
 
+import { sum } from 'd3-array';
+import { formatCount, plural } from '../base/format.js';
 import type { JsonObject } from '../base/values.js';
 import type { Billing } from '../providers/usage.js';
 import type { Client } from './records.js';
@@ -7,10 +9,11 @@ import type { Client } from './records.js';
 /** One billed request. It keeps figures and tool names, and none of the transcript's text. */
 export interface Response extends Billing {
   readonly model: string;
+  /** Since 1970. NaN where the log gives no time that can be read. */
   readonly seconds: number;
   /** When its last line was written. */
   endSeconds: number;
-  readonly startsTurn: boolean;
+  startsTurn: boolean;
   readonly followsCompaction: boolean;
   /** The tools that it called, searches included. */
   calls: readonly string[];
@@ -45,7 +48,7 @@ export interface LineCounts {
   repeated: number;
   /** Lines of an unknown type that hold usage, and so may be missing from the bill. */
   unknownType: number;
-  /** Not JSON, as the last line of a session still running can be. */
+  /** Not JSON, as the last line of a session still running can be, or with a usage that cannot be read. */
   unreadable: number;
 }
 
@@ -63,8 +66,25 @@ export interface LogReader {
 export interface History {
   readonly conversations: readonly Conversation[];
   readonly counts: Readonly<LineCounts>;
+  /** The files that gave nothing, each with the cause. */
+  readonly skipped?: readonly string[];
 }
 
 export function contextTokensOf({ usage }: Response): number {
   return usage.inputTokens + usage.cacheWriteTokens + usage.cacheReadTokens;
+}
+
+/** What could not be read of a history. */
+export function warningsOn({ counts: { unknownType, unreadable }, skipped = [], conversations }: History): string[] {
+  const untimed = sum(
+    conversations,
+    ({ responses }) => responses.filter(({ seconds }) => Number.isNaN(seconds)).length,
+  );
+  return [
+    ...skipped.map((files) => `Not seen: ${files}.`),
+    unknownType + unreadable > 0 &&
+      `Skipped ${plural(unknownType, 'line')} of unknown type and ${formatCount(unreadable)} cut short or unreadable.`,
+    untimed > 0 &&
+      `The time of ${plural(untimed, 'request')} cannot be read, so those say nothing of pauses or months. Write it like 2027-01-02T10:00:00Z.`,
+  ].filter((warning) => warning !== false);
 }

@@ -3,7 +3,7 @@
 import { basename, dirname } from 'pathe';
 import { asObject, type JsonObject } from '../base/values.js';
 import { type FoundServers, firstOfEachName, type Origin, parseConfig, serverTable } from '../catalog/config.js';
-import type { Host, SetupFiles } from '../catalog/host.js';
+import { type Host, SetupFiles } from '../catalog/host.js';
 import type { Setup } from '../catalog/setup.js';
 import type { SetupReader } from './product.js';
 
@@ -17,9 +17,15 @@ export type FoundSetup = FoundServers & { readonly setup: Setup };
 export interface LayeredClient extends Pick<SetupReader, 'owns'> {
   readonly id: string;
   /** The project's files win over the user's, and an earlier file over a later one. */
-  files(host: Host): { readonly project: readonly string[]; readonly user: readonly string[] };
+  files(host: Host, files: SetupFiles): { readonly project: readonly string[]; readonly user: readonly string[] };
+  /** Which of the keys that pin, filter or switch a server it reads. */
+  readonly honours: readonly string[];
+  /** The one key under which it reads servers, where another spelling means nothing to it. */
+  readonly serversKey?: string;
   /** An entry takes from the weaker files whatever keys it lacks. */
   readonly mergesByKey?: boolean;
+  /** Where it ignores the files of a project that the user has not trusted: whether this one is. */
+  trusts?(files: SetupFiles): boolean;
   /** Applies the client's own settings. The layers come with the strongest first. */
   refine?(found: FoundSetup, layers: readonly ConfigLayer[], files: SetupFiles): FoundSetup;
 }
@@ -33,46 +39,66 @@ export function workspaceOf(file: string): string {
   return basename(dirname(file)).startsWith('.') ? dirname(dirname(file)) : dirname(file);
 }
 
-export function layeredSetup({
-  id,
-  owns,
-  files: filesOn,
-  mergesByKey,
-  refine = (found) => found,
-}: LayeredClient): SetupReader {
+export function layeredSetup(client: LayeredClient): SetupReader {
+  const { id, owns, honours, serversKey, refine = (found) => found } = client;
+  const tableOf = (document: JsonObject): JsonObject =>
+    asObject(serversKey ? document[serversKey] : serverTable(document));
   return {
     owns,
     isConfigured: (host) =>
-      Object.values(filesOn(host))
+      Object.values(client.files(host, new SetupFiles(host)))
         .flat()
         .some((file) => host.exists(file) && owns({ file, document: {} })),
-    read(files, _, named) {
-      const layers: ConfigLayer[] = named
-        ? [{ document: named.document, origin: { file: named.file, client: id, workspace: workspaceOf(named.file) } }]
-        : Object.entries(filesOn(files.host)).flatMap(([scope, paths]) =>
-            paths.map((file) => ({
-              document: files.document(file),
-              origin: { file, client: id, workspace: files.host.cwd, scope: scope as Origin['scope'] },
-            })),
+    read(files, record, named) {
+      const { host } = files;
+      const { project, user } = client.files(host, files);
+      const own = project.filter((file) => !user.includes(file));
+      const isTrusted = named || host.trustsProject || !client.trusts || client.trusts(files);
+      const layerOf = (file: string, scope?: Origin['scope']): ConfigLayer => ({
+        document: files.document(file),
+        origin: { file, scope, client: id, honours, workspace: named ? workspaceOf(file) : host.cwd },
+      });
+      const layers = named
+        ? [layerOf(named.file)]
+        : [
+            ...(isTrusted ? own : []).map((file) => layerOf(file, 'project')),
+            ...user.map((file) => layerOf(file, 'user')),
+          ];
+      const entries = layers.flatMap(({ document, origin }, index) => {
+        const merged = (name: string): unknown =>
+          Object.assign(
+            {},
+            ...layers
+              .slice(index)
+              .map((layer) => tableOf(layer.document)[name])
+              .reverse(),
           );
-      const entries = layers.flatMap(({ document, origin }, index) =>
-        parseConfig(mergesByKey ? mergedKeyByKey(document, layers.slice(index + 1)) : document, origin),
-      );
-      const setup = { client: id, policy: 'eager', reason: 'it has no other way to load tools' };
+        const table = Object.entries(tableOf(document)).map(([name, entry]) => [
+          name,
+          client.mergesByKey ? merged(name) : entry,
+        ]);
+        return parseConfig({ mcpServers: Object.fromEntries(table) }, origin);
+      });
+      const setup = {
+        client: id,
+        policy: record?.defaultPolicy ?? 'eager',
+        reason: 'it has no other way to load tools',
+      };
       const found = refine({ entries: firstOfEachName(entries), warnings: [], setup }, layers, files);
-      return { ...found, setup: { ...found.setup, read: [...files.read, ...(found.setup.read ?? [])] } };
+      const ignored = isTrusted ? [] : own.filter((file) => host.exists(file)).map((file) => files.shown(file));
+      return {
+        ...found,
+        warnings: [
+          ...found.warnings,
+          ...ignored.map((file) => `${file} is left out, since the client ignores it until you trust this project.`),
+        ],
+        setup: {
+          ...found.setup,
+          read: [...files.read, ...(found.setup.read ?? [])],
+          unseen: [...files.skipped, ...(found.setup.unseen ?? [])],
+        },
+        isPresent: ignored.length > 0,
+      };
     },
   };
-}
-
-function mergedKeyByKey(document: JsonObject, weaker: readonly ConfigLayer[]): JsonObject {
-  const entries = Object.entries(serverTable(document) ?? {}).map(([name, entry]) => [
-    name,
-    Object.assign(
-      {},
-      ...weaker.map((layer) => asObject(serverTable(layer.document)?.[name])).reverse(),
-      asObject(entry),
-    ),
-  ]);
-  return { mcpServers: Object.fromEntries(entries) };
 }

@@ -10,11 +10,14 @@ export class HistoryReader {
   private readonly counts: LineCounts = { files: 0, lines: 0, repeated: 0, unknownType: 0, unreadable: 0 };
   private readonly readers = PRODUCTS.flatMap((product) => product.logs?.createReader(this.counts, product) ?? []);
   private folder = '';
+  /** Whether the file that is being read has had a line that some product knows. */
+  hasKnownLine = false;
 
   /** @param folder Stands for the project where the lines name none. */
   startFile(folder: string): void {
     this.counts.files++;
     this.folder = folder;
+    this.hasKnownLine = false;
     for (const reader of this.readers) reader.startFile?.();
   }
 
@@ -23,15 +26,22 @@ export class HistoryReader {
     this.counts.lines++;
     const line = parseLine(text);
     if (!line) this.counts.unreadable++;
-    else if (!this.readers.some((reader) => reader.add(line, this.folder)) && text.includes('"usage"'))
-      this.counts.unknownType++;
+    else if (this.readers.some((reader) => reader.add(line, this.folder))) this.hasKnownLine = true;
+    else if (text.includes('"usage"')) this.counts.unknownType++;
   }
 
   finish(): History {
     const conversations = this.readers
       .flatMap((reader) => reader.finish())
       .filter(({ responses }) => responses.length > 0);
-    return { conversations: sort(conversations, ({ responses }) => responses[0]?.seconds), counts: this.counts };
+    return {
+      conversations: sort(
+        conversations,
+        ({ responses }) => responses[0]?.seconds,
+        ({ sessionId }) => sessionId,
+      ),
+      counts: this.counts,
+    };
   }
 }
 

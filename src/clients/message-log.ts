@@ -2,7 +2,7 @@
 
 import { sort } from 'd3-array';
 import { cached, unique } from '../base/collections.js';
-import { asArray, isObject, type JsonObject } from '../base/values.js';
+import { asArray, isObject, type JsonObject, textOf } from '../base/values.js';
 import { billingOf } from '../providers/anthropic/usage.js';
 import { type Conversation, contextTokensOf, type LineCounts, type Response } from './history.js';
 
@@ -45,8 +45,12 @@ export class MessageLog {
     if (message.model === '<synthetic>' || !isObject(message.usage)) return undefined;
     const model = this.shared(message.model);
     const billing = billingOf(message, model);
+    if (!billing) {
+      this.counts.unreadable++;
+      return undefined;
+    }
     // A request starts when the line before it is written; its own lines are stamped as they end.
-    const endSeconds = secondsOf(line) ?? progress.seconds ?? progress.conversation.responses.at(-1)?.seconds ?? 0;
+    const endSeconds = secondsOf(line) ?? secondsOf(message) ?? progress.seconds ?? Number.NaN;
     const fresh: Response = {
       model,
       seconds: progress.seconds ?? endSeconds,
@@ -65,8 +69,9 @@ export class MessageLog {
       progress,
     );
     if (response !== fresh) this.counts.repeated++;
-    if (response !== fresh && outputOf(fresh) >= outputOf(response)) Object.assign(response, billing);
-    response.endSeconds = Math.max(response.endSeconds, endSeconds);
+    if (response !== fresh && (isZeroed(response) || (outputOf(fresh) >= outputOf(response) && !isZeroed(fresh))))
+      Object.assign(response, billing);
+    response.endSeconds = Math.max(response.endSeconds, endSeconds) || response.endSeconds;
     progress.latest = response;
     progress.seconds = undefined;
     progress.isNewTurn = false;
@@ -97,7 +102,7 @@ export class MessageLog {
 
   /** One copy of each name serves every line that repeats it. */
   shared(value: unknown): string {
-    return cached(this.names, String(value), () => String(value));
+    return cached(this.names, textOf(value), () => textOf(value));
   }
 
   joined(names: readonly string[], more: readonly unknown[]): readonly string[] {
@@ -109,16 +114,24 @@ export class MessageLog {
     const known = id === undefined ? undefined : progress.responses.get(id);
     if (
       known &&
-      (known === progress.latest || (!fresh.startsTurn && contextTokensOf(known) === contextTokensOf(fresh)))
+      (known === progress.latest ||
+        isZeroed(fresh) ||
+        isZeroed(known) ||
+        (!fresh.startsTurn && contextTokensOf(known) === contextTokensOf(fresh)))
     )
       return known;
-    const origin = /^msg_\w{20}/.test(String(id)) ? '' : (requestId ?? fresh.endSeconds);
+    const origin = /^msg_\w{20}/.test(textOf(id)) ? '' : (requestId ?? fresh.endSeconds);
     const key = `${id ?? this.counts.lines} ${origin} ${contextTokensOf(fresh)}`;
     const response = cached(this.responses, key, () => fresh);
     progress.responses.set(id, response);
     progress.conversation.responses.push(response);
     return response;
   }
+}
+
+/** Some clients write a response's line again with its counts at zero. */
+function isZeroed({ usage }: Response): boolean {
+  return usage.inputTokens + usage.cacheReadTokens + usage.outputTokens === 0;
 }
 
 function outputOf({ usage, otherPasses }: Response): number {
@@ -129,9 +142,11 @@ export function blocksOf(holder: JsonObject, type: string): JsonObject[] {
   return asArray(holder.content).filter((block): block is JsonObject => isObject(block) && block.type === type);
 }
 
-/** A time is a date, or a number of seconds or milliseconds since 1970. */
-export function secondsOf({ timestamp, time, created_at }: JsonObject): number | undefined {
-  const given = timestamp ?? time ?? created_at;
-  if (typeof given === 'number') return given > 1e11 ? given / 1000 : given;
-  return (typeof given === 'string' && Date.parse(given) / 1000) || undefined;
+/** A time is a date, or a number of seconds, or of smaller units, since 1970. Undefined where it cannot be read. */
+export function secondsOf({ timestamp, time, created_at, createdAt, created, ts }: JsonObject): number | undefined {
+  const given = textOf(timestamp ?? time ?? created_at ?? createdAt ?? created ?? ts).trim();
+  if (/^\d+(\.\d+)?$/.test(given))
+    return [1, 1e3, 1e6, 1e9].map((unit) => Number(given) / unit).find((seconds) => seconds < 1e11);
+  // Other spellings of a date are ambiguous.
+  return (/^\d{4}-\d\d-\d\d|^\w{3},? /.test(given) && Date.parse(given) / 1000) || undefined;
 }

@@ -63,6 +63,8 @@ const clientRules = lazy(() =>
     providers: z.optional(z.array(z.string())),
     /** It is the user's own app, so a request body can say what it sends. */
     isOwnApp: z.optional(z.boolean()),
+    /** Models on which it has no tool search, though another client may. */
+    cannotDeferOn: z.optional(z.array(z.string())),
     /** A tool's own `anthropic/alwaysLoad` does nothing. */
     ignoresToolPins: z.optional(z.boolean()),
     /** Its own search for each one that a user may name in its place. */

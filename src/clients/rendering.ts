@@ -7,6 +7,7 @@ export interface Definition {
   readonly name: string;
   readonly description: string;
   readonly input_schema: JsonObject;
+  readonly input_examples?: readonly unknown[];
 }
 
 /** How a client writes servers and tools into a request. */
@@ -37,5 +38,10 @@ export type OwnTexts = NonNullable<Rendering['texts']>;
 export const BARE: Rendering = {
   name: 'bare',
   sentName: (server, tool, isShared) => (isShared ? mcpName(server, tool) : tool),
-  define: (tool, name) => ({ name, description: tool.description, input_schema: tool.inputSchema }),
+  define: (tool, name) => ({
+    name,
+    description: tool.description,
+    input_schema: tool.inputSchema,
+    ...(tool.examples && { input_examples: tool.examples }),
+  }),
 };

@@ -5,7 +5,7 @@ import { InputError, unknownName } from '../base/error.js';
 import { listAll } from '../base/format.js';
 import { asObject } from '../base/values.js';
 import { type FoundServers, isConfig, parseConfig } from '../catalog/config.js';
-import { type Host, SetupFiles } from '../catalog/host.js';
+import { type Host, SetupFiles, shownPath } from '../catalog/host.js';
 import { clientOf, findClient, productOf } from './clients.js';
 import { workspaceOf } from './layered-setup.js';
 import type { Product } from './product.js';
@@ -49,6 +49,16 @@ export function readClient(host: Host, id: string, client?: string | Client): Fo
   return product.setup.read(new SetupFiles(host), recordFor(product, client));
 }
 
+/** As `readClient`, for a product that the user did not ask for. Its error is returned, and not thrown. */
+export function tryClient(...args: Parameters<typeof readClient>): FoundServers | InputError {
+  try {
+    return readClient(...args);
+  } catch (error) {
+    if (error instanceof InputError) return error;
+    throw error;
+  }
+}
+
 export function hasServers({ entries }: FoundServers): boolean {
   return entries.some(({ isDisabled }) => !isDisabled);
 }
@@ -64,14 +74,22 @@ export function titleOf(id: string): string {
 /** The working folder's setup: that of the first product with servers, or else of the first that has any file here. */
 export function findSetup(host: Host, from?: string, client?: string | Client): FoundServers | undefined {
   const names = from ? [from] : configuredClients(host);
-  let first: FoundServers | undefined;
+  const tried: (FoundServers | InputError)[] = [];
   for (const name of names) {
-    const found = readClient(host, name, client);
-    if (found.setup?.read?.length) first ??= found;
-    if (!hasServers(found) || !found.setup) continue;
-    const others = names.slice(names.indexOf(name) + 1).map(titleOf);
-    const unseen = others.length > 0 ? [`the setup of ${listAll(others)} (--from chooses another client)`] : [];
-    return { ...found, setup: { ...found.setup, unseen: [...(found.setup.unseen ?? []), ...unseen] } };
+    const found = (tried.length === 0 ? readClient : tryClient)(host, name, client);
+    tried.push(found);
+    if (!(found instanceof InputError) && hasServers(found)) break;
   }
-  return first;
+  const errors = tried.filter((found) => found instanceof InputError);
+  const read = tried.filter((found): found is FoundServers => !(found instanceof InputError));
+  const chosen = read.find(hasServers) ?? read.find(({ setup, isPresent }) => isPresent || setup?.read?.length);
+  if (!chosen?.setup && errors[0]) throw errors[0];
+  if (!chosen?.setup) return undefined;
+  const others = names.slice(tried.length).map(titleOf);
+  const unseen = [
+    ...errors.map(({ place, problem }) => `${shownPath(place, host)} (${problem})`),
+    ...(chosen.setup.unseen ?? []),
+    ...(others.length > 0 ? [`the setup of ${listAll(others)} (--from chooses another client)`] : []),
+  ];
+  return { ...chosen, setup: { ...chosen.setup, unseen } };
 }

@@ -10,7 +10,7 @@ import { type Host, shownPath } from '../catalog/host.js';
 import { nearNames } from '../catalog/library.js';
 import { catalogFromConfig } from '../catalog/match.js';
 import { mergeCatalogs } from '../catalog/merge.js';
-import { NOT_A_CATALOG, parseCatalog } from '../catalog/parse.js';
+import { NOT_A_CATALOG, parseWithHosted } from '../catalog/parse.js';
 import { parseCatalogText, syntaxOf } from '../catalog/syntax.js';
 import type { Client } from '../clients/records.js';
 import { isWhollyDenied } from '../clients/sent-tools.js';
@@ -57,6 +57,8 @@ function loadFolder(folder: string, context: Context): Catalog {
     (name) => syntaxOf(name) === 'json' && !name.startsWith('.'),
   );
   const catalogs = names.sort().map((name) => {
+    if (!statOf(join(folder, name))?.isFile())
+      return { ...catalogOf([]), warnings: [`Skipped ${join(folder, name)}, which is not a regular file.`] };
     try {
       return loadFile(join(folder, name), context);
     } catch (error) {
@@ -71,7 +73,7 @@ function loadFolder(folder: string, context: Context): Catalog {
 
 function loadFile(file: string, { inputs, host: machine, client }: Context): Catalog {
   const document = parseCatalogText(inputs.text(file), file);
-  if (!isConfig(document)) return parseCatalog(document, basename(file, extname(file)), file);
+  if (!isConfig(document)) return parseWithHosted(document, basename(file, extname(file)), file, bundledServers);
   const host = hostOf(inputs, machine);
   return catalogOfFound(readConfig(document, file, host, client), host);
 }

@@ -13,6 +13,9 @@ export function statOf(path: string): Stats | undefined {
 export class Inputs {
   private readonly identities = new Set<string>();
 
+  /** @param isForced An output may replace a file that toolsim did not write, though never an input. */
+  constructor(readonly isForced = false) {}
+
   /** Notes a file that is about to be read. */
   claim(path: string): Stats {
     const stats = atPlace(path, () => statSync(path));

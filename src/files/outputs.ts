@@ -13,7 +13,7 @@ import {
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../base/error.js';
 import { type Inputs, statOf } from './inputs.js';
-import { checkReplaceable } from './replaceable.js';
+import { checkReplaceable, type OutputKind } from './replaceable.js';
 import { atPlace } from './system-error.js';
 
 const CHUNK_BYTES = 2 ** 20;
@@ -21,29 +21,33 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export interface OutputFile {
   readonly path: string;
+  readonly kind: OutputKind;
   readonly content: string | Uint8Array | Spool;
 }
 
 /** Refuses, before any long work, a path that cannot be written or must not be replaced. It makes the folder. */
-export function checkOutput(path: string, inputs: Inputs): void {
+export function checkOutput(path: string, kind: OutputKind, inputs: Inputs): void {
   const folder = dirname(path);
   atPlace(folder, () => {
     mkdirSync(folder, { recursive: true });
     accessSync(folder, constants.W_OK);
   });
   const existing = statOf(path);
-  if (existing) checkReplaceable(path, existing, inputs);
+  if (existing) checkReplaceable(path, kind, existing, inputs);
 }
 
 /** Checks the outputs that flags name, of which no two may be one file. */
-export function checkOutputs(byFlag: Readonly<Record<string, string | undefined>>, inputs: Inputs): void {
+export function checkOutputs(
+  byFlag: Readonly<Record<string, readonly [path: string | undefined, kind: OutputKind]>>,
+  inputs: Inputs,
+): void {
   const flags = new Map<string, string>();
-  for (const [flag, path] of Object.entries(byFlag)) {
+  for (const [flag, [path, kind]] of Object.entries(byFlag)) {
     if (path === undefined) continue;
     const other = flags.get(resolve(path));
     if (other) throw new InputError(flag, `names the same file as ${other}`, 'Give each its own.');
     flags.set(resolve(path), flag);
-    checkOutput(path, inputs);
+    checkOutput(path, kind, inputs);
   }
 }
 
@@ -74,7 +78,7 @@ export class Spool {
 
 /** Writes all of the files or none: each is made beside its place, and they are renamed only when all are whole. */
 export function writeOutputs(files: readonly OutputFile[], inputs: Inputs): void {
-  for (const { path } of files) checkOutput(path, inputs);
+  for (const { path, kind } of files) checkOutput(path, kind, inputs);
   const staged = files.map((file, index) => {
     const existing = statOf(file.path);
     const target = existing ? realpathSync(file.path) : file.path;

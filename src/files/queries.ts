@@ -1,7 +1,7 @@
 import { rollup, sort } from 'd3-array';
-import { InputError, messageOf } from '../base/error.js';
+import { InputError, messageOf, quote } from '../base/error.js';
 import { loadCsvParser } from '../base/runtime.js';
-import { asArray, asObject, field } from '../base/values.js';
+import { asArray, asObject, asText, field } from '../base/values.js';
 import { parseText, syntaxOf } from '../catalog/syntax.js';
 import { type LabelledQuery, namesIn, parseLabelledQuery } from '../search/labelled-queries.js';
 import { searchFromRankings } from '../search/own-search.js';
@@ -21,7 +21,18 @@ export function loadRankings(path: string, inputs = new Inputs()): Search {
     const [query, ranking] = ['query', 'ranking'].map((name) => field(asObject(record), name));
     if (typeof query !== 'string' || !(typeof ranking === 'string' || Array.isArray(ranking)))
       throw new InputError(place, 'lacks a query or its ranking', 'Give each record the fields "query" and "ranking".');
-    return [query.trim(), namesIn(ranking).map((name) => String(name).trim())];
+    const names = (typeof ranking === 'string' ? namesIn(ranking) : ranking).map((item) => {
+      const name =
+        asText(item) ??
+        ['name', 'toolName', 'tool', 'id'].map((key) => asText(field(asObject(item), key))).find(Boolean);
+      if (name !== undefined) return name.trim();
+      throw new InputError(
+        place,
+        `its ranking holds ${quote(item)}, which names no tool`,
+        'Give each match as a name, or as an object with a "name".',
+      );
+    });
+    return [query.trim(), names];
   });
   // Several tools can have the same query. Its rankings are then taken in turn, the best of each first.
   const merged = rollup(

@@ -1,14 +1,35 @@
-import { accessSync, constants, type Stats } from 'node:fs';
+import { accessSync, constants, readFileSync, type Stats } from 'node:fs';
 import { InputError } from '../base/error.js';
-import { asObject } from '../base/values.js';
-import { syntaxOf } from '../catalog/syntax.js';
-import { Inputs } from './inputs.js';
+import { LIMITS } from '../base/limits.js';
+import type { Inputs } from './inputs.js';
 import { atPlace } from './system-error.js';
 
 const WRITE_BITS = 0o222;
 
+const hasFormat =
+  (name: string) =>
+  (text: string): boolean =>
+    new RegExp(`^[^]{0,200}?"?format"?: ?"?toolsim-${name}\\b`).test(text);
+
+/** For each kind of output, whether the text of a file is one that toolsim wrote. */
+const IS_OURS = {
+  profile: hasFormat('profile'),
+  catalog: hasFormat('catalog'),
+  manifest: hasFormat('manifest'),
+  'client record': hasFormat('client'),
+  // Workloads before version 3 have no "format" key.
+  workload: (text: string) => hasFormat('workload')(text) || text.startsWith('# Fitted by toolsim'),
+  'list of queries': (text: string) => hasFormat('queries')(text) && !text.includes('"ranking"'),
+  page: (text: string) => text.includes('<title>toolsim explorer</title>'),
+  chart: (text: string) => /Simulated with toolsim|tEXtSoftware\0toolsim/.test(text),
+  table: (text: string) => /^(policy,search,deferred|request,turn,kind|group,name,sessions),/.test(text),
+  // A sweep checks these against its folder's manifest.
+  'file of a sweep': () => true,
+};
+export type OutputKind = keyof typeof IS_OURS;
+
 /** Refuses to let an output take the place of something that the user would miss. */
-export function checkReplaceable(path: string, existing: Stats, inputs: Inputs): void {
+export function checkReplaceable(path: string, kind: OutputKind, existing: Stats, inputs: Inputs): void {
   const refuse = (problem: string, remedy = 'Write to another path.'): never => {
     throw new InputError(path, problem, remedy);
   };
@@ -18,18 +39,7 @@ export function checkReplaceable(path: string, existing: Stats, inputs: Inputs):
   // A rename ignores the file's own permissions, and so does root.
   if ((existing.mode & WRITE_BITS) === 0) refuse('is read-only', 'Write to another path, or make it writable.');
   atPlace(path, () => accessSync(path, constants.W_OK));
-  const isData = syntaxOf(path) !== undefined || /\.jsonl$/i.test(path);
-  if (isData && existing.size > 0 && !isOurDocument(path))
-    refuse('was not written by toolsim, and would be replaced', 'Write to another path, or delete it first.');
-}
-
-function isOurDocument(path: string): boolean {
-  try {
-    const { format, version, warmPrefix } = asObject(new Inputs().document(path));
-    // A saved workload has no "format" key, but always has these two.
-    return String(format).startsWith('toolsim-') || (version !== undefined && warmPrefix !== undefined);
-  } catch (error) {
-    if (error instanceof InputError) return false;
-    throw error;
-  }
+  if (inputs.isForced || existing.size === 0 || kind === 'file of a sweep') return;
+  if (existing.size > LIMITS.fileBytes || !IS_OURS[kind](atPlace(path, () => readFileSync(path, 'latin1'))))
+    refuse(`is not a ${kind} that toolsim wrote, and would be replaced`, 'Write to another path, or give --force.');
 }

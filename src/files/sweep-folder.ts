@@ -49,18 +49,22 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
     `${name}-chart.csv`,
   ]);
   const recipe = manifestOf(sweep, folder, options.files);
-  const earlierManifest = manifestIn(folder);
+  const earlierManifest = manifestIn(folder, inputs);
   const earlierFiles = asArray(earlierManifest?.files).map(String);
   for (const name of [...CSV_FILES, ...chartFiles]) {
     const path = join(folder, name);
-    checkOutput(path, inputs);
-    if (statOf(path) && !earlierFiles.includes(name))
-      throw new InputError(path, 'is not from an earlier sweep, and would be replaced', 'Write to another folder.');
+    checkOutput(path, 'file of a sweep', inputs);
+    if (!inputs.isForced && statOf(path) && !earlierFiles.includes(name))
+      throw new InputError(
+        path,
+        'is not from an earlier sweep, and would be replaced',
+        'Write to another folder, or give --force.',
+      );
   }
   // A sweep that repeats its own folder's manifest exactly has no need to replace that input.
   const keepsManifest =
     JSON.stringify({ ...earlierManifest, notes: undefined }) === JSON.stringify({ ...recipe, files: earlierFiles });
-  if (!keepsManifest) checkOutput(join(folder, MANIFEST), inputs);
+  if (!keepsManifest) checkOutput(join(folder, MANIFEST), 'manifest', inputs);
 
   const [results, growth] = [new Spool(folder), new Spool(folder)];
   const cells: Cell[] = [];
@@ -107,7 +111,7 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
   const manifest = { ...recipe, files, notes: [...notesOn(cells), assumptionsLine(sweepAssumptions(sweep, cells))] };
   const all = keepsManifest ? contents : [...contents, [MANIFEST, safeJson(manifest)] as const];
   writeOutputs(
-    all.map(([name, content]) => ({ path: join(folder, name), content })),
+    all.map(([name, content]) => ({ path: join(folder, name), kind: 'file of a sweep', content })),
     inputs,
   );
   // A chart left from an earlier sweep would pass for one of this sweep's.
@@ -125,11 +129,9 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
   };
 }
 
-function manifestIn(folder: string): JsonObject | undefined {
+function manifestIn(folder: string, { isForced }: Inputs): JsonObject | undefined {
   const path = join(folder, MANIFEST);
   if (!statOf(path)?.size) return undefined;
-  const manifest = asObject(new Inputs().document(path));
-  if (manifest.format !== MANIFEST_FORMAT)
-    throw new InputError(path, "is not a sweep's manifest, and would be replaced", 'Write to another folder.');
-  return manifest;
+  checkOutput(path, 'manifest', new Inputs(isForced));
+  return new Inputs().text(path).includes(MANIFEST_FORMAT) ? asObject(new Inputs().document(path)) : undefined;
 }

@@ -1,12 +1,15 @@
-import { closeSync, openSync, readdirSync, readSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { closeSync, openSync, readSync, realpathSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
+import { groups } from 'd3-array';
 import { InputError } from '../base/error.js';
+import { listSome } from '../base/format.js';
 import { checkLimit, LIMITS } from '../base/limits.js';
 import type { History } from '../clients/history.js';
 import { HistoryReader } from '../clients/logs.js';
 import { Inputs, statOf } from './inputs.js';
-import { atPlace, explainSystemError } from './system-error.js';
+import { explainSystemError } from './system-error.js';
+import { type Walk, walk } from './walk.js';
 
 const CHUNK_BYTES = 2 ** 16;
 
@@ -20,13 +23,15 @@ function* chunksOf(file: string, buffer: Buffer): Generator<string> {
   }
 }
 
-function filesAt(path: string): string[] {
-  if (!statOf(path)?.isDirectory()) return [path];
-  const names = atPlace(path, () => readdirSync(path, { recursive: true, encoding: 'utf8' }));
-  return names
-    .filter((name) => /\.jsonl$/i.test(name))
-    .sort()
-    .map((name) => join(path, name));
+/** The logs at some paths. A file that two paths lead to is read once. */
+function logsAt(paths: readonly string[]): Walk {
+  const walks = paths.map(
+    (path): Walk => (statOf(path)?.isDirectory() ? walk(path, '.jsonl') : { files: [path], skipped: [] }),
+  );
+  const files = walks
+    .flatMap((own) => own.files)
+    .map((file) => [statOf(file)?.isFile() ? realpathSync(file) : file, file] as const);
+  return { files: [...new Map(files).values()], skipped: walks.flatMap(({ skipped }) => skipped) };
 }
 
 /** Streams transcripts: files, or folders of them at any depth. It may find no request in them. */
@@ -35,7 +40,8 @@ export async function readHistory(
   inputs = new Inputs(),
   onProgress?: (done: number, total: number) => void,
 ): Promise<History> {
-  const files = paths.flatMap(filesAt);
+  const { files, ...found } = logsAt(paths);
+  const skipped = [...found.skipped];
   const buffer = Buffer.alloc(CHUNK_BYTES);
   const reader = new HistoryReader();
   for (const [index, file] of files.entries()) {
@@ -53,12 +59,18 @@ export async function readHistory(
         }
       }
       reader.addLine(rest);
+      if (!reader.hasKnownLine) skipped.push([file, 'holds no line of a log that toolsim knows']);
     } catch (error) {
-      throw explainSystemError(error, file);
+      if (paths.includes(file)) throw explainSystemError(error, file);
+      skipped.push([file, explainSystemError(error, file).problem]);
     }
     onProgress?.(index + 1, files.length);
   }
-  return reader.finish();
+  const byCause = groups(skipped, ([, cause]) => cause);
+  return {
+    ...reader.finish(),
+    skipped: byCause.map(([cause, own]) => `${listSome(own.map(([path]) => path))} (${cause})`),
+  };
 }
 
 /** Reads transcripts, and refuses them if they hold no request. */
@@ -67,7 +79,9 @@ export async function loadHistory(...given: Parameters<typeof readHistory>): Pro
   if (history.conversations.length === 0)
     throw new InputError(
       given[0].join(', '),
-      'holds no billed request',
+      history.counts.unreadable > 0
+        ? 'holds no billed request whose JSON and "usage" can be read'
+        : 'holds no billed request',
       'Give JSON Lines in UTF-8: Claude Code transcripts from ~/.claude/projects, or a log of Messages responses.',
     );
   return history;

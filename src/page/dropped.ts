@@ -17,6 +17,7 @@ const NO_MACHINE: Host = {
   variables: {},
   readText: () => undefined,
   list: () => [],
+  walk: () => ({ files: [], skipped: [] }),
   exists: () => false,
 };
 

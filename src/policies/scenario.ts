@@ -1,5 +1,5 @@
 import { sum } from 'd3-array';
-import { remembered } from '../base/collections.js';
+import { remembered, unique } from '../base/collections.js';
 import { InputError } from '../base/error.js';
 import { type AssumedSize, withAssumedServers } from '../catalog/assumed-servers.js';
 import { type Catalog, toolKey } from '../catalog/catalog.js';
@@ -8,7 +8,7 @@ import { clientOf, inModeFor, setupFor } from '../clients/clients.js';
 import type { Client, LoadEffect } from '../clients/records.js';
 import { buildToolset, serverTools, type Toolset } from '../clients/toolset.js';
 import type { Model } from '../providers/model-record.js';
-import { cacheLifetime, modelOf, windowAskedBy } from '../providers/providers.js';
+import { cacheLifetime, modelOf, modifiersIn, multiplierOf, windowAskedBy } from '../providers/providers.js';
 import { BM25 } from '../search/bm25.js';
 import type { LabelledQuery } from '../search/labelled-queries.js';
 import { QueryPool } from '../search/query-pool.js';
@@ -179,13 +179,32 @@ const toolsetOf = remembered(
 );
 const queryPoolOf = remembered((...args: ConstructorParameters<typeof QueryPool>) => new QueryPool(...args));
 
+/** What fast mode, a regional endpoint or the like multiplies the model's prices by. */
+export function priceFactorOf(catalog: Catalog, { client, model }: Pick<ScenarioSettings, 'client' | 'model'>): number {
+  const modifiers = [
+    ...(setupFor(catalog, clientOf(client))?.priceModifiers ?? []),
+    ...(typeof model === 'string' ? modifiersIn(model) : []),
+  ];
+  return unique(modifiers).reduce((factor, modifier) => factor * (multiplierOf(modifier, modelOf(model)) ?? 1), 1);
+}
+
+/** A model as one client runs it: at the prices that apply, and perhaps without tool search. */
+const asRun = remembered((model: Model, { cannotDeferOn }: Client, factor: number): Model => {
+  const { input, read, output } = model.usdPerMillionTokens;
+  return {
+    ...model,
+    usdPerMillionTokens: { input: factor * input, read: factor * read, output: factor * output },
+    supportsToolSearch: model.supportsToolSearch && !cannotDeferOn?.includes(model.id),
+  };
+});
+
 function toolsetFor(catalog: Catalog, settings: ScenarioSettings): Toolset {
   const { client, model, tokenizer, descriptionCap, maxResultTokens } = settings;
   const setup = setupFor(catalog, clientOf(client));
   return toolsetOf(
     withAssumedServers(catalog, settings.assumedSize ?? 'typical'),
     inModeFor(clientOf(client), modelOf(model)),
-    modelOf(model),
+    asRun(modelOf(model), clientOf(client), priceFactorOf(catalog, settings)),
     tokenizer,
     descriptionCap ?? setup?.descriptionCap,
     maxResultTokens ?? setup?.maxResultTokens,

@@ -22,7 +22,7 @@ export const commonShape = lazy(() => ({
 /** What a provider's models have in common. A user's file may leave these out. */
 const modelRules = lazy(() =>
   z.object({
-    /** By name, the default first. A write costs the input price times `writeMultiplier`. */
+    /** By name. The shortest is the default. A write costs the input price times `writeMultiplier`. */
     cacheLifetimes: z.record(z.string(), typedObject({ ttlSeconds: wholeNumber, writeMultiplier: amount })),
     batchMultiplier: amount,
     /** A request takes `startSeconds`, and then time for its output and for the input that is not read from the cache. */

@@ -6,8 +6,8 @@ export interface Provider {
   readonly models: readonly Model[];
   /** The model that a client runs on it when nothing names one. */
   readonly defaultModel: string;
-  /** The id that a name stands for, as the provider and its clouds spell names, and any window that it asks for. */
-  readModelName(name: string): { readonly id: string; readonly windowTokens?: number };
+  /** The id that a name stands for, as the provider and its clouds spell names, and any window or price modifier that it implies. */
+  readModelName(name: string): { readonly id: string; readonly windowTokens?: number; readonly modifier?: string };
   /** What a modifier of a response, such as `speed=fast`, multiplies a model's prices by. Undefined where that is not known. */
   multiplierOf?(modifier: string, model: Model): number | undefined;
 }

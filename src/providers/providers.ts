@@ -1,3 +1,4 @@
+import { sort } from 'd3-array';
 import { at } from '../base/collections.js';
 import { unknownName } from '../base/error.js';
 import { checkVersion, validate } from '../base/validate.js';
@@ -42,8 +43,14 @@ export function parseModel(document: unknown, place: string): Model {
   return { ...CLAUDE_RULES, ...validate(modelSchema(), document, place) };
 }
 
+/** What a model's name says of its price, as a regional id does. */
+export function modifiersIn(name: string): string[] {
+  return PROVIDERS.flatMap((provider) => provider.readModelName(name).modifier ?? []);
+}
+
+/** A model's cache lifetimes, the shortest first, and then no cache. */
 export function lifetimeNames(model: Model): string[] {
-  return [...Object.keys(model.cacheLifetimes), NO_CACHE];
+  return [...sort(Object.keys(model.cacheLifetimes), (name) => model.cacheLifetimes[name]?.ttlSeconds), NO_CACHE];
 }
 
 export function cacheLifetime(model: Model, name: string): Model['cacheLifetimes'][string] {

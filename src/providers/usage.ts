@@ -12,6 +12,8 @@ export interface BilledTokens {
 export interface Pass extends BilledTokens {
   readonly model: string;
   readonly hourWriteTokens: number;
+  /** It ended in a search that the provider ran, so it is there only where tools are deferred. */
+  readonly isSearch?: boolean;
 }
 
 /** What a response says of its own cost. */

@@ -4,7 +4,7 @@ import { lazy, tally, unique } from '../base/collections.js';
 import { InputError } from '../base/error.js';
 import { checkNesting, LIMITS } from '../base/limits.js';
 import { checkVersion, typedName, typedObject, validate } from '../base/validate.js';
-import { asObject, isObject } from '../base/values.js';
+import { asObject, isObject, textOf } from '../base/values.js';
 import { clientOf } from '../clients/clients.js';
 import { DEFAULT_CLIENT } from '../clients/products.js';
 import { CHART_NAMES } from '../engine/metrics.js';
@@ -124,12 +124,12 @@ export function parseExperiment(...parts: readonly ExperimentPart[]): Experiment
       const name = spelt(key, [...OWN_KEYS, ...SETTING_NAMES], source);
       const place = file ? `${file}, at ${key}` : flagOf(name);
       if (value === undefined || value === null || name === 'version' || name === 'description') continue;
-      if (name === 'title') own.title = String(value);
+      if (name === 'title') own.title = textOf(value);
       else if (name === 'charts') own.charts = validate(z.array(chartSchema()), value, place);
       else if (name === 'script')
         own.script = parseScript(typeof value === 'string' && read ? read(value) : value, place);
       else if (name === 'policies' || name === 'policy')
-        own.policies = itemsOf(value, place).map((policy) => checkedPolicy(String(policy), place));
+        own.policies = itemsOf(value, place).map((policy) => checkedPolicy(textOf(policy), place));
       else if (name === 'servers' || name === 'catalogs') axes.set('servers', serversAxis(value));
       else if (name === 'cases') axes.set('case', casesAxis(value, place, read));
       else
@@ -194,7 +194,7 @@ function settingAxis(name: string, kind: Kind<unknown>, value: unknown, place: s
 }
 
 function serversAxis(value: unknown): Axis {
-  const sets = listsOf(value).map((set) => [set ?? []].flat().map(String));
+  const sets = listsOf(value).map((set) => [set ?? []].flat().map(textOf));
   return axisOf(
     'servers',
     sets.map((servers) => ({ label: servers.join(' ') || 'none', change: { servers } })),

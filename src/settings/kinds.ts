@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { lazy } from '../base/collections.js';
 import { InputError, quote, suggest } from '../base/error.js';
 import { formatCount } from '../base/format.js';
-import { asObject, field, isObject } from '../base/values.js';
+import { asObject, field, isObject, textOf } from '../base/values.js';
 import { type SearchFunction, searchBy } from '../search/own-search.js';
 import type { Search } from '../search/search.js';
 import { findSearch, SEARCH_NAMES } from '../search/searches.js';
@@ -69,14 +69,14 @@ export const integer = (minimum: number, maximum: number): Kind<number> => numer
 export const decimal = (minimum: number, maximum: number, unit?: string): Kind<number> =>
   numeric(false, minimum, maximum, unit);
 
-const lowered = (value: unknown): string => String(value).trim().toLowerCase();
+const lowered = (value: unknown): string => textOf(value).trim().toLowerCase();
 
 export function choice<T extends string>(choices: readonly T[]): Kind<T> {
   return kind({
     placeholder: 'NAME',
     schema: () => z.enum(choices),
     interpret: lowered,
-    remedy: (value) => suggest(String(value), choices),
+    remedy: (value) => suggest(textOf(value), choices),
   });
 }
 
@@ -106,7 +106,7 @@ export const search: Kind<string | Search> = {
   ...choice(SEARCH_NAMES),
   parse(value, place) {
     if (typeof value === 'function') return searchBy(value.name || 'own', value as SearchFunction);
-    return typeof asObject(value).index === 'function' ? (value as Search) : findSearch(String(value), place).name;
+    return typeof asObject(value).index === 'function' ? (value as Search) : findSearch(textOf(value), place).name;
   },
 };
 
@@ -128,7 +128,7 @@ export function record<T extends object>(
     schema: () => z.union([z.enum(ids), z.string(), z.looseObject({})]),
     parse(value, place, read) {
       if (isObject(value)) return checked.has(value) ? (value as T) : check(value, place);
-      const name = String(value).trim();
+      const name = textOf(value).trim();
       if (read && (FILE_NAME.test(name) || /^\.*[/\\]/.test(name))) return check(read(name), name);
       find(name, place);
       return name;
@@ -143,7 +143,7 @@ export const names: Kind<readonly string[]> = kind({
   interpret: (value) =>
     [value]
       .flat()
-      .flatMap((item) => String(item).split(','))
+      .flatMap((item) => textOf(item).split(','))
       .map((name) => name.trim())
       .filter(Boolean),
   remedy: () => 'Give names with commas between.',
@@ -167,7 +167,7 @@ export const usage: Kind<ToolUsage> = kind({
     const rateOf = (name: string, given: unknown): number | undefined =>
       given === undefined
         ? undefined
-        : rate.parse(given, `${place}, ${name}`) / (String(given).includes('%') ? 100 : 1);
+        : rate.parse(given, `${place}, ${name}`) / (textOf(given).includes('%') ? 100 : 1);
     return Object.fromEntries(entries.map(([name, given]) => [name, rateOf(name, given)]));
   },
   remedy: () => 'Give each name a rate, as in github=0.8, or name a YAML or JSON file of such pairs.',
@@ -186,7 +186,7 @@ export function distribution(minimum: number, maximum: number): Kind<Distributio
     interpret(value, place) {
       const figures = isObject(value)
         ? ['median', 'mean', 'p90'].map((key) => field(value, key))
-        : String(value).split('/');
+        : textOf(value).split('/');
       if (figures.length !== 3) return whole.parse(value, place);
       const [median, mean, p90] = figures.map((item) => figure.parse(item, place));
       return { median, mean, p90 };

@@ -15,7 +15,7 @@ import {
   requestFor,
   setupFor,
 } from '../clients/clients.js';
-import { DEFAULT_CLIENT } from '../clients/products.js';
+import { DEFAULT_CLIENT, PLAIN_CLIENT } from '../clients/products.js';
 import { LOAD_EFFECTS } from '../clients/records.js';
 import { DEFAULT_THRESHOLD } from '../policies/policies.js';
 import type { ScenarioSettings } from '../policies/scenario.js';
@@ -238,7 +238,15 @@ export function withWarmShare(options: Options): Options {
 export function withDefaults(options: Options, catalog?: Catalog): Settings {
   const named = options.model === undefined ? undefined : modelOf(options.model);
   const found = catalog?.setup && findClient(clientForSetup(catalog.setup));
-  const usual = named ? clientForModel(named) : DEFAULT_CLIENT;
+  // The default client cannot run another provider's request, so that is taken for the user's own app.
+  const requested = lookUpModel(catalog?.request?.model ?? '');
+  const isForeign = requested && !canRun(findClient(DEFAULT_CLIENT), requested);
+  const forRequest = isForeign
+    ? canRun(findClient(PLAIN_CLIENT), requested)
+      ? PLAIN_CLIENT
+      : clientForModel(requested)
+    : DEFAULT_CLIENT;
+  const usual = named ? clientForModel(named) : forRequest;
   const client = options.client ?? (found && (!named || canRun(found, named)) ? found.product : usual);
   const {
     providers,
@@ -248,11 +256,13 @@ export function withDefaults(options: Options, catalog?: Catalog): Settings {
   } = clientOf(client);
   const setup = catalog && setupFor(catalog, clientOf(client));
   const request = catalog && requestFor(catalog, clientOf(client));
-  const stated = [request?.model && lookUpModel(request.model)?.id, catalog?.setup?.model];
+  const stated = [(request || isForeign) && requested?.id, catalog?.setup?.model];
   const model =
-    options.model ?? stated.find((name) => name && canRun(clientOf(client), findModel(name))) ?? defaultModel;
+    options.model ??
+    stated.find((name): name is string => typeof name === 'string' && canRun(clientOf(client), findModel(name))) ??
+    defaultModel;
   const lifetimes = lifetimeNames(modelOf(model));
-  const cache = lifetimes.find((name) => name === setup?.cache) ?? lifetimes[0];
+  const cache = lifetimes.find((name) => name === (setup ?? request)?.cache) ?? lifetimes[0];
   const isApp = isOwnApp && !catalog?.setup;
   const preset = options.preset ?? (isApp && !options.script ? 'chat' : 'coding');
   const encoding = encodingOf(options.tokenizer ?? 'claude', modelOf(model).generation);

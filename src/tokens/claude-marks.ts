@@ -1,5 +1,7 @@
 // The first half of Claude's tokenizer: a text is cleaned, and its words and signs get marks at their ends.
 
+import { normalized } from '../base/values.js';
+
 /** Cleaning removes these control characters from the text, which leaves them free to stand for the marks. */
 const [BEGIN, END, SHIFT, CAPS] = [1, 2, 3, 4];
 const [SPACE, APOSTROPHE] = [0x20, 0x27];
@@ -41,8 +43,7 @@ const isLetter = (kind: number): boolean => kind === LETTER || kind === CAPITAL;
 
 export function clean(text: string, isOld: boolean): string {
   if (!NEEDS_CLEANING.test(text)) return text;
-  const cleaned = text
-    .normalize('NFC')
+  const cleaned = normalized(text, 'NFC')
     .replace(/(?![\t\n\0])[\p{Cc}\ue000-\uf8ff]/gu, '')
     .replace(/(?!\u3000)[\0\p{Z}]/gu, ' ');
   return isOld ? cleaned.replace(/[‘’]/g, "'").replace(/[“”]/g, '"') : cleaned;

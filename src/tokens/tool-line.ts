@@ -17,8 +17,8 @@ export function spacedJson(value: unknown): string {
   return `{${text}}`;
 }
 
-/** A tool as Anthropic's API writes it into the prompt. A request's tools cost the sum of their lines. */
+/** A tool as Anthropic's API writes it into the prompt. A request's tools cost the sum of their lines. Where examples go in it is assumed. */
 export function toolLine(definition: object): string {
-  const { name, description, input_schema: parameters } = definition as JsonObject;
-  return `<function>${spacedJson({ description: description || undefined, name, parameters })}</function>\n`;
+  const { name, description, input_schema: parameters, input_examples } = definition as JsonObject;
+  return `<function>${spacedJson({ description: description || undefined, input_examples, name, parameters })}</function>\n`;
 }

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { Secrets } from '../../src/capture/secrets.js';
 import { ROOT, sandbox, unwrapped } from '../support/cli.js';
 import { sendJson, serve } from '../support/http.js';
 import { answer } from '../support/mock-mcp.js';
@@ -250,4 +251,12 @@ test("discovery follows each client's files, precedence and switches", async () 
     policy: 'auto:7',
     isCurrent: true,
   });
+});
+
+test('masks a short PIN, and the start of a key', () => {
+  const secrets = new Secrets();
+  secrets.add('S_PIN', '4821');
+  secrets.add('API_KEY', 'qzvxkwjrtplmnbgfdshc');
+  expect(secrets.hideInMessage('4821 and qzvxkwjrtplm... were refused')).toBe('*** and ***... were refused');
+  expect(secrets.hideInData({ description: 'Use 4821.' }, []).data.description).not.toContain('4821');
 });

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import Anthropic from '@anthropic-ai/sdk';
 import { sum } from 'd3-array';
 import { expect, test } from 'vitest';
 import { catalogFrom } from '../../src/capture/client-record.js';
@@ -32,8 +31,8 @@ test('two runs give a catalog and a client record that reproduce them, and hold 
     box,
     '--json --tokenizer o200k --out c.json --save-client me.json',
   );
-  const defaultHeaders = { 'user-agent': 'claude-cli/2.1.358' };
-  const { messages } = new Anthropic({ baseURL: url, apiKey: 'PRIVATE', defaultHeaders });
+  const headers = { 'user-agent': 'claude-cli/2.1.358', 'x-api-key': 'PRIVATE', 'content-type': 'application/json' };
+  const post = (body) => fetch(`${url}/v1/messages`, { method: 'POST', headers, body: JSON.stringify(body) });
   const [eager, lazy] = Object.values(RUNS).map(({ tools, texts }) => ({
     model: 'claude-opus-5-6',
     max_tokens: 9,
@@ -41,8 +40,8 @@ test('two runs give a catalog and a client record that reproduce them, and hold 
     tools,
     messages: [{ role: 'user', content: texts.map((text) => ({ type: 'text', text })) }],
   }));
-  expect((await messages.create(eager)).stop_reason).toBe('end_turn');
-  expect((await messages.stream(lazy).finalMessage()).stop_reason).toBe('end_turn');
+  expect((await (await post(eager)).json()).stop_reason).toBe('end_turn');
+  expect(await (await post({ ...lazy, stream: true })).text()).toMatch(/message_start[^]*"end_turn"[^]*message_stop/);
   await expect.poll(() => output.stderr).toContain('both runs');
   child.kill('SIGINT');
 

@@ -11,7 +11,11 @@ function locked() {
   return serve((request, body, response) => {
     const origin = `http://${request.headers.host}`;
     const documents = {
-      '/.well-known/oauth-protected-resource/mcp': { resource: `${origin}/mcp`, authorization_servers: [origin] },
+      '/.well-known/oauth-protected-resource/mcp': {
+        resource: `${origin}/mcp`,
+        authorization_servers: [origin],
+        scopes_supported: ['read', 'write', 'admin'],
+      },
       '/.well-known/oauth-authorization-server': {
         issuer: origin,
         authorization_endpoint: `${origin}/authorize`,
@@ -60,4 +64,24 @@ test('a proxy in the environment is used', async () => {
   const { run } = sandbox({ '.mcp.json': { mcpServers: { hosted: entry } } });
   expect((await run(`${CAPTURE} --timeout 1`, { env: { HTTP_PROXY: proxy } })).code).not.toBe(0);
   expect((await run(CAPTURE, { env: { HTTP_PROXY: proxy, NO_PROXY: '127.0.0.1' } })).code).toBe(0);
+});
+
+test.each([
+  [
+    '.mcp.json',
+    (url) => ({ mcpServers: { hosted: { type: 'http', url, oauth: { clientId: 'mine', scopes: 'read' } } } }),
+  ],
+  ['config.toml', (url) => `[mcp_servers.hosted]\nurl = "${url}"\nscopes = ["read"]\noauth = { client_id = "mine" }`],
+])('%s gives the client id and the scopes, and no library warns', async (file, configFor) => {
+  const { output, done } = sandbox({ [file]: configFor(`${await locked()}/mcp`) }).start(
+    `capture ${file} --out out.json --yes`,
+  );
+  await expect.poll(() => output.stderr, { timeout: 20_000 }).toMatch(/\/authorize\S+\n/);
+  const asked = new URL(/http\S+\/authorize\S+/.exec(output.stderr)[0]).searchParams;
+  expect([asked.get('client_id'), asked.get('scope')]).toEqual(['mine', 'read']);
+  await fetch(
+    `${asked.get('redirect_uri').replace('localhost', '127.0.0.1')}?code=granted&state=${asked.get('state')}`,
+  );
+  const { code, stderr } = await done;
+  expect([code, stderr]).toEqual([0, expect.not.stringMatching(/UNDICI|mcp-sdk/)]);
 });

@@ -125,9 +125,9 @@ describe('outputs', () => {
     ['sweep memory --turns 1,2 --out u', 'u/results.csv', 'not from an earlier sweep'],
     ['sweep memory --turns 1,2 --out u', 'u/savings.png', 'not from an earlier sweep'],
     ['capture --out .mcp.json --url http://127.0.0.1:9', '.mcp.json', 'is an input'],
-    ['listen --save-client .claude/settings.json', '.claude/settings.json', 'not written by toolsim'],
-    ['count memory --save-profile tools.json', 'tools.json', 'not written by toolsim'],
-    ['compare memory --csv config.toml', 'config.toml', 'not written by toolsim'],
+    ['listen --save-client .claude/settings.json', '.claude/settings.json', 'that toolsim wrote'],
+    ['count memory --save-profile tools.json', 'tools.json', 'that toolsim wrote'],
+    ['compare memory --csv config.toml', 'config.toml', 'that toolsim wrote'],
   ])("of %s never replace the user's %s", async (line, file, cause) => {
     const { run, read } = sandbox({ [file]: '{"mine": 1}' });
     expectRefusal(await run(line), file, cause);

@@ -64,7 +64,7 @@ test('the model chooses the client and its mode, and bm25 is its own', () => {
 test('a found config selects Codex, and the advice is in its TOML', async () => {
   const entry = '[mcp_servers.notes]\ncommand = "uvx"\nargs = ["mcp-atlassian"]\n';
   const { json, run } = sandbox({
-    '.codex/config.toml': `model = "gpt-6.2-sol"\n${entry}omit_tools_from = ["deferred"]`,
+    'home/.codex/config.toml': `model = "gpt-6.2-sol"\n${entry}omit_tools_from = ["deferred"]`,
   });
   const { policies, current, verdict, model } = await json('compare --tools-needed 0');
   expect([model, current.policy, policies.map(({ policy }) => policy)]).toEqual([
@@ -72,6 +72,9 @@ test('a found config selects Codex, and the advice is in its TOML', async () => 
     'eager',
     ['eager', 'lazy'],
   ]);
-  expect(verdict.edit).toEqual({ file: '.codex/config.toml', lines: ['[mcp_servers.notes]', 'omit_tools_from = []'] });
+  expect(verdict.edit).toEqual({
+    file: 'home/.codex/config.toml',
+    lines: ['[mcp_servers.notes]', 'omit_tools_from = []'],
+  });
   expectRefusal(await run('compare slack --client claude-code --model gpt-5.5'), '--client codex');
 });

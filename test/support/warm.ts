@@ -5,7 +5,8 @@ let child = null;
 let last = Promise.resolve();
 
 function send(request) {
-  if (!child?.connected) child = fork(inject('warmCli'), { env: {}, execArgv: [] });
+  if (!child?.connected)
+    child = fork(inject('warmCli'), { env: {}, execArgv: [], stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
   const running = child;
   return new Promise((resolve) => {
     const finish = (result) => {

@@ -10,13 +10,13 @@ import { countTokens } from '../../src/tokens/size.js';
 import { checkApiSearches, checkTokenCounts } from './api.js';
 import { checkKeywordSearches, checkPublished, checkSessions } from './claude-code.js';
 import { checkBilledForm, checkCodexSearches, checkCodexSessions } from './codex.js';
-import { DATA, RECORDED, readJson, readLines } from './data.js';
+import { DATA, readJson, readLines } from './data.js';
 import { checkHistory } from './history.js';
 import { checkModelSearches } from './model-searches.js';
 import { checkProfiles } from './profiles.js';
 import { checkRealRuns } from './real-runs.js';
 import { generatedRecall, labelledRecall, liveMcpBench } from './retrieval.js';
-import { checkSetup } from './setups.js';
+import { checkAllSetups } from './setups.js';
 import { checkTranscripts } from './transcripts.js';
 
 if (!existsSync(DATA)) {
@@ -39,7 +39,7 @@ atLeast('Sessions: same verdict and requests, of 60', sessions.sameShape, 60);
 atMost('Sessions: worst request, % off', sessions.worstError, 0.5);
 atMost("Sessions: worst count for auto's test, % off", sessions.worstCountError, 0.5);
 
-const setups = ['setups', 'more-setups'].flatMap((name) => readLines(`${RECORDED}/${name}.jsonl`)).map(checkSetup);
+const setups = checkAllSetups();
 const sameSetups = setups.filter(({ predicted, recorded }) => isDeepStrictEqual(predicted, recorded)).length;
 atLeast(`Setups: same model, tools and cache, of ${setups.length}`, sameSetups, setups.length);
 atMost('Setups: worst opening context, % off', Math.max(...setups.map(({ error }) => error)), 1);

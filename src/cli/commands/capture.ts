@@ -12,14 +12,21 @@ import { formatProfile } from '../../catalog/profile-format.js';
 import { DEFAULT_CLIENT } from '../../clients/products.js';
 import { PROFILE_NOTICE, profileCatalog } from '../../clients/profile.js';
 import { isWhollyDenied } from '../../clients/sent-tools.js';
-import { CONFIG_CLIENTS, configuredClients, hasServers, readClient, readConfig } from '../../clients/setups.js';
+import {
+  CONFIG_CLIENTS,
+  configuredClients,
+  hasServers,
+  readClient,
+  readConfig,
+  tryClient,
+} from '../../clients/setups.js';
 import { hostOf } from '../../files/host.js';
 import { Inputs, statOf } from '../../files/inputs.js';
 import { checkOutput, writeOutputs } from '../../files/outputs.js';
 import { safeJson, shellWord } from '../../report/safe-text.js';
 import { BLANK, bullets, paragraph, sections, table } from '../../report/text/layout.js';
 import { approve } from '../approval.js';
-import { collect, describe, jsonFlag, numberFlag } from '../flags.js';
+import { collect, describe, forceFlag, jsonFlag, numberFlag } from '../flags.js';
 import { report, tell, warn } from '../terminal.js';
 
 interface Flags extends TypedServer {
@@ -28,6 +35,7 @@ interface Flags extends TypedServer {
   readonly client: string;
   readonly profile?: boolean;
   readonly yes?: boolean;
+  readonly force?: boolean;
   readonly timeout: number;
   readonly signInTimeout: number;
   readonly json?: boolean;
@@ -60,11 +68,15 @@ export function define(command: Command): void {
       numberFlag('--sign-in-timeout', 'decimal', 0, 3600),
       120,
     );
-  jsonFlag(command).action(run);
+  jsonFlag(forceFlag(command)).action(run);
 }
 
 async function run(operands: readonly string[], flags: Flags): Promise<void> {
-  const inputs = new Inputs();
+  // The libraries that reach a server print warnings for their own developers, which say nothing to our users.
+  process.removeAllListeners('warning');
+  console.warn = (): void => {};
+  const inputs = new Inputs(flags.force);
+  const kind = flags.profile ? 'profile' : 'catalog';
   const host = hostOf(inputs);
   const words = process.argv.includes('--') ? process.argv.slice(process.argv.indexOf('--') + 1) : [];
   const configs = operands.slice(0, operands.length - words.length);
@@ -91,7 +103,7 @@ async function run(operands: readonly string[], flags: Flags): Promise<void> {
       'no MCP server is configured and switched on',
       'Name a config file, a --url, or a command after "--".',
     );
-  checkOutput(flags.out, inputs);
+  checkOutput(flags.out, kind, inputs);
   // What the user has just typed needs no second approval.
   await approve(launches, isTyped || flags.yes === true);
 
@@ -115,6 +127,7 @@ async function run(operands: readonly string[], flags: Flags): Promise<void> {
       [
         {
           path: flags.out,
+          kind,
           content: flags.profile ? formatProfile(profileCatalog(parseCatalog(document))) : safeJson(document),
         },
       ],
@@ -156,10 +169,13 @@ function configuredServers(configs: readonly string[], flags: Flags, host: Host,
   const absent = configs.find((file) => !statOf(file));
   if (absent !== undefined)
     throw new InputError(absent, 'no such file', 'Name an MCP config, or put "--" before a command.');
-  const all =
+  const all: FoundServers[] =
     configs.length > 0
       ? configs.map((file) => readConfig(inputs.document(file), file, host, flags.client))
-      : (flags.from ? [flags.from] : configuredClients(host)).map((name) => readClient(host, name, flags.client));
+      : (flags.from ? [flags.from] : configuredClients(host)).map((name) => {
+          const found = (flags.from ? readClient : tryClient)(host, name, flags.client);
+          return found instanceof InputError ? { entries: [], warnings: [`Not seen: ${found.message}`] } : found;
+        });
   const withServers = all.filter(hasServers);
   const owners = unique(withServers.flatMap(({ setup }) => setup?.client ?? []));
   const entries = all.flatMap((found) => found.entries);

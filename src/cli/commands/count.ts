@@ -11,6 +11,7 @@ import { resolveQuestion } from '../../studies/shared/question.js';
 import {
   CATALOG_HELP,
   describe,
+  forceFlag,
   jsonFlag,
   numberFlag,
   readStudy,
@@ -43,7 +44,7 @@ export function define(command: Command): void {
     .option('--top <N>', 'how many servers and tools to list, or 0 for all', numberFlag('--top', 'whole'), 25)
     .option('--save-profile <FILE>', 'save sizes and word counts, with no sentences')
     .option('--exact', "check the count against the API's token counter (needs ANTHROPIC_API_KEY)");
-  settingFlags(jsonFlag(withoutFlag(command)), [
+  settingFlags(jsonFlag(withoutFlag(forceFlag(command))), [
     'client',
     'model',
     'tokenizer',
@@ -55,12 +56,15 @@ export function define(command: Command): void {
 
 async function run(sources: readonly string[], flags: Flags): Promise<void> {
   const { inputs, ...given } = readStudy(sources, flags);
-  if (flags.saveProfile !== undefined) checkOutput(flags.saveProfile, inputs);
+  if (flags.saveProfile !== undefined) checkOutput(flags.saveProfile, 'profile', inputs);
   const { catalog, options } = flags.exact ? await withExactCounts(given.catalog, given.options) : given;
   const result = count(catalog, { ...options, requests: flags.requests });
   if (flags.saveProfile !== undefined) {
     const caps = options.descriptionCap === undefined ? [] : [options.descriptionCap];
-    writeOutputs([{ path: flags.saveProfile, content: formatProfile(profileCatalog(catalog, caps)) }], inputs);
+    writeOutputs(
+      [{ path: flags.saveProfile, kind: 'profile', content: formatProfile(profileCatalog(catalog, caps)) }],
+      inputs,
+    );
     tell(`Saved ${flags.saveProfile}. ${PROFILE_NOTICE}`);
   }
   report(result, flags, () => formatCountReport(result, flags.top, flags));

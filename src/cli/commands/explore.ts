@@ -7,7 +7,7 @@ import { Inputs } from '../../files/inputs.js';
 import { writeOutputs } from '../../files/outputs.js';
 import { paragraph, sections } from '../../report/text/layout.js';
 import { SETTING_NAMES } from '../../settings/settings.js';
-import { describe, readOptions, type SharedFlags, settingFlags } from '../flags.js';
+import { describe, forceFlag, readOptions, type SharedFlags, settingFlags } from '../flags.js';
 import { report } from '../terminal.js';
 
 export function define(command: Command): void {
@@ -20,16 +20,16 @@ export function define(command: Command): void {
     .argument('[CATALOG...]', 'ticked at the start: bundled names, dumps, profiles, folders or MCP configs')
     .requiredOption('--out <FILE>', 'the HTML file to write');
   settingFlags(
-    command,
+    forceFlag(command),
     SETTING_NAMES.filter((name) => name !== 'usage'),
   ).action(run);
 }
 
 function run(sources: readonly string[], flags: SharedFlags & { readonly out: string }): void {
-  const inputs = new Inputs();
+  const inputs = new Inputs(flags.force);
   const options = readOptions(flags, inputs);
   const catalog = loadCatalog(sources, { inputs, client: options.client });
-  writeOutputs([{ path: flags.out, content: explorerPage(sources, options, inputs) }], inputs);
+  writeOutputs([{ path: flags.out, kind: 'page', content: explorerPage(sources, options, inputs) }], inputs);
   const hasOwn = sources.some((source) => !bundledServer(source));
   const result = { warnings: catalog.warnings, incomplete: catalog.missing.length > 0 };
   report(result, {}, () =>

@@ -14,7 +14,7 @@ import { paragraph, sections, table } from '../../report/text/layout.js';
 import { COMPONENT_LABELS } from '../../report/text/simulate.js';
 import { SETTINGS } from '../../settings/settings.js';
 import type { Tokenizer } from '../../tokens/size.js';
-import { describe, numberFlag } from '../flags.js';
+import { describe, forceFlag, numberFlag } from '../flags.js';
 import { EXIT, tell } from '../terminal.js';
 
 interface Flags {
@@ -23,12 +23,13 @@ interface Flags {
   readonly saveClient?: string;
   readonly tokenizer: Tokenizer;
   readonly json?: boolean;
+  readonly force?: boolean;
 }
 
 export function define(command: Command): void {
   describe(
-    command,
-    'a local stand-in for the API that measures what your client sends',
+    forceFlag(command),
+    'a local imitation of the API that measures what your client sends',
     'listen --out catalog.json --save-client client.json',
   )
     .option('--port <N>', `on ${LOOPBACK}; 0 takes any free one`, numberFlag('--port', 'whole', 0, 65_535), 8787)
@@ -46,8 +47,8 @@ export function define(command: Command): void {
 
 async function run(flags: Flags): Promise<void> {
   const { out, saveClient } = flags;
-  const inputs = new Inputs();
-  checkOutputs({ '--out': out, '--save-client': saveClient }, inputs);
+  const inputs = new Inputs(flags.force);
+  checkOutputs({ '--out': [out, 'catalog'], '--save-client': [saveClient, 'client record'] }, inputs);
 
   const runs: { eager?: Observation; lazy?: Observation } = {};
   let isFinished = !out && !saveClient;
@@ -66,8 +67,10 @@ async function run(flags: Flags): Promise<void> {
     }
     const isPair = eager && lazy && eager.model === lazy.model;
     const files = [
-      ...(out && eager ? [{ path: out, content: safeJson(catalogFrom(eager, lazy)) }] : []),
-      ...(saveClient && isPair ? [{ path: saveClient, content: safeJson(clientRecordFrom(eager, lazy)) }] : []),
+      ...(out && eager ? [{ path: out, kind: 'catalog' as const, content: safeJson(catalogFrom(eager, lazy)) }] : []),
+      ...(saveClient && isPair
+        ? [{ path: saveClient, kind: 'client record' as const, content: safeJson(clientRecordFrom(eager, lazy)) }]
+        : []),
     ];
     writeOutputs(files, inputs);
     isFinished = files.length === [out, saveClient].filter(Boolean).length;

@@ -9,7 +9,7 @@ import { parseModel } from '../../providers/providers.js';
 import { formatReplay } from '../../report/text/replay.js';
 import { fitWorkload } from '../../studies/replay/fit-workload.js';
 import { replay } from '../../studies/replay/replay.js';
-import { collect, describe, jsonFlag, policiesFlag } from '../flags.js';
+import { collect, describe, forceFlag, jsonFlag, policiesFlag } from '../flags.js';
 import { progress, report, tell } from '../terminal.js';
 
 interface Flags {
@@ -18,6 +18,7 @@ interface Flags {
   readonly modelFile?: readonly string[];
   readonly saveWorkload?: string;
   readonly json?: boolean;
+  readonly force?: boolean;
 }
 
 export function define(command: Command): void {
@@ -30,20 +31,26 @@ export function define(command: Command): void {
     .option('--catalog <CATALOG>', 'the definitions of your servers; repeatable', collect)
     .option('--model-file <FILE>', "a model's record, for one that is unknown or repriced; repeatable", collect)
     .option('--save-workload <FILE>', 'save settings fitted to these sessions, for --workload');
-  jsonFlag(policiesFlag(command)).action(run);
+  jsonFlag(policiesFlag(forceFlag(command))).action(run);
 }
 
 async function run(paths: readonly string[], flags: Flags): Promise<void> {
-  const inputs = new Inputs();
+  const inputs = new Inputs(flags.force);
   const catalog = loadCatalog(flags.catalog ?? [], { inputs });
   const models = flags.modelFile?.map((file) => parseModel(inputs.document(file, 'yaml'), file));
-  if (flags.saveWorkload !== undefined) checkOutput(flags.saveWorkload, inputs);
+  if (flags.saveWorkload !== undefined) checkOutput(flags.saveWorkload, 'workload', inputs);
   const history = await loadHistory(paths, inputs, progress('transcripts'));
   const options = { catalog, bundled: bundledServers(), policies: flags.policies, models };
   const result = replay(history, options);
   if (flags.saveWorkload !== undefined) {
     writeOutputs(
-      [{ path: flags.saveWorkload, content: formatWorkload(fitWorkload(history, options), flags.saveWorkload) }],
+      [
+        {
+          path: flags.saveWorkload,
+          kind: 'workload',
+          content: formatWorkload(fitWorkload(history, options), flags.saveWorkload),
+        },
+      ],
       inputs,
     );
     tell(`Saved ${flags.saveWorkload}.`);

@@ -1,10 +1,20 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../base/error.js';
 import { plural } from '../../base/format.js';
+import { VERSIONS } from '../../base/validate.js';
 import { writeOutputs } from '../../files/outputs.js';
 import { formatRecall, formatSearch } from '../../report/text/search.js';
 import { measureRecall, search, seededQueries } from '../../studies/search.js';
-import { CATALOG_HELP, describe, jsonFlag, readStudy, type SharedFlags, settingFlags, withoutFlag } from '../flags.js';
+import {
+  CATALOG_HELP,
+  describe,
+  forceFlag,
+  jsonFlag,
+  readStudy,
+  type SharedFlags,
+  settingFlags,
+  withoutFlag,
+} from '../flags.js';
 import { EXIT, report, tell } from '../terminal.js';
 
 type Flags = SharedFlags & { readonly query?: string; readonly exportQueries?: string };
@@ -21,7 +31,7 @@ export function define(command: Command): void {
     .option('--queries <FILE>', 'JSON Lines or CSV with "query" and "expected"')
     .option('--export-queries <FILE>', "write the simulation's queries as JSON Lines, for your own search to rank")
     .option('--rankings <FILE>', 'measure the recall of your own search: those queries, each with a "ranking"');
-  settingFlags(jsonFlag(withoutFlag(command)), [
+  settingFlags(jsonFlag(withoutFlag(forceFlag(command))), [
     'client',
     'model',
     'tokenizer',
@@ -36,8 +46,10 @@ export function define(command: Command): void {
 function run(sources: readonly string[], flags: Flags): void {
   const { catalog, options, inputs } = readStudy(sources, flags);
   if (flags.exportQueries !== undefined) {
-    const lines = seededQueries(catalog, options).map((record) => `${JSON.stringify(record)}\n`);
-    writeOutputs([{ path: flags.exportQueries, content: lines.join('') }], inputs);
+    const lines = seededQueries(catalog, options).map(
+      (record) => `${JSON.stringify({ format: 'toolsim-queries', version: VERSIONS.queries, ...record })}\n`,
+    );
+    writeOutputs([{ path: flags.exportQueries, kind: 'list of queries', content: lines.join('') }], inputs);
     tell(
       `Saved ${plural(lines.length, 'query', 'queries')}. Add a "ranking" of tool names to each, and pass that file as --rankings.`,
     );

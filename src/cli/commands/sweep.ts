@@ -12,7 +12,7 @@ import { formatSweep } from '../../report/text/sweep.js';
 import { CATALOG_AXES, catalogNamesOf, parseExperiment } from '../../settings/experiment.js';
 import { flagOf } from '../../settings/settings.js';
 import { Sweep } from '../../studies/sweep/sweep.js';
-import { collect, describe, POLICIES_HELP, type SharedFlags, sessionFlags, settingsIn } from '../flags.js';
+import { collect, describe, forceFlag, POLICIES_HELP, type SharedFlags, sessionFlags, settingsIn } from '../flags.js';
 import { progress, report } from '../terminal.js';
 
 type Flags = SharedFlags & {
@@ -36,11 +36,11 @@ export function define(command: Command): void {
     .option('--servers <LIST>', 'one set of catalogs; repeat it to make an axis', collect)
     .option('--script <FILE>', 'one written session, in place of generated ones');
   for (const [name, { help }] of Object.entries(CATALOG_AXES)) command.option(`${flagOf(name)} <N>`, help);
-  sessionFlags(command).action(run);
+  sessionFlags(forceFlag(command)).action(run);
 }
 
 async function run(args: readonly string[], flags: Flags): Promise<void> {
-  const inputs = new Inputs();
+  const inputs = new Inputs(flags.force);
   const read = (path: string): unknown => inputs.document(path, 'yaml');
   const written = args[0] === undefined ? undefined : findExperiment(args[0], inputs);
   const sources = written ? args.slice(1) : args;

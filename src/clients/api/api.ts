@@ -12,6 +12,7 @@ export const API: Product = {
   rules: {
     providers: ['anthropic'],
     isOwnApp: true,
+    cannotDeferOn: ['claude-sonnet-4'],
     policySettings: {
       eager: '"defer_loading": false on every tool',
       lazy: '"defer_loading": true on each unpinned tool, with a tool search tool',

@@ -1,5 +1,6 @@
+import { sort } from 'd3-array';
 import { cached } from '../../base/collections.js';
-import { asArray, asObject, type JsonObject } from '../../base/values.js';
+import { asArray, asObject, type JsonObject, textOf } from '../../base/values.js';
 import type { Conversation, LineCounts, LogReader } from '../history.js';
 import { blocksOf, MessageLog, type Progress } from '../message-log.js';
 import { clientAtVersion, type Product } from '../product.js';
@@ -17,9 +18,13 @@ export class ApiLogReader implements LogReader {
   }
 
   add(line: JsonObject, folder: string): boolean {
-    const message = [line, line.response, line.message].map(asObject).find(({ type }) => type === 'message');
+    const message = [line, line.response, line.message, asObject(line.result).message]
+      .map(asObject)
+      .find(({ type }) => type === 'message');
     if (!message) return false;
-    const id = String(line.session_id ?? line.sessionId ?? line.conversation_id ?? `file ${this.counts.files}`);
+    const id = textOf(
+      line.session_id ?? line.sessionId ?? line.conversation_id ?? line.custom_id ?? `file ${this.counts.files}`,
+    );
     const progress = cached(this.sessions, id, () =>
       this.log.begin({
         sessionId: id,
@@ -29,7 +34,7 @@ export class ApiLogReader implements LogReader {
       }),
     );
     const response = this.log.addResponse(line, message, progress);
-    Object.assign(progress, { latest: undefined, isNewTurn: response?.calls.length === 0 });
+    Object.assign(progress, { latest: undefined, isNewTurn: false });
     if (!response) return true;
     for (const { content } of blocksOf(message, 'tool_search_tool_result'))
       response.loads = this.log.joined(
@@ -40,6 +45,12 @@ export class ApiLogReader implements LogReader {
   }
 
   finish(): Conversation[] {
-    return this.log.finish();
+    // A log can be in any order, so turns are found only once each session is sorted.
+    return this.log.finish().map((conversation) => {
+      const { responses: logged } = conversation;
+      const responses = logged.every(({ seconds }) => seconds >= 0) ? sort(logged, ({ seconds }) => seconds) : logged;
+      for (const [index, response] of responses.entries()) response.startsTurn = !responses[index - 1]?.calls.length;
+      return { ...conversation, responses };
+    });
   }
 }

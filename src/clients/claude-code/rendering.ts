@@ -1,4 +1,4 @@
-import { asArray, asObject, isAscii, isObject, type JsonObject } from '../../base/values.js';
+import { asArray, asObject, isAscii, isObject, type JsonObject, normalized } from '../../base/values.js';
 import { rootUnionOf } from '../../catalog/schema.js';
 import { mcpName } from '../../catalog/sent-name.js';
 import type { Rendering } from '../rendering.js';
@@ -22,7 +22,7 @@ export const MCP: Rendering = {
 /** The client folds compatibility characters and removes invisible ones, in every string. */
 function normalize(value: unknown): unknown {
   if (typeof value === 'string')
-    return isAscii(value) ? value : value.normalize('NFKC').replace(/[\p{Cf}\p{Co}]/gu, '');
+    return isAscii(value) ? value : normalized(value, 'NFKC').replace(/[\p{Cf}\p{Co}]/gu, '');
   if (typeof value !== 'object' || value === null) return value;
   let copy: Record<string, unknown> | undefined;
   for (const key in value) {

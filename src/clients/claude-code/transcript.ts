@@ -1,5 +1,5 @@
 import { cached } from '../../base/collections.js';
-import { asArray, asObject, asText, isObject, type JsonObject } from '../../base/values.js';
+import { asArray, asObject, asText, isObject, type JsonObject, textOf } from '../../base/values.js';
 import type { Conversation, LineCounts, LogReader, Response } from '../history.js';
 import { blocksOf, MessageLog, type Progress, secondsOf } from '../message-log.js';
 import { clientAtVersion, type Product } from '../product.js';
@@ -93,7 +93,7 @@ export class TranscriptReader implements LogReader {
     if (!response) return;
     response.isOnlySearch = response.calls.length === 1 && response.calls[0] === SEARCH_TOOL;
     for (const { id, name } of blocksOf(message, 'tool_use'))
-      if (name === SEARCH_TOOL || String(name).startsWith('mcp__'))
-        this.calls.set(id, { response, name: String(name) });
+      if (name === SEARCH_TOOL || textOf(name).startsWith('mcp__'))
+        this.calls.set(id, { response, name: textOf(name) });
   }
 }

@@ -25,7 +25,11 @@ function desktopFiles(host: Host): string[] {
 }
 
 /** @param keys The key under which the client reads servers, and the one that people write by mistake. */
-function unmodelled(title: string, client: LayeredClient, [right, wrong]: readonly string[] = []): Product {
+function unmodelled(
+  title: string,
+  client: Omit<LayeredClient, 'honours'> & Partial<LayeredClient>,
+  [right, wrong]: readonly string[] = [],
+): Product {
   const refine: LayeredClient['refine'] = (found, layers, files) => ({
     ...(client.refine?.(found, layers, files) ?? found),
     warnings: layers
@@ -39,7 +43,12 @@ function unmodelled(title: string, client: LayeredClient, [right, wrong]: readon
       ),
     setup: { ...found.setup, reason: `how ${title} loads tools is not modelled` },
   });
-  return { id: client.id, title, records: [], setup: layeredSetup({ ...client, refine }) };
+  return {
+    id: client.id,
+    title,
+    records: [],
+    setup: layeredSetup({ honours: ['disabled', 'enabled'], ...client, refine }),
+  };
 }
 
 export const UNMODELLED: readonly Product[] = [
@@ -66,6 +75,7 @@ export const UNMODELLED: readonly Product[] = [
   ),
   unmodelled('Gemini CLI', {
     id: 'gemini',
+    honours: ['includeTools', 'excludeTools'],
     owns: ({ file }) => isInFolder(file, '.gemini'),
     files: ({ cwd, home }) => ({
       project: [join(cwd, '.gemini/settings.json')],
@@ -102,6 +112,7 @@ export const UNMODELLED: readonly Product[] = [
   }),
   unmodelled('Copilot CLI', {
     id: 'copilot',
+    honours: ['tools'],
     owns: ({ file }) => isInFolder(file, '.copilot'),
     files: ({ home }) => ({ project: [], user: [join(home, '.copilot/mcp-config.json')] }),
   }),

@@ -1,5 +1,7 @@
 import type { Model, ModelRules } from '../model-record.js';
+import type { Provider } from '../provider.js';
 import records from './models.json' with { type: 'json' };
+import { isRegionalId, REGIONAL } from './usage.js';
 
 export const DEFAULT_MODEL = 'claude-opus-5-6';
 export const LONG_WINDOW_SUFFIX = '[1m]';
@@ -21,7 +23,7 @@ export const ANTHROPIC_MODELS = records.models.map((model) => ({
 })) as Model[];
 
 /** A name can lack `claude-`, and can have a cloud's prefix, a date, dots for dashes and `[1m]`. */
-export function readClaudeName(name: string): { id: string; windowTokens?: number } {
+export function readClaudeName(name: string): ReturnType<Provider['readModelName']> {
   const lower = name.trim().toLowerCase();
   const plain = lower
     .replace(LONG_WINDOW_SUFFIX, '')
@@ -30,6 +32,7 @@ export function readClaudeName(name: string): { id: string; windowTokens?: numbe
     .replaceAll('.', '-');
   return {
     id: plain.startsWith('claude-') ? plain : `claude-${plain}`,
+    modifier: isRegionalId(lower) ? REGIONAL : undefined,
     windowTokens: lower.endsWith(LONG_WINDOW_SUFFIX) ? LONG_WINDOW_TOKENS : undefined,
   };
 }

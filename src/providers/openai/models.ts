@@ -44,7 +44,11 @@ export const OPENAI_MODELS: readonly Model[] = Object.entries(FIGURES).map(
   }),
 );
 
+/** The fast tier, which costs about twice as much. That figure is second-hand. */
+export const PRIORITY = 'service_tier=priority';
+
 export const OPENAI: Provider = {
+  multiplierOf: (modifier, model) => ({ [PRIORITY]: 2, 'service_tier=batch': model.batchMultiplier })[modifier],
   id: 'openai',
   models: OPENAI_MODELS,
   defaultModel: 'gpt-6.3-astra',

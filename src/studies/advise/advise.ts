@@ -5,6 +5,7 @@ import { atEachSize } from '../../catalog/assumed-servers.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { resolveReference } from '../../catalog/references.js';
 import { isOlderThan } from '../../clients/clients.js';
+import { warningsOn } from '../../clients/history.js';
 import type { Saving } from '../../engine/statistics.js';
 import type { Outcome } from '../../engine/trials.js';
 import { isFeasible } from '../../engine/trials.js';
@@ -180,6 +181,7 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
     ...context,
     warnings: [
       ...context.warnings,
+      ...(rest.history ? warningsOn(rest.history) : []),
       ...(habits?.unknownServers.length
         ? [`These sessions used ${listSome(habits.unknownServers)}, which the catalog lacks.`]
         : []),

@@ -99,6 +99,12 @@ export const refusedTools: Rule = ({ tools }) =>
         message: `It is sent under a name of ${sentName.length} characters. Past ${limit}, ${limit === NAME_CHARS.most ? 'the API refuses' : 'some endpoints refuse'} the whole request.`,
         fix: `Shorten the tool's or the server's name, so that the name as sent has at most ${NAME_CHARS.safe} characters.`,
       },
+      hasText(source) &&
+        source.isDeferredAndCached && {
+          rule: 'deferred-cache-control',
+          message: 'It has both defer_loading and cache_control. The API answers such a request with HTTP 400.',
+          fix: 'Move cache_control to a tool that is not deferred.',
+        },
       (hasNoSchema || faultsOf(source).includes('typeless-schema')) && {
         rule: 'typeless-schema',
         message: `${hasNoSchema ? 'It has no schema' : 'Its schema lacks "type": "object"'}. The API refuses such a tool, and Claude Code does not load it.`,

@@ -1,10 +1,10 @@
 import { sum } from 'd3-array';
-import { remembered, tally } from '../../base/collections.js';
+import { at, remembered, tally } from '../../base/collections.js';
 import type { Response } from '../../clients/history.js';
-import { priceRequest, type Rates, ratesOf } from '../../engine/price.js';
+import { priceRequest, ratesOf } from '../../engine/price.js';
 import { WEB_SEARCH_USD } from '../../providers/anthropic/usage.js';
 import type { Model } from '../../providers/model-record.js';
-import { lifetimeNames, multiplierOf } from '../../providers/providers.js';
+import { lifetimeNames, multiplierOf, NO_CACHE } from '../../providers/providers.js';
 import type { BilledTokens, Pass } from '../../providers/usage.js';
 
 export interface Bill extends BilledTokens {
@@ -23,7 +23,8 @@ export interface Bill extends BilledTokens {
 export type ModelFinder = (id: string) => Model | undefined;
 
 const ratesFor = remembered((model: Model) => {
-  const [short, long] = [0, 1].map((index) => ratesOf(model, lifetimeNames(model)[index] as string)) as [Rates, Rates];
+  const [shortest = NO_CACHE] = lifetimeNames(model);
+  const [short, long] = [ratesOf(model, shortest), ratesOf(model, '1h' in model.cacheLifetimes ? '1h' : shortest)];
   return { short, long, input: { ...short, output: 0 } };
 });
 
@@ -76,8 +77,9 @@ export function billOf(responses: readonly Response[], modelOf: ModelFinder): Bi
 }
 
 /** The cache lifetime under which most of these requests' tokens were written. */
-export function lifetimeOf(responses: readonly Response[]): string {
+export function lifetimeOf(responses: readonly Response[], model?: Model): string {
   const written = sum(responses, ({ usage }) => usage.cacheWriteTokens);
   if (written + sum(responses, ({ usage }) => usage.cacheReadTokens) === 0) return 'off';
-  return sum(responses, ({ usage }) => usage.hourWriteTokens) > written / 2 ? '1h' : '5m';
+  const wanted = sum(responses, ({ usage }) => usage.hourWriteTokens) > written / 2 ? '1h' : '5m';
+  return !model || wanted in model.cacheLifetimes ? wanted : at(lifetimeNames(model), 0);
 }

@@ -1,7 +1,7 @@
 import { greatest, max, mean, median, pairs, rollups, sum } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
 import { catalogOf } from '../../catalog/catalog.js';
-import { findClient } from '../../clients/clients.js';
+import { canRun, findClient } from '../../clients/clients.js';
 import { type Conversation, contextTokensOf, type History, type Response } from '../../clients/history.js';
 import { DEFAULT_CLIENT, PLAIN_CLIENT } from '../../clients/products.js';
 import { buildScenario } from '../../policies/scenario.js';
@@ -83,8 +83,12 @@ export function fitWorkload(history: History, { catalog, bundled = [], models }:
     (part) => billOf(part, modelOf).usd ?? 0,
     ({ model }) => modelOf(model),
   );
-  const model = greatest(costs, ([, usd]) => usd)?.[0];
-  const cache = lifetimeOf(responses);
+  const { client } = main.at(-1) as Conversation;
+  const model = greatest(
+    costs.filter(([own]) => own && canRun(client, own)),
+    ([, usd]) => usd,
+  )?.[0];
+  const cache = lifetimeOf(responses, model);
   const finder = new SetupFinder(catalog?.servers ?? [], bundled);
   const openings = segmentsOf({ ...history, conversations: main }, modelOf)
     .filter(

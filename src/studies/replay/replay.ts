@@ -1,9 +1,10 @@
 import { groups, permute, range, sort, sum } from 'd3-array';
 import { at, cached, unique } from '../../base/collections.js';
-import { formatCount, listSome, plural } from '../../base/format.js';
+import { listSome, plural } from '../../base/format.js';
 import { atEachSize, withAssumedServers } from '../../catalog/assumed-servers.js';
 import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
 import type { History, LineCounts } from '../../clients/history.js';
+import { warningsOn } from '../../clients/history.js';
 import { EAGER } from '../../policies/eager.js';
 import { defaultPolicies, type PolicyChoice, parsePolicies } from '../../policies/policies.js';
 import type { Model } from '../../providers/model-record.js';
@@ -199,7 +200,7 @@ export function replay(history: History, options: ReplayOptions = {}): Replay {
       !isFromApi &&
         'Built-ins take the sizes of the nearest recorded client, and any that it lacks count as nothing. Compactions stay where they happened; transcripts do not hold their cost.',
     ].filter((note) => note !== false),
-    warnings: [...catalog.warnings, ...skippedLines(history.counts)],
+    warnings: [...catalog.warnings, ...warningsOn(history)],
   };
 }
 
@@ -219,10 +220,4 @@ function notesOnBill({ unpriced, unknownModifiers, placeholders }: Bill): (strin
     placeholders > 0 &&
       `${plural(placeholders, 'request')} logged a placeholder for the output, so the real bill was higher. A saved workload leaves those counts out.`,
   ];
-}
-
-function skippedLines({ unknownType, unreadable }: LineCounts): string[] {
-  return unknownType + unreadable > 0
-    ? [`Skipped ${plural(unknownType, 'line')} of unknown type and ${formatCount(unreadable)} cut short or unreadable.`]
-    : [];
 }

@@ -1,6 +1,7 @@
 import { mean } from 'd3-array';
 import { at, cached } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
+import { canRun } from '../../clients/clients.js';
 import type { History, Response } from '../../clients/history.js';
 import type { LedgerRow } from '../../engine/ledger.js';
 import { priceRequest, ratesOf } from '../../engine/price.js';
@@ -56,7 +57,7 @@ export function segmentsOf(history: History, modelOf: ModelFinder): Segment[] {
     }
     return runs.flatMap((responses) => {
       const model = modelOf(at(responses, 0).model);
-      return model ? { responses, model, evidence } : [];
+      return model && canRun(evidence.conversation.client, model) ? { responses, model, evidence } : [];
     });
   });
 }
@@ -69,7 +70,7 @@ export function replaySegment(
   isBlind = false,
 ): SegmentResult {
   const { client } = evidence.conversation;
-  const settings = { ...withDefaults({ cache: lifetimeOf(responses) }), client, model };
+  const settings = { ...withDefaults({ cache: lifetimeOf(responses, model) }), client, model };
   const { policy, present, whole, unknown, unknownTools, sizedFrom } = finder.find(evidence, settings);
 
   // What the record does not explain is the user's own. Where the client sent less than its record, as to a subagent

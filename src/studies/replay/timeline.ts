@@ -103,7 +103,7 @@ export function timelineOf(
     const hasEvents = needs.length > 0 || alsoLoads.length > 0 || pending.isCompacted;
     steps.push({
       turn,
-      pauseSeconds: Math.max(0, response.seconds - seconds),
+      pauseSeconds: Math.max(0, response.seconds - seconds) || 0,
       promptTokens: contextTokensOf(response) - contextTokens,
       tool: sought ?? (response.calls.length > 0 ? CORE_CALL : REPLY),
       outputTokens,

@@ -7,7 +7,7 @@ import { DEFAULT_CLIENT } from '../../clients/products.js';
 import { isWhollyDenied } from '../../clients/sent-tools.js';
 import { titleOf } from '../../clients/setups.js';
 import { knownTools, type Toolset } from '../../clients/toolset.js';
-import { type Scenario, shipsSearch } from '../../policies/scenario.js';
+import { priceFactorOf, type Scenario, shipsSearch } from '../../policies/scenario.js';
 import { QUERIES_PER_TOOL } from '../../search/query-pool.js';
 import { takesExactNames } from '../../search/search.js';
 import { isUsersOwn } from '../../search/searches.js';
@@ -172,7 +172,10 @@ function notesOnServers(toolset: Toolset): string[] {
 function notesOnScenario(scenario: Scenario): string[] {
   const { toolset, search, settings } = scenario;
   const { client, model, baseline, setup } = toolset;
+  const priceFactor = priceFactorOf(toolset.catalog, settings);
   return [
+    priceFactor !== 1 &&
+      `Prices are ${Number(priceFactor.toFixed(2))} times the standard ones, for ${listAll(setup?.priceModifiers ?? ['a regional endpoint'])}.`,
     baseline.model !== model.id &&
       `${client.id} has no recorded baseline for ${model.id}; the nearest, ${baseline.model}, is used.`,
     pairingNote(scenario),

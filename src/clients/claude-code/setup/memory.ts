@@ -2,30 +2,33 @@
 
 import { dirname, join, resolve } from 'pathe';
 import { loadParsers } from '#runtime';
-import { asText } from '../../../base/values.js';
+import { asText, textOf } from '../../../base/values.js';
+import { ancestorsOf } from '../../../catalog/host.js';
 import { combineSizes, measureLazily, type Size } from '../../../tokens/size.js';
-import { markdownUnder, splitFrontMatter } from './markdown.js';
-import { ancestorsOf, type ClaudeSettings } from './settings.js';
+import { splitFrontMatter } from './markdown.js';
+import type { ClaudeSettings } from './settings.js';
 
 /** The client's words around all of the files, and its label on each. */
 const WRAPPER: Size = { new: 83, old: 53, o200k: 45, chars: 231 };
 const LABEL: Size = { new: 15, old: 12, o200k: 10, chars: 51 };
-const DEEPEST_IMPORT = 5;
+const DEEPEST_IMPORT = 4;
 const CODE = /```[^`]*```|`[^`\n]*`/g;
 const IMPORT = /(?<!\S)@((?:\\ |[^\s\\#])+)/g;
 
 export function memoryOf(settings: ClaudeSettings): { files: number; size: Size | undefined } {
-  const { host } = settings.files;
+  const { files } = settings;
+  const { host } = files;
+  if (settings.isOn('CLAUDE_CODE_DISABLE_CLAUDE_MDS')) return { files: 0, size: undefined };
   const texts = new Map<string, string>();
   const excludes = settings
     .joined((document) => document.claudeMdExcludes)
-    .map(String)
+    .map(textOf)
     .filter(Boolean);
   const isExcluded = excludes.length > 0 ? loadParsers().picomatch(excludes, { dot: true }) : (): boolean => false;
   const mayImportOutside = settings.projectIn().hasClaudeMdExternalIncludesApproved === true;
 
   const add = (file: string, isUsers: boolean, depth = 0): void => {
-    const text = texts.has(file) || isExcluded(file) ? undefined : host.readText(file);
+    const text = texts.has(file) || isExcluded(file) ? undefined : files.text(file);
     if (text === undefined) return;
     const { fields, body } = splitFrontMatter(text);
     // A rule for certain paths is loaded only when one of them is touched.
@@ -42,7 +45,7 @@ export function memoryOf(settings: ClaudeSettings): { files: number; size: Size 
     }
   };
   const addRules = (folder: string, isUsers: boolean): void => {
-    for (const path of markdownUnder(host, join(folder, 'rules'))) add(join(folder, 'rules', ...path), isUsers);
+    for (const file of files.markdownUnder(join(folder, 'rules'))) add(file, isUsers);
   };
 
   add(join(settings.managedFolder, 'CLAUDE.md'), true);

@@ -1,9 +1,10 @@
 import { join } from 'pathe';
 import { asArray, asObject, asText, type JsonObject } from '../../../base/values.js';
 import { type ConfigEntry, firstOfEachName, type Origin, parseConfig } from '../../../catalog/config.js';
+import { ancestorsOf } from '../../../catalog/host.js';
 import { matcherOf } from '../../../catalog/setup.js';
-import { type Plugin, pluginEntries } from './plugins.js';
-import { ancestorsOf, type ClaudeSettings } from './settings.js';
+import { ENTRY_KEYS, type Plugin, pluginEntries } from './plugins.js';
+import type { ClaudeSettings } from './settings.js';
 
 /** Decides which servers Claude Code has. */
 export class ClaudeServers {
@@ -48,7 +49,14 @@ export class ClaudeServers {
   }
 
   private entriesIn(document: JsonObject, file: string, scope: Origin['scope'], keys = ['mcpServers']): ConfigEntry[] {
-    const origin = { file, scope, keys, client: 'claude-code', workspace: this.settings.cwd } as const;
+    const origin = {
+      file,
+      scope,
+      keys,
+      client: 'claude-code',
+      honours: ENTRY_KEYS,
+      workspace: this.settings.cwd,
+    } as const;
     const shown = this.settings.files.shown(file);
     if (document.servers && !document.mcpServers)
       this.warnings.push(
@@ -74,11 +82,12 @@ export class ClaudeServers {
   /** Marks the entries that are switched off. Rejecting one of a `.mcp.json`'s uncovers the next of its name. */
   private switched(entries: readonly ConfigEntry[], state = this.settings.state): ConfigEntry[] {
     const { settings } = this;
-    const namesUnder = (key: string): unknown[] => [
-      ...[state, settings.projectIn(state)].flatMap((holder) => asArray(holder[key])),
-      ...settings.joined((document) => document[key]),
+    const project = settings.projectIn(state);
+    const off = asArray(project.disabledMcpServers);
+    const rejected = [
+      ...asArray(project.disabledMcpjsonServers),
+      ...settings.joined((document) => document.disabledMcpjsonServers),
     ];
-    const [off, rejected] = [namesUnder('disabledMcpServers'), namesUnder('disabledMcpjsonServers')];
     const denied = settings.joined((document) => document.deniedMcpServers);
     const allowing = settings
       .layersUnless('allowManagedMcpServersOnly')
@@ -98,9 +107,7 @@ export class ClaudeServers {
           isSkipped(entry) ||
           off.includes(entry.name) ||
           denied.some((rule) => isAbout(rule, entry)) ||
-          (allowing.length > 0 &&
-            !entry.origin.file.startsWith(settings.managedFolder) &&
-            !allowed.some((rule) => isAbout(rule, entry))),
+          (allowing.length > 0 && !entry.origin.file.startsWith(settings.managedFolder) && !admits(allowed, entry)),
       }),
     );
   }
@@ -110,7 +117,7 @@ export class ClaudeServers {
     const { files, userFolder, cwd, layers } = this.settings;
     const others = [join(userFolder, 'mcp.json'), join(userFolder, '.mcp.json'), join(cwd, '.claude', 'mcp.json')];
     for (const file of [...layers.map((layer) => layer.file), ...others]) {
-      const names = Object.keys(asObject(files.document(file).mcpServers));
+      const names = Object.keys(asObject(files.sideDocument(file).mcpServers));
       if (names.length > 0)
         this.warnings.push(
           `Claude Code ignores the servers in ${files.shown(file)} (${names.join(', ')}); move them to .mcp.json.`,
@@ -119,12 +126,20 @@ export class ClaudeServers {
   }
 }
 
-/** Whether a rule of `allowedMcpServers` or `deniedMcpServers` names an entry. */
+/** Once `allowedMcpServers` has a rule for commands or for URLs, a name no longer admits a server of that kind. */
+function admits(rules: readonly unknown[], entry: ConfigEntry): boolean {
+  const ofItsKind = rules.filter((rule) => asObject(rule)[entry.url === undefined ? 'serverCommand' : 'serverUrl']);
+  return (ofItsKind.length > 0 ? ofItsKind : rules).some((rule) => isAbout(rule, entry));
+}
+
+/** Whether a rule of `allowedMcpServers` or `deniedMcpServers` names an entry. A URL with no path stands for every path. */
 function isAbout(rule: unknown, { name, command, args, url }: ConfigEntry): boolean {
   const { serverName, serverCommand, serverUrl } = asObject(rule);
   return (
     serverName === name ||
     (command !== undefined && JSON.stringify(serverCommand) === JSON.stringify([command, ...args])) ||
-    (url !== undefined && typeof serverUrl === 'string' && matcherOf([serverUrl])(url))
+    (url !== undefined &&
+      typeof serverUrl === 'string' &&
+      matcherOf(/:\/\/[^/]*\/./.test(serverUrl) ? [serverUrl] : [serverUrl, `${serverUrl.replace(/\/$/, '')}/*`])(url))
   );
 }

@@ -1,6 +1,6 @@
-import { dirname, join, normalize } from 'pathe';
+import { join, normalize } from 'pathe';
 import { unique } from '../../../base/collections.js';
-import { asArray, asObject, type JsonObject } from '../../../base/values.js';
+import { asArray, asObject, type JsonObject, textOf } from '../../../base/values.js';
 import type { SetupFiles } from '../../../catalog/host.js';
 import type { Variables } from '../../../catalog/variables.js';
 import knownKeys from '../records/setting-keys.json' with { type: 'json' };
@@ -20,17 +20,13 @@ export interface Layer {
   readonly isManaged: boolean;
 }
 
-/** A folder and those above it, the nearest first. */
-export function ancestorsOf(folder: string): string[] {
-  const parent = dirname(folder);
-  return parent === folder || parent === '.' ? [folder] : [folder, ...ancestorsOf(parent)];
-}
-
 /** Claude Code's settings in one working folder: its files, merged as it merges them. */
 export class ClaudeSettings {
   readonly cwd: string;
   /** The root of the repository, or else the working folder. */
   readonly root: string;
+  /** Differs from `root` in a linked worktree. */
+  private readonly mainRoot: string;
   readonly isRepository: boolean;
   readonly userFolder: string;
   readonly managedFolder: string;
@@ -45,8 +41,9 @@ export class ClaudeSettings {
     const { host } = files;
     const moved = host.variables.CLAUDE_CONFIG_DIR;
     this.cwd = normalize(host.cwd);
-    const repository = ancestorsOf(this.cwd).find((folder) => host.exists(join(folder, '.git')));
-    this.root = repository ?? this.cwd;
+    const repository = files.repository();
+    this.root = repository?.root ?? this.cwd;
+    this.mainRoot = repository?.mainRoot ?? this.cwd;
     this.isRepository = repository !== undefined;
     this.userFolder = moved ? normalize(moved) : join(host.home, '.claude');
     this.stateFile = join(moved || host.home, '.claude.json');
@@ -56,12 +53,13 @@ export class ClaudeSettings {
     const own = [
       this.userFile,
       join(this.cwd, '.claude', 'settings.json'),
+      join(this.mainRoot, '.claude', 'settings.local.json'),
       join(this.root, '.claude', 'settings.local.json'),
       join(this.cwd, '.claude', 'settings.local.json'),
     ];
     const managed = [
       join(this.managedFolder, 'managed-settings.json'),
-      ...host
+      ...files
         .list(dropIns)
         .filter((name) => name.endsWith('.json'))
         .map((name) => join(dropIns, name)),
@@ -71,7 +69,7 @@ export class ClaudeSettings {
       document: files.document(file),
       isManaged: managed.includes(file),
     }));
-    const fromSettings = Object.entries(this.merged('env')).map(([name, value]) => [name, String(value)]);
+    const fromSettings = Object.entries(this.merged('env')).map(([name, value]) => [name, textOf(value)]);
     this.variables = { ...host.variables, ...Object.fromEntries(fromSettings) };
   }
 
@@ -86,7 +84,8 @@ export class ClaudeSettings {
 
   /** This project's part of a `.claude.json`. */
   projectIn(state = this.state): JsonObject {
-    return asObject(Object.entries(asObject(state.projects)).find(([path]) => normalize(path) === this.root)?.[1]);
+    const projects = new Map(Object.entries(asObject(state.projects)).map(([path, own]) => [normalize(path), own]));
+    return asObject(projects.get(this.root) ?? projects.get(this.mainRoot));
   }
 
   /** The strongest file that gives a key. */

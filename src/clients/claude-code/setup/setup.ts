@@ -1,18 +1,19 @@
 import { join } from 'pathe';
 import { listSome, plural } from '../../../base/format.js';
-import { asObject, type JsonObject } from '../../../base/values.js';
+import { asObject, type JsonObject, textOf } from '../../../base/values.js';
 import type { FoundServers } from '../../../catalog/config.js';
 import type { SetupFiles } from '../../../catalog/host.js';
 import { matcherOf, type Setup } from '../../../catalog/setup.js';
 import { DEFAULT_MODEL } from '../../../providers/anthropic/models.js';
-import { findModel, windowAskedBy } from '../../../providers/providers.js';
+import type { Model } from '../../../providers/model-record.js';
+import { findModel, lookUpModel, windowAskedBy } from '../../../providers/providers.js';
 import { measureLazily } from '../../../tokens/size.js';
 import { baselineFor } from '../../baseline.js';
 import type { Client } from '../../records.js';
 import { clientTextChanges } from './client-text.js';
 import { memoryOf } from './memory.js';
 import { cacheOf, chosenModel, isSubscriber, paysByToken } from './model.js';
-import { type Plugin, pluginsOf } from './plugins.js';
+import { hasStartHook, type Plugin, pluginsOf } from './plugins.js';
 import { POLICY_VARIABLE, policyOf } from './policy.js';
 import { ClaudeServers } from './servers.js';
 import { ClaudeSettings } from './settings.js';
@@ -55,7 +56,7 @@ function deniedNames(settings: ClaudeSettings): string[] {
   );
   const names = rules
     .map((rule) =>
-      String(rule)
+      textOf(rule)
         .trim()
         .replace(/\(\*\)$/, ''),
     )
@@ -70,7 +71,7 @@ function setupOf(settings: ClaudeSettings, plugins: readonly Plugin[], client: C
   const { files } = settings;
   const denied = deniedNames(settings);
   const isDenied = matcherOf(denied);
-  const { name, record, setup: chosen } = chosenModel(settings);
+  const { name, record, setup: chosen } = chosenModel(settings, client);
   const model = record ?? findModel(DEFAULT_MODEL);
   const baseline = baselineFor(client, model);
   const window = chosen.window ?? windowAskedBy(chosen.model ?? '') ?? baseline?.windowTokens ?? model.windowTokens;
@@ -79,16 +80,13 @@ function setupOf(settings: ClaudeSettings, plugins: readonly Plugin[], client: C
   const skills = isDenied('Skill') ? [] : skillLines(settings, plugins, window * CHARS_PER_TOKEN[model.generation]);
   const agents = isDenied('Agent') ? [] : agentLines(settings, plugins);
   const fileOf = (layer: { file: string } | undefined): string => files.shown(layer?.file ?? settings.userFile);
-  const compactWindow = settings.value('autoCompactWindow');
   const setup = {
     client: client.product,
     ...policyOf(settings, client, name, denied),
     ...chosen,
     ...cache,
     isSubscription: isSubscriber(settings),
-    compactWindow:
-      settings.positive('CLAUDE_CODE_AUTO_COMPACT_WINDOW') ??
-      (Number.isInteger(compactWindow) ? Math.abs(Number(compactWindow)) : undefined),
+    compactWindow: compactWindowOf(settings, model),
     compactPercent: settings.positive('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE'),
     idleCompaction: settings.value('idleCompaction') === false ? false : undefined,
     descriptionCap: settings.positive('CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH'),
@@ -97,7 +95,7 @@ function setupOf(settings: ClaudeSettings, plugins: readonly Plugin[], client: C
     overhead: {
       memory: memory.size,
       skills: skills.length + agents.length > 0 ? measureLazily([...skills, ...agents]) : undefined,
-      ...clientTextChanges(settings, baseline, denied),
+      ...clientTextChanges(settings, baseline, denied, cache.cache),
     },
     edits: {
       policy: fileOf(settings.layerOfVariable(POLICY_VARIABLE)),
@@ -112,19 +110,36 @@ function setupOf(settings: ClaudeSettings, plugins: readonly Plugin[], client: C
     [agents.length, 'subagent'],
     [plugins.length, 'plugin'],
   ] as const;
+  const unseen = unseenIn(settings, plugins);
   return {
     ...setup,
     read: [
       ...files.read.filter((file) => !plugins.some(({ root }) => file.startsWith(files.shown(root)))),
       ...counted.flatMap(([count, noun]) => (count > 0 ? plural(count, noun) : [])),
     ],
-    unseen: [!record && `the model ${name.slice(0, 60)}, so ${model.id} is priced`, ...unseenIn(settings)].filter(
+    unseen: [!record && `the model ${name.slice(0, 60)}, so ${model.id} is priced`, ...files.skipped, ...unseen].filter(
       (item) => item !== false,
     ),
   };
 }
 
-function unseenIn(settings: ClaudeSettings): (string | false)[] {
+/** The variable is raised to this, and a setting under it is ignored. */
+const SMALLEST_COMPACT_WINDOW = 100_000;
+
+/** The variable wins, and then the strongest file, in which a model's own setting wins over the general one. */
+function compactWindowOf(settings: ClaudeSettings, model: Model): number | undefined {
+  const variable = settings.positive('CLAUDE_CODE_AUTO_COMPACT_WINDOW');
+  if (variable) return Math.max(variable, SMALLEST_COMPACT_WINDOW);
+  const stated = settings.layers.flatMap(({ document }) => {
+    const own = Object.entries(asObject(document.modelSettings)).find(([name]) => lookUpModel(name) === model)?.[1];
+    return [document.autoCompactWindow, asObject(own).autoCompactWindow];
+  });
+  return stated.findLast(
+    (tokens): tokens is number => Number.isInteger(tokens) && Number(tokens) >= SMALLEST_COMPACT_WINDOW,
+  );
+}
+
+function unseenIn(settings: ClaudeSettings, plugins: readonly Plugin[]): (string | false)[] {
   const hasConnectors =
     !paysByToken(settings) &&
     settings.value('disableClaudeAiConnectors') !== true &&
@@ -133,12 +148,16 @@ function unseenIn(settings: ClaudeSettings): (string | false)[] {
   const unmodelled = [
     ...(lifetime === undefined || lifetime === '5m' || lifetime === '1h' ? [] : ['promptCacheTtl']),
     ...(settings.value('autoCompactEnabled') === false ? ['autoCompactEnabled'] : []),
-    ...settings.notUnderstood(),
+    ...(/^(default|explanatory|undefined)$/i.test(textOf(settings.value('outputStyle'))) ? [] : ['outputStyle']),
+    ...settings
+      .notUnderstood()
+      .filter((key) => !['outputStyle', 'language', 'fastMode', 'modelSettings'].includes(key)),
   ];
   return [
     hasConnectors && 'any claude.ai connectors',
     settings.files.host.exists(join(transcriptsFolder(settings), 'memory', 'MEMORY.md')) && 'auto memory',
-    settings.merged('hooks').SessionStart !== undefined && 'what SessionStart hooks add',
+    (settings.merged('hooks').SessionStart !== undefined || plugins.some((plugin) => hasStartHook(plugin, settings))) &&
+      'what SessionStart hooks add',
     unmodelled.length > 0 && `the effect of ${listSome(unmodelled, 8)}`,
   ];
 }

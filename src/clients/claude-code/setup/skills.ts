@@ -1,12 +1,12 @@
 // The lines by which Claude Code lists the user's skills, commands and subagents. They are counted, and never shown.
 
 import { sum } from 'd3-array';
-import { join } from 'pathe';
+import { basename, dirname, join, relative, resolve } from 'pathe';
 import { unique } from '../../../base/collections.js';
-import { asText, type JsonObject } from '../../../base/values.js';
-import { markdownUnder, splitFrontMatter } from './markdown.js';
+import { asText, type JsonObject, textOf } from '../../../base/values.js';
+import { splitFrontMatter } from './markdown.js';
 import type { Plugin } from './plugins.js';
-import { ancestorsOf, type ClaudeSettings } from './settings.js';
+import type { ClaudeSettings } from './settings.js';
 
 const DESCRIPTION_CHARS = 1536;
 const SHARE_OF_WINDOW = 0.01;
@@ -19,35 +19,40 @@ interface Listed {
   readonly description: string;
 }
 
-/** The folders that can hold `skills`, `commands` and `agents`, each with the prefix of its names. */
-function foldersOf(settings: ClaudeSettings, plugins: readonly Plugin[]): (readonly [string, string])[] {
-  const ancestors = ancestorsOf(settings.cwd);
-  const own = ancestors.slice(0, ancestors.indexOf(settings.root) + 1).map((folder) => join(folder, '.claude'));
+type Kind = 'skills' | 'commands' | 'agents';
+
+/** The paths at which one kind is kept, each with the prefix of its names. */
+function pathsOf(settings: ClaudeSettings, plugins: readonly Plugin[], kind: Kind): (readonly [string, string])[] {
+  const own = settings.files.foldersToRoot().map((folder) => join(folder, '.claude'));
+  const folders = unique([join(settings.managedFolder, '.claude'), settings.userFolder, ...own]);
   return [
-    ...unique([join(settings.managedFolder, '.claude'), settings.userFolder, ...own]).map(
-      (folder) => [folder, ''] as const,
-    ),
-    ...plugins.map(({ root, name }) => [root, `${name}:`] as const),
+    ...folders.map((folder) => [join(folder, kind), ''] as const),
+    ...plugins.flatMap(({ root, name, manifest }) => {
+      // A manifest's paths for skills add to their folder. Those for commands and agents replace theirs.
+      const stated = [manifest[kind] ?? []].flat().flatMap((path) => asText(path) ?? []);
+      const paths = kind === 'skills' || stated.length === 0 ? [kind, ...stated] : stated;
+      return paths.map((path) => [resolve(root, path), `${name}:`] as const);
+    }),
   ];
 }
 
-function listedIn(
-  settings: ClaudeSettings,
-  plugins: readonly Plugin[],
-  kind: 'skills' | 'commands' | 'agents',
-): Listed[] {
-  const { host } = settings.files;
-  const all = foldersOf(settings, plugins).flatMap(([parent, prefix]) => {
-    const folder = join(parent, kind);
-    const paths = kind === 'skills' ? host.list(folder).map((name) => [name, 'SKILL.md']) : markdownUnder(host, folder);
-    return paths.flatMap((path) => {
-      const text = host.readText(join(folder, ...path));
-      if (text === undefined) return [];
-      const { fields, body } = splitFrontMatter(text);
-      const fromPath = kind === 'skills' ? path[0] : path.join(':').replace(/\.md$/, '');
-      const description = asText(fields.description)?.trim() ?? /^[#\s]*(.{0,100})/.exec(body)?.[1] ?? '';
-      return { name: prefix + ((kind === 'agents' && asText(fields.name)) || fromPath), fields, description };
-    });
+function listedIn(settings: ClaudeSettings, plugins: readonly Plugin[], kind: Kind): Listed[] {
+  const { files } = settings;
+  const all = pathsOf(settings, plugins, kind).flatMap(([path, prefix]) => {
+    const skills = (): string[] => ['.', ...files.list(path)].map((name) => join(path, name, 'SKILL.md'));
+    return (kind === 'skills' ? skills() : path.endsWith('.md') ? [path] : files.markdownUnder(path)).flatMap(
+      (file) => {
+        const text = files.text(file);
+        if (text === undefined) return [];
+        const { fields, body } = splitFrontMatter(text);
+        const fromPath =
+          kind === 'skills'
+            ? basename(dirname(file))
+            : (relative(path, file) || basename(file)).replaceAll('/', ':').replace(/\.md$/, '');
+        const description = asText(fields.description)?.trim() ?? /^[#\s]*(.{0,100})/.exec(body)?.[1] ?? '';
+        return { name: prefix + ((kind === 'agents' && asText(fields.name)) || fromPath), fields, description };
+      },
+    );
   });
   return [...new Map(all.map((item) => [item.name, item])).values()];
 }
@@ -62,14 +67,14 @@ export function skillLines(settings: ClaudeSettings, plugins: readonly Plugin[],
   const skills = [...listedIn(settings, plugins, 'skills'), ...listedIn(settings, plugins, 'commands')]
     .filter(
       ({ name, fields }) =>
-        String(fields['disable-model-invocation']) !== 'true' && !/^(off|user-)/.test(String(overrides[name])),
+        textOf(fields['disable-model-invocation']) !== 'true' && !/^(off|user-)/.test(textOf(overrides[name])),
     )
     .map(({ name, fields, description }) => ({
       label: `\n- ${name}${typeof fields.name === 'string' && !name.endsWith(fields.name) ? ` (${fields.name})` : ''}`,
       text:
         overrides[name] === 'name-only'
           ? ''
-          : `: ${[description, fields.when_to_use].filter(Boolean).join(' - ').slice(0, cap)}`,
+          : `: ${[description, fields.when_to_use].filter(Boolean).map(textOf).join(' - ').slice(0, cap)}`,
     }));
   const budgetChars =
     settings.positive('SLASH_COMMAND_TOOL_CHAR_BUDGET') ??
@@ -87,6 +92,6 @@ export function agentLines(settings: ClaudeSettings, plugins: readonly Plugin[])
     .filter(({ fields }) => fields.description)
     .map(
       ({ name, description, fields }) =>
-        `\n- ${name}: ${description} (Tools: ${[fields.tools ?? 'All tools'].flat().join(', ')})`,
+        `\n- ${name}: ${description} (Tools: ${[fields.tools ?? 'All tools'].flat().map(textOf).join(', ')})`,
     );
 }
