@@ -14,7 +14,7 @@ export type { Client } from './clients/records.js';
 export type { LedgerRow } from './engine/ledger.js';
 export { priceRequest, ratesOf } from './engine/price.js';
 export type { Estimate, Saving } from './engine/statistics.js';
-export { loadCatalog, loadSetup } from './files/catalogs.js';
+export { loadCatalog, loadProject, loadSetup } from './files/catalogs.js';
 export { explorerPage } from './files/explorer.js';
 export { loadQueries, loadRankings } from './files/queries.js';
 export { type SweepFolder, writeSweep } from './files/sweep-folder.js';

@@ -2,9 +2,10 @@
 
 import { range } from 'd3-array';
 import { remembered } from '../base/collections.js';
-import { NO_SIZE, type Size } from '../tokens/size.js';
+import { measureLazily, NO_SIZE, type Size } from '../tokens/size.js';
 import type { Catalog, ProfiledTool, Server, UnknownServer } from './catalog.js';
 import librarySizes from './library-sizes.json' with { type: 'json' };
+import { mcpName } from './sent-name.js';
 
 /** The 10th, 50th and 90th percentiles of the bundled servers. */
 const ASSUMED_SIZES = ['low', 'typical', 'high'] as const;
@@ -13,10 +14,14 @@ export type AssumedSize = (typeof ASSUMED_SIZES)[number];
 export const ANY_RENDERING = 'any';
 
 export function assumedTool(name: string, whole: Size, nameSize: Size = librarySizes.name): ProfiledTool {
+  return { ...sizedTool(name, whole, nameSize), isAssumed: true };
+}
+
+/** A tool of which only the name and the size are known. */
+export function sizedTool(name: string, whole: Size, nameSize: Size): ProfiledTool {
   const parts = { name: NO_SIZE, description: NO_SIZE, schema: NO_SIZE };
   return {
     name,
-    isAssumed: true,
     description: {},
     arguments: [],
     parts,
@@ -29,7 +34,13 @@ export function assumedToolSize(size: AssumedSize): Size {
   return librarySizes[size].meanTool;
 }
 
-export function assumedServer({ name, toolCount, alwaysLoad }: UnknownServer, size: AssumedSize): Server {
+export function assumedServer({ name, toolCount, alwaysLoad, seen }: UnknownServer, size: AssumedSize): Server {
+  if (seen)
+    return {
+      ...seen,
+      alwaysLoad,
+      tools: seen.tools.map((tool) => (isAssumed(tool) ? assumedSentTool(name, tool.name, size) : tool)),
+    };
   const { tools, tool } = librarySizes[size];
   const whole = toolCount === undefined ? tool : assumedToolSize(size);
   return {
@@ -40,11 +51,24 @@ export function assumedServer({ name, toolCount, alwaysLoad }: UnknownServer, si
   };
 }
 
+/** A tool whose name is known, and whose definition is not. */
+export function assumedSentTool(server: string, name: string, size: AssumedSize): ProfiledTool {
+  return assumedTool(name, assumedToolSize(size), measureLazily([mcpName(server, name)]));
+}
+
 export const withAssumedServers = remembered(
   (catalog: Catalog, size: AssumedSize): Catalog =>
     catalog.missing.length === 0
       ? catalog
-      : { ...catalog, servers: [...catalog.servers, ...catalog.missing.map((server) => assumedServer(server, size))] },
+      : {
+          ...catalog,
+          servers: [
+            ...catalog.servers,
+            ...catalog.missing.flatMap((server) =>
+              catalog.servers.some(({ name }) => name === server.name) ? [] : assumedServer(server, size),
+            ),
+          ],
+        },
 );
 
 /** Runs a study with the unknown servers at their typical size and, where `hasUnknown` says so, also small and large. */

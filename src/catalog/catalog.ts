@@ -115,6 +115,8 @@ export interface Server {
   readonly answersTo?: readonly string[];
   /** The name under which a profile was measured, where it has since been given another. */
   readonly profiledAs?: string;
+  /** In a remembered profile, stands for the command or URL that it was captured from. */
+  readonly launchHash?: number;
   readonly hasResources: boolean;
   /** True pins every tool. False overrules the tools' own pins. */
   readonly alwaysLoad?: boolean;
@@ -143,6 +145,8 @@ export interface UnknownServer {
   /** How many tools it has, where the user or a transcript says. */
   readonly toolCount?: number;
   readonly alwaysLoad?: boolean;
+  /** What a transcript shows of it: every tool's name, and perhaps some definitions. */
+  readonly seen?: Server;
   /** Stands for what it launches, so that a change to that can be noticed. */
   readonly launchHash?: number;
 }
@@ -155,7 +159,7 @@ export interface EntryPlace {
 
 export interface Catalog {
   readonly servers: readonly Server[];
-  /** Servers that belong here but could not be sized. Any result is then a range, and marked incomplete. */
+  /** Servers that belong here but could not be sized. Any result is then a range. */
   readonly missing: readonly UnknownServer[];
   readonly setup?: Setup;
   readonly request?: RequestFacts;

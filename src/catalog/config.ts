@@ -9,6 +9,8 @@ export interface Origin {
   readonly file: string;
   readonly client?: string;
   readonly scope?: 'user' | 'project';
+  /** It is for this project, but in a file of the user's own. */
+  readonly isPrivate?: boolean;
   /** What `${workspaceFolder}` and relative paths refer to. */
   readonly workspace: string;
   /** The keys that lead to its table of servers, where that is not at the top of the file. */
@@ -51,6 +53,8 @@ export interface FoundServers {
   readonly warnings: readonly string[];
   /** Undefined where the config's client is not known. */
   readonly setup?: Setup;
+  /** When the files that list servers, and the other files, last changed. Set where transcripts show the client's setup. */
+  readonly changedAt?: { readonly servers: number; readonly settings: number };
   /** The client has files here, even if it reads none of them. */
   readonly isPresent?: boolean;
   /** The environment that the client gives its servers, where that is not just the shell's. */

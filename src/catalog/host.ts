@@ -1,4 +1,4 @@
-import { groups } from 'd3-array';
+import { groups, max } from 'd3-array';
 import { dirname, join, normalize, resolve } from 'pathe';
 import { InputError } from '../base/error.js';
 import { listSome } from '../base/format.js';
@@ -21,6 +21,8 @@ export interface Host {
   /** The files with an ending in and under a folder, and those that cannot be read, each with the cause. */
   walk(folder: string, ending: string): { files: readonly string[]; skipped: readonly (readonly [string, string])[] };
   exists(path: string): boolean;
+  /** When a file last changed, in seconds since 1970. */
+  changedAt?(path: string): number;
 }
 
 /** A folder and those above it, the nearest first. */
@@ -39,6 +41,7 @@ export function shownPath(path: string, { cwd, home }: Pick<Host, 'cwd' | 'home'
 /** Reads a client's files, each once, and remembers which there were and which could not be read. */
 export class SetupFiles {
   private readonly documents = new Map<string, JsonObject | undefined>();
+  private readonly paths = new Set<string>();
   private readonly causes = new Map<string, string>();
 
   constructor(readonly host: Host) {}
@@ -60,7 +63,14 @@ export class SetupFiles {
   }
 
   text(path: string): string | undefined {
-    return this.attempt(path, () => this.host.readText(path));
+    const text = this.attempt(path, () => this.host.readText(path));
+    if (text !== undefined) this.paths.add(path);
+    return text;
+  }
+
+  /** When the latest of the files that were read, and that pass a test, last changed. */
+  lastChange(counts: (path: string) => boolean): number {
+    return max([...this.paths].filter(counts), (path) => this.host.changedAt?.(path)) ?? 0;
   }
 
   list(folder: string): string[] {

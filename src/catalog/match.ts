@@ -1,14 +1,17 @@
-// Stands bundled profiles in for a config's servers. Nothing is started.
+// Sizes a config's servers by remembered and bundled profiles. Nothing is started.
 
 import { greatest } from 'd3-array';
+import parseCommandLine from 'string-argv';
+import { at } from '../base/collections.js';
 import { InputError, quote, unknownName } from '../base/error.js';
 import { LIMITS } from '../base/limits.js';
-import { mixText } from '../base/random.js';
 import { findNamed } from '../base/values.js';
 import { type Catalog, type EntryPlace, renameServer, type Server, type UnknownServer } from './catalog.js';
-import { type ConfigEntry, exposesTool, type FoundServers } from './config.js';
+import { type ConfigEntry, exposesTool, type FoundServers, parseConfig } from './config.js';
+import { type Host, shownPath } from './host.js';
 import { type Launched, launchedBy } from './launches.js';
 import { narrowed } from './narrowing.js';
+import { launchHashOf, storeOf } from './remembered.js';
 
 /** What can follow a hosted server's address: a version, its endpoint, and a scope such as an organisation. */
 const URL_TAIL = /^(\/v\d+)?(\/(?:mcp|sse)(\/.+)?)?$/;
@@ -52,11 +55,12 @@ export function placeOf({ name, origin }: ConfigEntry, shown: (path: string) => 
     : { file: shown(origin.file), keys: [...(origin.keys ?? ['mcpServers']), name] };
 }
 
-/** @param shown Gives a path as the user would type it. */
+/** @param remembered The profiles that `capture` has kept in a file. */
 export function catalogFromConfig(
   found: FoundServers,
   bundled: readonly Server[],
-  shown: (path: string) => string = String,
+  host: Pick<Host, 'cwd' | 'home'> = { cwd: '', home: '' },
+  remembered: (file: string) => readonly Server[] = () => [],
 ): Catalog {
   const servers: Server[] = [];
   const missing: UnknownServer[] = [];
@@ -65,29 +69,29 @@ export function catalogFromConfig(
   for (const entry of found.entries.filter(({ isDisabled }) => !isDisabled)) {
     const { name, alwaysLoad, origin, problem } = entry;
     const launched = launchedBy(entry);
-    const profile = problem ? undefined : profileFor(launched, name, bundled);
+    const [launchHash, stored] = [launchHashOf(entry, host), remembered(storeOf(entry, host))];
+    const alike = stored.filter((server) => server.launchHash === launchHash);
+    const captured = alike.find((server) => server.name === name) ?? alike[0];
+    const profile = problem ? undefined : (captured ?? profileFor(launched, name, bundled));
     if (!profile) {
-      const reason = problem ?? 'no bundled profile matches it';
-      missing.push({
-        name,
-        reason,
-        alwaysLoad,
-        toolCount: entry.includeTools?.length,
-        launchHash: mixText(0, launched.identities.join()),
-      });
+      const isStale = stored.some((server) => server.name === name);
+      const reason =
+        problem ?? (isStale ? 'its command or URL has changed since it was captured' : 'no bundled profile matches it');
+      missing.push({ name, reason, alwaysLoad, toolCount: entry.includeTools?.length, launchHash });
       continue;
     }
-    const { tools, doubt, options: _, ...server } = narrowed(profile, launched, find);
+    const { tools, doubt, options: _, ...server } = captured ?? narrowed(profile, launched, find);
     const own = {
       alwaysLoad,
       scope: origin.scope,
-      place: placeOf(entry, shown),
+      place: placeOf(entry, (path) => shownPath(path, host)),
       isFromPlugin: origin.pluginVariables && true,
       doubt: profile.doubt ?? doubt,
       tools: tools.filter((tool) => exposesTool(entry, tool.name)),
     };
     servers.push(renameServer({ ...server, ...own }, name));
-    versions.push(`${name} as ${server.source?.package ?? server.name} ${server.source?.version ?? ''}`.trim());
+    if (!captured)
+      versions.push(`${name} as ${server.source?.package ?? server.name} ${server.source?.version ?? ''}`.trim());
   }
   const notes =
     versions.length > 0
@@ -96,13 +100,30 @@ export function catalogFromConfig(
   return { servers, missing, notes, setup: found.setup, warnings: found.warnings };
 }
 
+/** The server that a config would get by naming a package, an image or a URL. It is unknown where no profile matches. */
+export function catalogOfReference(reference: string, bundled: readonly Server[]): Catalog {
+  const words = parseCommandLine(reference);
+  const entry = /^(https?|wss?):\/\//i.test(reference)
+    ? { url: reference }
+    : words.length > 1
+      ? { command: words }
+      : { command: 'npx', args: words };
+  const parsed = at(parseConfig({ mcpServers: { added: entry } }, { file: '', workspace: '' }), 0);
+  const launched = launchedBy(parsed);
+  const name =
+    profileFor(launched, '', bundled)?.name ??
+    launched.identities[0]?.replace(parsed.url ? /[/:].*/ : /.*\//, '') ??
+    parsed.name;
+  return catalogFromConfig({ entries: [{ ...parsed, name }], warnings: [] }, bundled);
+}
+
 /**
  * A catalog in which the user has said what some servers are.
- * @param identities By a server's name: a bundled profile's name, or about how many tools it has.
+ * @param identities By a server's name: a bundled profile's name, the server itself, or about how many tools it has.
  */
 export function identifyServers(
   catalog: Catalog,
-  identities: Readonly<Record<string, string | number>>,
+  identities: Readonly<Record<string, string | number | Server>>,
   bundled: readonly Server[],
 ): Catalog {
   return Object.entries(identities).reduce((rest, pair) => identify(rest, pair, bundled), catalog);
@@ -110,7 +131,7 @@ export function identifyServers(
 
 function identify(
   rest: Catalog,
-  [given, identity]: readonly [string, string | number],
+  [given, identity]: readonly [string, string | number | Server],
   bundled: readonly Server[],
 ): Catalog {
   const all = [...rest.missing, ...rest.servers];
@@ -134,11 +155,12 @@ function identify(
       servers,
       missing: [...missing, { name, alwaysLoad, toolCount, reason: `you gave it ${toolCount} tools` }],
     };
-  const profile = findNamed(bundled, String(identity), (server) => server.name);
+  const profile =
+    typeof identity === 'object' ? identity : findNamed(bundled, String(identity), (server) => server.name);
   if (!profile)
     throw new InputError(
       '--as',
-      `${quote(identity)} is not a bundled server or a number of tools`,
+      `${quote(identity)} is not a bundled server, a file or a number of tools`,
       'Write it like ours=github or ours=40. toolsim list shows the bundled ones.',
     );
   return { ...rest, missing, servers: [...servers, renameServer({ ...profile, alwaysLoad, place }, name)] };

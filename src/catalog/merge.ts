@@ -24,7 +24,13 @@ export function mergeCatalogs(catalogs: readonly Catalog[], place = 'catalogs'):
     }
     if (parts.length > 1) warnings.push(`${name} is given ${parts.length} times; it counts as one server.`);
     if (repeated.size > 0) warnings.push(`${name} repeats ${listSome([...repeated])}; the first of each name is kept.`);
-    return { ...at(parts, 0), tools: [...first.values()] };
+    // A config that cannot size a server still says whether it is pinned.
+    const entry = catalogs.flatMap(({ missing }) => missing).find((server) => server.name === name);
+    return {
+      ...at(parts, 0),
+      ...(entry?.alwaysLoad !== undefined && { alwaysLoad: entry.alwaysLoad }),
+      tools: [...first.values()],
+    };
   });
   return {
     servers,

@@ -56,6 +56,7 @@ export function serversSchemaWith<Sizes extends z.core.$ZodLooseShape, Instructi
     ),
     answersTo: names,
     profiledAs: text,
+    launchHash: z.optional(wholeNumber),
     options: z.optional(
       z.object({ readOnly: names, toolsets: lists, drops: lists, adds: names, narrows: names, whole: text }),
     ),

@@ -31,10 +31,14 @@ export const setupSchema = lazy(() => {
     maxResultTokens: count,
     /** Patterns, in which `*` is any text, for the sent names of the tools that never reach the model. */
     denied: texts,
-    /** The user's own text in every request, and what their settings add to or take from the client's. */
-    overhead: z.optional(z.object({ memory: size, skills: size, added: size, removed: size })),
+    /** The user's own text in every request, and what their settings add to or take from the client's. `observed` is what a transcript's first request held beyond all that. */
+    overhead: z.optional(
+      z.object({ memory: size, skills: size, added: size, removed: size, observed: z.optional(z.int()) }),
+    ),
     /** What was read, in words for the user. */
     read: texts,
+    /** What was taken from the latest transcript, in words for the user. */
+    observed: texts,
     /** What could matter and could not be seen or understood. */
     unseen: texts,
     /** The file in which to change each thing, and the variable that a change of cache must override. */

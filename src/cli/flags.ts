@@ -1,11 +1,11 @@
 import { type Command, Option } from 'commander';
 import { InputError, quote } from '../base/error.js';
-import { bundledServers } from '../catalog/bundled.js';
-import type { Catalog } from '../catalog/catalog.js';
+import { bundledServer, bundledServers } from '../catalog/bundled.js';
+import type { Catalog, Server } from '../catalog/catalog.js';
 import { identifyServers } from '../catalog/match.js';
 import { removeFromCatalog } from '../catalog/references.js';
 import { CONFIG_CLIENTS } from '../clients/setups.js';
-import { loadCatalog, loadSetup } from '../files/catalogs.js';
+import { loadCatalog, loadProject } from '../files/catalogs.js';
 import { Inputs } from '../files/inputs.js';
 import { loadQueries, loadRankings } from '../files/queries.js';
 import { readWorkload } from '../files/workloads.js';
@@ -98,7 +98,7 @@ export function markdownFlag(command: Command): Command {
 /** The flags that say which setup to find, and what its unknown servers are. */
 export function setupFlags(command: Command): Command {
   return command
-    .option('--as <NAME=SERVER|N>', 'say that a server is a bundled one, or has about N tools; repeatable', collect)
+    .option('--as <NAME=WHAT>', 'a server is this bundled one, this dump, or N tools', collect)
     .addOption(new Option('--from <CLIENT>', "with no CATALOG, find this client's setup").choices(CONFIG_CLIENTS));
 }
 
@@ -172,15 +172,29 @@ export class NoSetupError extends InputError {
   }
 }
 
-/** The catalog with what `--as` says applied to the servers that it has. */
-export function identified(catalog: Catalog, { as = [] }: SharedFlags, isWhole = true): Catalog {
-  const pairs = names.parse(as, '--as').map((item) => {
+/** What `--as` says of each server: a bundled one's name, a file, or a number of tools. */
+export function identitiesOf({ as = [] }: SharedFlags, inputs: Inputs): (readonly [string, string | Server])[] {
+  return names.parse(as, '--as').map((item) => {
     const [, name, identity] = /^(.+)=(.+)$/.exec(item) ?? [];
     if (!name || !identity)
       throw new InputError('--as', `${quote(item)} has no "="`, 'Write it like ours=github or ours=40.');
-    return [name, identity] as const;
+    if (bundledServer(identity) || !/[\\/.]/.test(identity)) return [name, identity] as const;
+    const { servers } = loadCatalog([identity], { inputs });
+    const server = servers.length === 1 ? servers[0] : servers.find((own) => own.name === name);
+    if (!server)
+      throw new InputError(
+        '--as',
+        `${identity} holds no server called ${name}`,
+        'Give a file of one server, or one that has that name.',
+      );
+    return [name, server] as const;
   });
-  const isThere = ([name]: readonly string[]): boolean =>
+}
+
+/** The catalog with what `--as` says applied to the servers that it has. */
+export function identified(catalog: Catalog, flags: SharedFlags, inputs: Inputs, isWhole = true): Catalog {
+  const pairs = identitiesOf(flags, inputs);
+  const isThere = ([name]: readonly unknown[]): boolean =>
     isWhole || [...catalog.servers, ...catalog.missing].some((server) => server.name === name);
   return identifyServers(catalog, Object.fromEntries(pairs.filter(isThere)), bundledServers());
 }
@@ -197,12 +211,12 @@ export function readStudy(
   const inputs = new Inputs(flags.force);
   const options = readOptions(flags, inputs);
   const client = options.client ?? options.workload?.client;
-  const found = sources.length > 0 ? undefined : loadSetup({ inputs, client, from: flags.from });
+  const found = sources.length > 0 ? undefined : loadProject({ inputs, client, from: flags.from });
   if (needsServers && sources.length === 0 && !found) throw new NoSetupError();
-  const whole = identified(found ?? loadCatalog(sources, { inputs, client }), flags, needsServers);
+  const whole = identified(found?.catalog ?? loadCatalog(sources, { inputs, client }), flags, inputs, needsServers);
   return {
     catalog: flags.without ? removeFromCatalog(whole, names.parse(flags.without, '--without'), '--without') : whole,
-    options,
+    options: { ...options, history: options.script ? undefined : found?.history },
     inputs,
   };
 }

@@ -79,7 +79,7 @@ function exitCodeOf(error: unknown): number {
         ? error.message
         : `${messageOf(error)}. This is a fault in toolsim; please report it with the command that you ran.`,
     );
-  return error instanceof InputError || error instanceof SearchError ? EXIT.badInput : EXIT.incomplete;
+  return error instanceof InputError || error instanceof SearchError ? EXIT.badInput : EXIT.failed;
 }
 
 /** A reader that has seen enough, such as head, is not a failure. */

@@ -4,7 +4,7 @@ import { atPlace } from '../files/system-error.js';
 import { safeJson, safeText } from '../report/safe-text.js';
 import type { Style } from '../report/text/answer.js';
 
-export const EXIT = { done: 0, incomplete: 1, badInput: 2 } as const;
+export const EXIT = { done: 0, failed: 1, badInput: 2 } as const;
 const MOST_WARNINGS = 8;
 const PROGRESS_MILLISECONDS = 100;
 
@@ -20,7 +20,6 @@ export function warn(warnings: readonly string[]): void {
 
 interface Reportable {
   readonly warnings?: readonly string[];
-  readonly incomplete?: boolean;
 }
 
 /** Prints a result, as text or JSON, and sets the exit code. */
@@ -31,7 +30,7 @@ export function report<T extends Reportable>(
   hasFailed = false,
 ): void {
   warn(result.warnings ?? []);
-  process.exitCode = hasFailed || result.incomplete ? EXIT.incomplete : EXIT.done;
+  process.exitCode = hasFailed ? EXIT.failed : EXIT.done;
   const text = flags.json ? safeJson(result) : format(result, flags);
   // Node's own stream for a file ignores a short write, as on a disk that fills.
   if (fstatSync(1).isFile()) atPlace('standard output', () => writeFileSync(1, text));

@@ -4,6 +4,7 @@ import { basename, dirname } from 'pathe';
 import { asObject, type JsonObject } from '../base/values.js';
 import { type FoundServers, firstOfEachName, type Origin, parseConfig, serverTable } from '../catalog/config.js';
 import { type Host, SetupFiles } from '../catalog/host.js';
+import { workspaceOf } from '../catalog/remembered.js';
 import type { Setup } from '../catalog/setup.js';
 import type { SetupReader } from './product.js';
 
@@ -32,11 +33,6 @@ export interface LayeredClient extends Pick<SetupReader, 'owns'> {
 
 export function isInFolder(file: string, folder: string): boolean {
   return basename(dirname(file)) === folder;
-}
-
-/** The project that a config belongs to: its folder, or the one above a hidden folder. */
-export function workspaceOf(file: string): string {
-  return basename(dirname(file)).startsWith('.') ? dirname(dirname(file)) : dirname(file);
 }
 
 export function layeredSetup(client: LayeredClient): SetupReader {

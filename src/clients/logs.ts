@@ -1,8 +1,7 @@
 import { sort } from 'd3-array';
 import { isObject, type JsonObject } from '../base/values.js';
-import type { Host } from '../catalog/host.js';
-import { productOf } from './clients.js';
 import type { History, LineCounts } from './history.js';
+import { mergeSeen } from './history.js';
 import { PRODUCTS } from './products.js';
 
 /** Reads logs line by line, and hands each line to the first product that knows it. */
@@ -41,6 +40,7 @@ export class HistoryReader {
         ({ sessionId }) => sessionId,
       ),
       counts: this.counts,
+      seen: mergeSeen(this.readers),
     };
   }
 }
@@ -52,10 +52,4 @@ function parseLine(text: string): JsonObject | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** The folder of a product's logs for the working folder, if it holds any. */
-export function projectLogs(host: Host, product: string | undefined): string | undefined {
-  const folder = productOf(product)?.logs?.projectFolder?.(host);
-  return folder !== undefined && host.list(folder).some((name) => name.endsWith('.jsonl')) ? folder : undefined;
 }

@@ -28,8 +28,10 @@ export interface SetupReader {
 /** Reads a product's logs of past sessions. */
 export interface LogFormat {
   createReader(counts: LineCounts, product: Product): LogReader;
-  /** The folder of the working folder's own sessions. */
-  projectFolder?(host: Host): string;
+  /** The folder of all the user's sessions, and the one that holds the working folder's. */
+  folders?(host: Host): { readonly user: string; readonly project: string };
+  /** Where that folder holds other projects' sessions too: whether a log that starts with this text is the working folder's. */
+  isOfProject?(start: string, host: Host): boolean;
 }
 
 export interface Product {

@@ -73,6 +73,9 @@ const clientRules = lazy(() =>
     firstLoadRewritesIn: z.optional(z.array(z.string())),
     /** The distinct words of each deferrable built-in's description, so that it competes in a search. */
     builtinWords: z.optional(z.record(z.string(), z.string())),
+    /** What the user gives up with each built-in that may be advised away, and with a pin. */
+    builtinPurposes: z.optional(z.record(z.string(), z.string())),
+    pinCost: z.optional(z.string()),
     /** The policy in force when the user has set nothing. */
     defaultPolicy: z.string(),
     /** For each kind of policy that it ships, the setting that chooses it. `{policy}` is the policy's name. */

@@ -6,8 +6,8 @@ import { listAll } from '../base/format.js';
 import { asObject } from '../base/values.js';
 import { type FoundServers, isConfig, parseConfig } from '../catalog/config.js';
 import { type Host, SetupFiles, shownPath } from '../catalog/host.js';
+import { workspaceOf } from '../catalog/remembered.js';
 import { clientOf, findClient, productOf } from './clients.js';
-import { workspaceOf } from './layered-setup.js';
 import type { Product } from './product.js';
 import { PRODUCTS } from './products.js';
 import type { Client } from './records.js';
@@ -65,6 +65,11 @@ export function hasServers({ entries }: FoundServers): boolean {
 
 export function configuredClients(host: Host): string[] {
   return READABLE.flatMap(({ id, setup }) => (setup.isConfigured(host) ? id : []));
+}
+
+/** The products that have a file in the project itself, whatever this machine's user has besides. */
+export function clientsOfProject(host: Host): string[] {
+  return configuredClients({ ...host, home: resolve(host.cwd, '.no-home'), variables: {} });
 }
 
 export function titleOf(id: string): string {

@@ -41,6 +41,8 @@ export class Totals {
   /** Definitions that searches brought in. */
   loadedTokens = 0;
   usd = 0;
+  /** The part of `usd` that is for output. */
+  outputUsd = 0;
   /** The time that its requests took. */
   waitSeconds = 0;
 }
@@ -64,6 +66,8 @@ export interface SessionOptions {
   readonly observer?: Observer;
   /** What is cached at the start, where that is known. */
   readonly warmTokens?: number;
+  /** By step, what the cache holds however long the pause was, where that is known. Infinity keeps all that it had. */
+  readonly reads?: readonly (number | undefined)[];
 }
 
 export function overflowIn(turn: number, contextTokens: number, windowTokens: number): Infeasible {

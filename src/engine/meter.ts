@@ -38,6 +38,11 @@ export class Meter implements BilledTokens {
     totals.cacheReadTokens += this.cacheReadTokens;
     totals.outputTokens += this.outputTokens;
     totals.usd += priceTokens(this.rates, this, this.isLong);
+    totals.outputUsd += priceTokens(
+      this.rates,
+      { inputTokens: 0, cacheWriteTokens: 0, cacheReadTokens: 0, outputTokens: this.outputTokens },
+      this.isLong,
+    );
     totals.waitSeconds += secondsOfRequests(this.speed, this, this.requests);
   }
 }

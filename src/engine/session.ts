@@ -42,6 +42,7 @@ export class Session {
   private isShared = false;
   private steps: readonly Step[] = [];
   private stepIndex = 0;
+  private reads: SessionOptions['reads'];
   private isObserved = false;
   private turn = 0;
   private seconds = 0;
@@ -73,10 +74,14 @@ export class Session {
   }
 
   /** Throws Infeasible where the session cannot be run. */
-  run(timeline: Timeline, { searchSeed = 0, warmDraw = 0.5, observer, warmTokens }: SessionOptions = {}): Totals {
+  run(
+    timeline: Timeline,
+    { searchSeed = 0, warmDraw = 0.5, observer, warmTokens, reads }: SessionOptions = {},
+  ): Totals {
     if (this.plan.infeasible) throw new Infeasible(this.plan.infeasible);
     this.totals = new Totals();
     this.observer = observer;
+    this.reads = reads;
     this.searchSeed = searchSeed;
     this.isObserved = timeline.isObserved;
     const isWarm = warmDraw < this.warmShare;
@@ -105,6 +110,8 @@ export class Session {
     const idleSeconds = step.pauseSeconds > this.idle.afterSeconds ? this.compactWhileIdle() : 0;
     this.seconds += step.pauseSeconds - idleSeconds;
     if (events) this.applyEventsBefore(events);
+    const read = this.reads?.[this.stepIndex];
+    if (read !== undefined) this.cache.holds(read, this.seconds);
     this.context.conversation += step.promptTokens;
     if (events || (tool >= 0 && !this.context.has(tool)) || this.isFull) this.prepare(step);
 
@@ -263,10 +270,9 @@ export class Session {
     this.cache.keepOnly(this.plan.prefixTokens);
   }
 
-  private applyEventsBefore({ reconnect, compactToTokens, cachedTokens, losesCache }: StepEvents): void {
+  private applyEventsBefore({ reconnect, compactToTokens, losesCache }: StepEvents): void {
     if (reconnect !== undefined) this.reconnect(reconnect);
     if (compactToTokens !== undefined) this.startOver(compactToTokens);
-    if (cachedTokens !== undefined) this.cache.holds(cachedTokens, this.seconds);
     if (losesCache) this.cache.lose();
   }
 

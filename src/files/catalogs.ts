@@ -1,22 +1,28 @@
 import { readdirSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
-import { unique } from '../base/collections.js';
+import { cached, unique } from '../base/collections.js';
 import { didYouMean, InputError, quote } from '../base/error.js';
 import { packagePath } from '../base/runtime.js';
 import { bundledServer, bundledServers, libraryIndex } from '../catalog/bundled.js';
-import { type Catalog, catalogOf } from '../catalog/catalog.js';
+import { type Catalog, catalogOf, type Server } from '../catalog/catalog.js';
 import { type FoundServers, isConfig } from '../catalog/config.js';
-import { type Host, shownPath } from '../catalog/host.js';
+import type { Host } from '../catalog/host.js';
 import { nearNames } from '../catalog/library.js';
-import { catalogFromConfig } from '../catalog/match.js';
+import { catalogFromConfig, catalogOfReference } from '../catalog/match.js';
 import { mergeCatalogs } from '../catalog/merge.js';
 import { NOT_A_CATALOG, parseWithHosted } from '../catalog/parse.js';
+import { readStore } from '../catalog/remembered.js';
 import { parseCatalogText, syntaxOf } from '../catalog/syntax.js';
+import type { History } from '../clients/history.js';
+import { DEFAULT_CLIENT } from '../clients/products.js';
 import type { Client } from '../clients/records.js';
 import { isWhollyDenied } from '../clients/sent-tools.js';
-import { findSetup, readConfig } from '../clients/setups.js';
-import { hostOf, type Machine } from './host.js';
+import { CONFIG_CLIENTS, clientsOfProject, findSetup, readClient, readConfig } from '../clients/setups.js';
+import { withObserved } from '../studies/replay/observed-setup.js';
+import { FEWEST_SESSIONS, sessionKey } from '../studies/replay/uses.js';
+import { hostOf, type Machine, withCheckout } from './host.js';
 import { Inputs, statOf } from './inputs.js';
+import { recentHistory } from './own-history.js';
 import { atPlace } from './system-error.js';
 
 export interface LoadOptions {
@@ -80,12 +86,87 @@ function loadFile(file: string, { inputs, host: machine, client }: Context): Cat
 
 /** The working folder's setup, found offline. Undefined where there is none. */
 export function loadSetup(options: LoadOptions & { readonly from?: string } = {}): Catalog | undefined {
-  const host = hostOf(options.inputs ?? new Inputs(), options.host);
-  const found = findSetup(host, options.from, options.client);
-  return found && catalogOfFound(found, host);
+  return loadProject(options)?.catalog;
 }
 
-function catalogOfFound(found: FoundServers, host: Host): Catalog {
-  const catalog = catalogFromConfig(found, bundledServers(), (path) => shownPath(path, host));
+/**
+ * The working folder's setup, corrected by its latest transcript, and its recent sessions if there are enough of them
+ * to stand for a month.
+ */
+export function loadProject(
+  options: LoadOptions & { readonly from?: string } = {},
+): { catalog: Catalog; history?: History } | undefined {
+  const { inputs = new Inputs(), from, client } = options;
+  const host = hostOf(inputs, options.host);
+  const configured = findSetup(host, from, client);
+  const product = configured?.setup?.client ?? from ?? DEFAULT_CLIENT;
+  const recent = recentHistory(host, product, inputs);
+  const found = configured ?? (recent && readClient(host, product, client));
+  if (!found) return undefined;
+  const own = catalogOfFound(found, host);
+  if (!recent) return { catalog: own };
+  const { history, changedAt } = recent;
+  const catalog = withObserved(own, found, history, changedAt, bundledServers());
+  const setup = catalog.setup && {
+    ...catalog.setup,
+    unseen: [...(history.skipped ?? []), ...(catalog.setup.unseen ?? [])],
+  };
+  return { catalog: { ...catalog, setup }, history: enough(history) };
+}
+
+/** The setups of this project and of another checkout of it, for each client that either configures. */
+export function loadCheckouts(
+  folder: string,
+  options: LoadOptions & { readonly from?: string } = {},
+): { before: Catalog; after: Catalog; history?: History }[] {
+  if (!statOf(folder)?.isDirectory())
+    throw new InputError('--base', `${folder} is not a folder`, 'Name another checkout of this project.');
+  const { inputs = new Inputs(), from, client } = options;
+  // What a repository asks for is priced, whether or not this machine's user has trusted it yet.
+  const head = { ...hostOf(inputs, options.host), trustsProject: true };
+  const base = withCheckout(head, folder);
+  const configured = CONFIG_CLIENTS.filter((id) => [head, base].some((host) => clientsOfProject(host).includes(id)));
+  return (from ? [from] : configured.length > 0 ? configured : [DEFAULT_CLIENT]).map((id) => {
+    // A profile that only one side remembers sizes the same command on both.
+    const [before, after] = [base, head].map((host) =>
+      catalogOfFound(readClient(host, id, client), host, host === base ? head : base),
+    );
+    return {
+      before: before as Catalog,
+      after: after as Catalog,
+      history: enough(recentHistory(head, id, inputs)?.history),
+    };
+  });
+}
+
+/** Past sessions, if there are enough of them to stand for a month. */
+function enough(history: History | undefined): History | undefined {
+  const isEnough = history && unique(history.conversations.map(sessionKey)).length >= FEWEST_SESSIONS;
+  return isEnough ? { ...history, skipped: [] } : undefined;
+}
+
+/** As `loadCatalog`, but a source may also be a package, an image, a URL or a command, as a config would name it. */
+export function loadAdded(sources: readonly string[], options: LoadOptions = {}): Catalog {
+  return mergeCatalogs(
+    sources.map((source) => {
+      if (
+        bundledServer(source) ||
+        statOf(source) ||
+        /^[./~]/.test(source) ||
+        (syntaxOf(source) && !source.includes('://'))
+      )
+        return loadCatalog([source], options);
+      const catalog = catalogOfReference(source, bundledServers());
+      // One plain word that matches nothing is likelier a slip than a package.
+      return catalog.servers.length === 0 && !/[@/: ]|mcp/i.test(source) ? loadCatalog([source], options) : catalog;
+    }),
+  );
+}
+
+function catalogOfFound(found: FoundServers, host: Host, ...others: readonly Host[]): Catalog {
+  const stores = new Map<string, readonly Server[]>();
+  const remembered = (file: string): readonly Server[] =>
+    cached(stores, file, () => [host, ...others].flatMap((own) => readStore(file, own)));
+  const catalog = catalogFromConfig(found, bundledServers(), host, remembered);
   return { ...catalog, missing: catalog.missing.filter(({ name }) => !isWhollyDenied(name, found.setup)) };
 }

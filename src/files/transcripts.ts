@@ -34,13 +34,16 @@ function logsAt(paths: readonly string[]): Walk {
   return { files: [...new Map(files).values()], skipped: walks.flatMap(({ skipped }) => skipped) };
 }
 
-/** Streams transcripts: files, or folders of them at any depth. It may find no request in them. */
-export async function readHistory(
-  paths: readonly string[],
-  inputs = new Inputs(),
+/**
+ * Streams some logs.
+ * @param named The files that the user named. One of those that cannot be read is an error.
+ */
+export function readFiles(
+  { files, ...found }: Walk,
+  inputs: Inputs,
   onProgress?: (done: number, total: number) => void,
-): Promise<History> {
-  const { files, ...found } = logsAt(paths);
+  named: readonly string[] = [],
+): History {
   const skipped = [...found.skipped];
   const buffer = Buffer.alloc(CHUNK_BYTES);
   const reader = new HistoryReader();
@@ -61,7 +64,7 @@ export async function readHistory(
       reader.addLine(rest);
       if (!reader.hasKnownLine) skipped.push([file, 'holds no line of a log that toolsim knows']);
     } catch (error) {
-      if (paths.includes(file)) throw explainSystemError(error, file);
+      if (named.includes(file)) throw explainSystemError(error, file);
       skipped.push([file, explainSystemError(error, file).problem]);
     }
     onProgress?.(index + 1, files.length);
@@ -73,16 +76,26 @@ export async function readHistory(
   };
 }
 
-/** Reads transcripts, and refuses them if they hold no request. */
-export async function loadHistory(...given: Parameters<typeof readHistory>): Promise<History> {
-  const history = await readHistory(...given);
+/** Reads logs: files, or folders of them at any depth. It refuses them if they hold no request. */
+export async function loadHistory(
+  paths: readonly string[],
+  inputs = new Inputs(),
+  onProgress?: (done: number, total: number) => void,
+): Promise<History> {
+  const history = readFiles(logsAt(paths), inputs, onProgress, paths);
   if (history.conversations.length === 0)
     throw new InputError(
-      given[0].join(', '),
+      paths.join(', '),
       history.counts.unreadable > 0
         ? 'holds no billed request whose JSON and "usage" can be read'
         : 'holds no billed request',
-      'Give JSON Lines in UTF-8: Claude Code transcripts from ~/.claude/projects, or a log of Messages responses.',
+      'Give JSON Lines in UTF-8: the sessions of Claude Code or Codex, or a log of Messages responses.',
     );
   return history;
+}
+
+/** The start of a file, which tells when its session began. */
+export function startOf(file: string): string {
+  const [start = ''] = chunksOf(file, Buffer.allocUnsafe(2 ** 13));
+  return start;
 }

@@ -29,7 +29,7 @@ export function checkDroppedSize(name: string, bytes: number): void {
 export function readDropped(name: string, text: string, bundled: readonly Server[]): PageSource {
   const document = parseCatalogText(text, name);
   const { servers, missing, setup, request, notes }: Catalog = isConfig(document)
-    ? catalogFromConfig(readConfig(document, name, NO_MACHINE), bundled, (path) => basename(path))
+    ? catalogFromConfig(readConfig(document, name, NO_MACHINE), bundled, NO_MACHINE)
     : parseCatalog(document, basename(name, extname(name)), name);
   return { name, origin: 'dropped', servers, missing, setup, request, notes };
 }

@@ -43,6 +43,8 @@ export interface ScenarioSettings {
   readonly unstableTools: boolean;
   readonly load?: LoadEffect;
   readonly batch: boolean;
+  /** Without it, whether the setup is signed in to one. */
+  readonly subscription?: boolean;
   readonly window?: number;
   readonly compactAt?: number;
   readonly keepsIdleContext: boolean;
@@ -218,11 +220,12 @@ function fixedSizes({ baseline, client, encoding, setup, deniedLineTokens }: Too
   const hosted = client.hostedSearchTokens?.[search.name] ?? Object.values(client.hostedSearchTokens ?? {})[0];
   const firstMessageTokens = tokensIn(baseline.firstMessageTokens.eager, encoding);
   // A baseline from `listen` was measured with the user's own text in it.
-  const { memory, skills, added, removed } = (!baseline.holdsInstructionsOf && setup?.overhead) || {};
+  const { memory, skills, added, removed, observed = 0 } = (!baseline.holdsInstructionsOf && setup?.overhead) || {};
   const ownTokens = tokensIn(memory, encoding) + tokensIn(skills, encoding);
   return {
     systemTokens: tokensIn(baseline.systemTokens, encoding),
-    firstMessageTokens: firstMessageTokens + ownTokens + tokensIn(added, encoding) - tokensIn(removed, encoding),
+    firstMessageTokens:
+      firstMessageTokens + observed + ownTokens + tokensIn(added, encoding) - tokensIn(removed, encoding),
     ownTokens,
     coreTokens: tokensOf('core'),
     deferrableTokens: tokensOf('deferrable'),

@@ -6,6 +6,7 @@ import type { Estimate, Summary } from '../engine/statistics.js';
 import { COMPONENTS } from '../policies/plan.js';
 import { type Experiment, variedAxes } from '../settings/experiment.js';
 import type { Comparison } from '../studies/compare/compare.js';
+import type { Replay } from '../studies/replay/replay.js';
 import type { PolicyResult } from '../studies/shared/policy-result.js';
 import type { Ledger } from '../studies/simulate.js';
 import type { BreakEven } from '../studies/sweep/break-even.js';
@@ -183,5 +184,44 @@ export function breakEvenCsv(experiment: Experiment, points: readonly BreakEven[
     'savesAbove',
     'clear',
     ...variedAxes(experiment).map(({ name }) => name),
+  ]);
+}
+
+/** A row for the whole history, and for each server, person, project and month. */
+export function replayCsv({
+  sessions,
+  billed,
+  toolsUsd,
+  builtinsUsd,
+  servers,
+  sources,
+  projects,
+  months,
+  policies,
+}: Replay): string {
+  const underEach = (costs: readonly (number | null)[]): Row =>
+    Object.fromEntries(policies.map(({ policy }, index) => [`usd_${policy}`, costs[index]]));
+  const parts = Object.entries({ person: sources, project: projects, month: months }).flatMap(([kind, own]) =>
+    own.map(({ usd, ...part }) => ({ group: kind, ...part, ...underEach(usd) })),
+  );
+  return csv([
+    {
+      group: 'all',
+      name: 'all',
+      sessions,
+      sessionsUsed: null,
+      billedUsd: billed.usd,
+      toolsUsd,
+      ...underEach(policies.map(({ usd }) => usd)),
+    },
+    { group: 'server', name: 'built-in tools', sessions, toolsUsd: builtinsUsd },
+    ...servers.map(({ server, sessionsListed, sessionsUsed, usd }) => ({
+      group: 'server',
+      name: server,
+      sessions: sessionsListed,
+      sessionsUsed,
+      toolsUsd: usd,
+    })),
+    ...parts,
   ]);
 }

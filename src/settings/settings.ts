@@ -52,6 +52,8 @@ export interface Settings extends ScenarioSettings, WorkloadSettings {
   readonly trials: number;
   readonly preset: PresetName;
   readonly threshold: number;
+  /** The settings that were fitted to past sessions, and to how many. */
+  readonly fitted?: { readonly names: readonly string[]; readonly sessions: number };
   /** Replaces the generated sessions. */
   readonly script?: Script;
 }
@@ -68,6 +70,7 @@ const PASSED_THROUGH = [
   'capsNeeds',
   'queriesFrom',
   'isSharingAssumed',
+  'fitted',
 ] as const;
 
 /** The settings that can be written as a flag or in a file, and so can be an axis. */
@@ -102,6 +105,7 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
   tokenizer: setting('Provider', choice(TOKENIZERS), "claude (the model's own, as billed), o200k or chars", 'claude'),
   descriptionCap: setting('Provider', tokens, 'CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH'),
   maxResultTokens: setting('Provider', tokens, 'MAX_MCP_OUTPUT_TOKENS'),
+  subscription: setting('Provider', toggle, 'you are on a subscription: answer in shares of usage, with its cache'),
   batch: setting('Provider', toggle, 'use batch prices', false),
   counterFails: setting('Provider', toggle, 'auto cannot reach the token counter, and goes by characters', false),
   threshold: setting('Provider', decimal(0, 100, '%'), 'the N of a plain auto', DEFAULT_THRESHOLD),
@@ -262,7 +266,10 @@ export function withDefaults(options: Options, catalog?: Catalog): Settings {
     stated.find((name): name is string => typeof name === 'string' && canRun(clientOf(client), findModel(name))) ??
     defaultModel;
   const lifetimes = lifetimeNames(modelOf(model));
-  const cache = lifetimes.find((name) => name === (setup ?? request)?.cache) ?? lifetimes[0];
+  const cache =
+    lifetimes.find(
+      (name) => name === (setup?.cache ?? (options.subscription ? clientOf(client).subscriptionCache : request?.cache)),
+    ) ?? lifetimes[0];
   const isApp = isOwnApp && !catalog?.setup;
   const preset = options.preset ?? (isApp && !options.script ? 'chat' : 'coding');
   const encoding = encodingOf(options.tokenizer ?? 'claude', modelOf(model).generation);

@@ -9,6 +9,7 @@ import type { Settings } from './settings.js';
  */
 export function settingsWithin(settings: Settings, part: Catalog, whole: Catalog): Settings {
   const { alwaysLoad, usage } = settings;
+  const all = withAssumedServers(whole, 'typical');
   if (alwaysLoad.length === 0 && !usage) return settings;
   const present = new Set(
     withAssumedServers(part, 'typical').servers.flatMap(({ name: server, tools }) => [
@@ -18,11 +19,11 @@ export function settingsWithin(settings: Settings, part: Catalog, whole: Catalog
   );
   return {
     ...settings,
-    alwaysLoad: alwaysLoad.filter((reference) => present.has(resolveReference(whole, reference, '--always-load'))),
+    alwaysLoad: alwaysLoad.filter((reference) => present.has(resolveReference(all, reference, '--always-load'))),
     usage:
       usage &&
       Object.fromEntries(
-        Object.entries(usage).filter(([reference]) => present.has(resolveReference(whole, reference, '--usage'))),
+        Object.entries(usage).filter(([reference]) => present.has(resolveReference(all, reference, '--usage'))),
       ),
   };
 }

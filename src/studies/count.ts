@@ -1,13 +1,20 @@
 import { group, sum } from 'd3-array';
+import { at } from '../base/collections.js';
+import { withAssumedServers } from '../catalog/assumed-servers.js';
 import type { Catalog } from '../catalog/catalog.js';
 import { knownTools } from '../clients/toolset.js';
 import { priceRequest, ratesOf } from '../engine/price.js';
+import { parsePolicy } from '../policies/policies.js';
 import { buildScenario } from '../policies/scenario.js';
 import { NO_CACHE } from '../providers/providers.js';
 import type { BilledTokens } from '../providers/usage.js';
-import { describeUnits } from './shared/assumptions.js';
+import type { Settings } from '../settings/settings.js';
+import { settingsWithin } from '../settings/within.js';
+import { assumedIn, describeUnits } from './shared/assumptions.js';
 import { contextOf, type ResultContext } from './shared/context.js';
-import { resolveQuestion, type StudyOptions } from './shared/question.js';
+import { runPolicies } from './shared/policy-result.js';
+import { type CurrentPolicy, resolveQuestion, type StudyOptions } from './shared/question.js';
+import { prepareTestbed } from './shared/testbed.js';
 
 /** 100 sessions of about 80 requests, as the default workload has. */
 export const DEFAULT_MONTHLY_REQUESTS = 8000;
@@ -43,12 +50,20 @@ export interface Count extends Omit<ResultContext, 'servers'> {
   readonly tools: readonly ToolCount[];
   /** What the definitions and the preamble cost if sent with every request: never cached, and always read from the cache. */
   readonly monthly: { readonly requests: number; readonly uncachedUsd: number; readonly cachedUsd: number };
+  /** What the servers add to this user's month, under the policy in force. Null without a setup, history or workload. */
+  readonly added: {
+    readonly policy: string;
+    readonly usdPerMonth: number;
+    readonly billUsdPerMonth: number;
+    readonly assumes: string;
+  } | null;
   readonly assumptions: readonly string[];
 }
 
 export function count(catalog: Catalog, options: CountOptions = {}): Count {
   const { requests = DEFAULT_MONTHLY_REQUESTS, ...rest } = options;
-  const { settings } = resolveQuestion(catalog, rest);
+  const { settings, current } = resolveQuestion(catalog, rest);
+  const isUsersOwn = options.requests === undefined && Boolean(catalog.setup ?? rest.history ?? rest.workload);
   const scenario = buildScenario(catalog, settings);
   const { toolset } = scenario;
   const sent = knownTools(toolset);
@@ -89,6 +104,29 @@ export function count(catalog: Catalog, options: CountOptions = {}): Count {
       uncachedUsd: monthlyUsd('inputTokens'),
       cachedUsd: monthlyUsd(isCacheable ? 'cacheReadTokens' : 'inputTokens'),
     },
+    added: isUsersOwn ? addedToMonth(catalog, settings, current) : null,
     assumptions: describeUnits(toolset),
+  };
+}
+
+/** The month that `compare` gives, less the same month with no servers. */
+function addedToMonth(catalog: Catalog, settings: Settings, { policy }: CurrentPolicy): Count['added'] {
+  const bare = { ...catalog, servers: [], missing: [] };
+  const testbeds = [
+    prepareTestbed(catalog, settings),
+    prepareTestbed(
+      bare,
+      settingsWithin({ ...settings, capsNeeds: true }, bare, withAssumedServers(catalog, 'typical')),
+    ),
+  ];
+  const [bill, without] = testbeds.map(
+    (testbed) => at(runPolicies([testbed], [parsePolicy(policy)]), 0).result.usdPerMonth,
+  );
+  if (typeof bill !== 'number' || typeof without !== 'number') return null;
+  return {
+    policy,
+    usdPerMonth: bill - without,
+    billUsdPerMonth: bill,
+    assumes: assumedIn(at(testbeds, 0)).mainAssumptions,
   };
 }

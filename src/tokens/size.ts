@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { lazy } from '../base/collections.js';
 import { wholeNumber } from '../base/validate.js';
+import { textOf } from '../base/values.js';
 import { ClaudeCounter, type Generation } from './claude.js';
 import { O200kCounter } from './o200k.js';
 import { toolLine } from './tool-line.js';
@@ -63,8 +64,8 @@ export function measure(item: string | object): Size {
   };
 }
 
-/** The size of some texts, in which each count is made only when it is first read. */
-export function measureLazily(texts: readonly string[], extra: Size = NO_SIZE): Size {
+/** The size of some texts or definitions, in which each count is made only when it is first read. */
+export function measureLazily(texts: readonly (string | object)[], extra: Size = NO_SIZE): Size {
   const counter = (encoding: Generation | 'o200k'): (() => number) =>
     lazy(() => texts.reduce((tokens, text) => tokens + countTokens(text, encoding), tokensIn(extra, encoding)));
   const [forNew, forOld, forO200k] = [counter('new'), counter('old'), counter('o200k')];
@@ -79,7 +80,7 @@ export function measureLazily(texts: readonly string[], extra: Size = NO_SIZE): 
       return forO200k();
     },
     get chars() {
-      return texts.join('').length + (extra.chars ?? 0);
+      return texts.map(textOf).join('').length + (extra.chars ?? 0);
     },
   };
 }

@@ -12,8 +12,6 @@ export interface StepEvents {
   reconnect?: string;
   /** Before the request: the conversation is replaced by one of this size, at no charge. */
   compactToTokens?: number;
-  /** Before the request: the cache holds this many tokens, however long the pause was. Infinity keeps all that it had. */
-  cachedTokens?: number;
   /** Before the request: the cache is lost, for a reason that no policy causes. */
   losesCache?: boolean;
   /** Before the request: these tools must be in context too, and one search gets them all. */

@@ -85,8 +85,8 @@ test('failures show their causes, the rest is saved, and later results are incom
       expect.stringMatching(cause),
     ),
   ]);
-  expect(await json('compare out.json --trials 2')).toMatchObject({ code: 1, incomplete: true, servers: ['good'] });
-  expect((await run('count out.json')).stdout).toContain('Incomplete: crash');
+  expect(await json('compare out.json --trials 2')).toMatchObject({ code: 0, incomplete: true, servers: ['good'] });
+  expect((await run('count out.json')).stdout).toContain('Size unknown: crash');
 });
 
 describe('no child or grandchild outlives', () => {

@@ -41,7 +41,7 @@ test('two runs give a catalog and a client record that reproduce them, and hold 
     messages: [{ role: 'user', content: texts.map((text) => ({ type: 'text', text })) }],
   }));
   expect((await (await post(eager)).json()).stop_reason).toBe('end_turn');
-  expect(await (await post({ ...lazy, stream: true })).text()).toMatch(/message_start[^]*"end_turn"[^]*message_stop/);
+  expect(await (await post({ ...lazy, stream: true })).text()).toMatch(/message_start.*"end_turn".*message_stop/s);
   await expect.poll(() => output.stderr).toContain('both runs');
   child.kill('SIGINT');
 

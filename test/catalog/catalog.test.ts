@@ -135,7 +135,7 @@ test("a request's built-ins are left to the baseline, but a server may have tool
 
 test('leaving out a server that could not be sized completes the result', async () => {
   const { json } = sandbox({ 'c.json': { mcpServers: { mine: { command: 'mine' } } } });
-  expect(await json('count c.json slack')).toMatchObject({ code: 1, incomplete: true });
+  expect(await json('count c.json slack')).toMatchObject({ code: 0, incomplete: true });
   expect(await json('count c.json slack --without mine')).toMatchObject({ code: 0, incomplete: false });
 });
 

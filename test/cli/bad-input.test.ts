@@ -64,7 +64,7 @@ test.each([
   ['sweep slack --seed 0..4000000000 --out out', 'limit of 10,000'],
   ['sweep slack --turns 1..1000 --seed 1..1000 --out out', 'cells', 'limit of 100,000'],
   ['sweep slack --seed 1..100 --trials 1M --out out', 'sessions', 'over the limit'],
-  ['whatif slack', '--add, --remove or --against'],
+  ['whatif slack', '--add, --remove, --against or --base'],
   ['search memory --queries queries.jsonl', 'queries.jsonl:3:10: '],
   ['comprae', 'compare'],
 ])('%s is refused', async (line, ...parts) => {

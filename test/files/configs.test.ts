@@ -24,7 +24,7 @@ test.each([
 ])('offline, %j is not guessed at or started', async (entry) => {
   const { run, read } = sandbox({ '.mcp.json': { mcpServers: { ours: entry } } });
   const { code, stdout } = await run('compare .mcp.json --trials 2');
-  expect([code, unwrapped(stdout)]).toEqual([1, expect.stringMatching(/The size of ours is unknown.*toolsim capture/)]);
+  expect([code, unwrapped(stdout)]).toEqual([0, expect.stringMatching(/The size of ours is unknown.*toolsim capture/)]);
   expect(() => read('started')).toThrow('ENOENT');
 });
 

@@ -1,3 +1,4 @@
+import { utimesSync } from 'node:fs';
 import { groups, range } from 'd3-array';
 import { describe, expect, test } from 'vitest';
 import { advise, compare } from '../../src/index.js';
@@ -56,7 +57,7 @@ describe('advise', () => {
 
 test("on a found setup it uses the project's history, and its lines give the first request that it promised", async () => {
   const entry = (name) => ({ command: 'npx', args: [name] });
-  const { json, write, folder } = sandbox({
+  const { json, write, folder, path } = sandbox({
     '.mcp.json': { mcpServers: { notion: entry('@notionhq/notion-mcp-server'), browser: entry('@playwright/mcp') } },
     '.claude/settings.json': { env: { ENABLE_TOOL_SEARCH: 'false' } },
   });
@@ -70,6 +71,8 @@ test("on a found setup it uses the project's history, and its lines give the fir
       `home/.claude/projects/${folder.replace(/[^a-z0-9]/gi, '-')}/${index}.jsonl`,
       transcript(`s${index}`, requests, { listed }),
     );
+  // Settings that are newer than the sessions decide the first request, as the edited ones will.
+  utimesSync(path('.claude/settings.json'), Date.now() / 1000 + 60, Date.now() / 1000 + 60);
   const { changes, advised, historySessions } = await json('advise');
   expect([historySessions, changes.length > 1]).toEqual([12, true]);
   const files = groups(changes, ({ file }) => file);

@@ -35,7 +35,7 @@ test('repeats count once across files, and odd lines are counted and passed over
 test('a server is never sized from a similar name', async () => {
   const similar = transcript('one', REQUESTS, { listed: ['mcp__github-work__get_me'] });
   const result = await sandbox({ 't.jsonl': similar }).json('replay t.jsonl');
-  expect(result).toMatchObject({ code: 1, incomplete: true, unsizedServers: ['bookshop', 'github-work'] });
+  expect(result).toMatchObject({ code: 0, unsizedServers: ['bookshop', 'github-work'] });
   const [{ usd, usdRange }] = result.policies;
   expect([usdRange.low < usd, usd < usdRange.high]).toEqual([true, true]);
   expect(result.policies[3].usdRange).toEqual({ low: expect.closeTo(USD, 9), high: expect.closeTo(USD, 9) });
@@ -158,7 +158,7 @@ test('advise counts a call to a tool that its version of the server lacks', asyn
   expect(await json('advise slack memory --transcripts t.jsonl --trials 5')).toMatchObject({
     unusedServers: ['memory'],
     absentServers: ['memory'],
-    warnings: [expect.stringContaining('stranger')],
+    notes: expect.arrayContaining([expect.stringContaining('stranger')]),
   });
 });
 

@@ -47,7 +47,7 @@ describe('whatif', () => {
 
   test('compares two versions in Markdown, and exits 1 over a budget', async () => {
     const { run } = sandbox({ 'old.json': [tool('a')], 'new.json': [tool('a', 'Word. '.repeat(100))] });
-    const gate = (budget) => run(`whatif new.json --against old.json --trials 5 --markdown ${budget}`);
+    const gate = (budget) => run(`whatif new.json --against old.json --trials 5 --policies eager --markdown ${budget}`);
     for (const budget of ['--budget-tokens 100', '--budget-percent 0.1', '--budget-usd 0.01'])
       expect(await gate(budget)).toMatchObject({ code: 1, stdout: expect.stringContaining('Over budget') });
     expect(await gate('--budget-tokens 1000')).toMatchObject({ code: 0, stdout: expect.stringContaining('| --- |') });

@@ -2,12 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { groups, median } from 'd3-array';
+import { groups, median, sum } from 'd3-array';
 import { compareVersions } from '../../src/base/collections.js';
 import { secondsOfRequests } from '../../src/engine/time.js';
 import { bundledServers, compare, fitWorkload, loadCatalog, loadHistory, replay } from '../../src/index.js';
 import { lookUpModel } from '../../src/providers/providers.js';
-import { DATA, errorPercent } from './data.js';
+import { DATA, errorPercent, readJson } from './data.js';
 
 const FEWEST_SESSIONS = 6;
 const responsesOf = ({ conversations }) => conversations.flatMap(({ responses }) => responses);
@@ -65,4 +65,33 @@ export async function checkHistory() {
       errorPercent(secondsOfRequests(lookUpModel(model).speed, usage), endSeconds - seconds),
     ),
   };
+}
+
+/** How many of the recorded Codex sessions have exactly the billed tokens and the calls that were served. */
+export async function checkCodexLogs() {
+  const sessions = readJson(`${DATA}/codex-logs/totals.json`);
+  let exact = 0;
+  for (const { files, total, mcpCalls } of sessions) {
+    const { billed, servers } = replay(await loadHistory(files.map((file) => `${DATA}/codex-logs/${file}`)));
+    const { requests, inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = billed;
+    const calls = sum(servers, ({ tools }) => sum(tools, (tool) => tool.requests));
+    const found = [
+      requests,
+      inputTokens + cacheReadTokens + cacheWriteTokens,
+      cacheReadTokens,
+      cacheWriteTokens,
+      outputTokens,
+      calls,
+    ];
+    const served = [
+      total.requests,
+      total.inputTokens,
+      total.cachedTokens,
+      total.writtenTokens,
+      total.outputTokens,
+      sum(Object.values(mcpCalls)),
+    ];
+    exact += Number(found.join() === served.join());
+  }
+  return { sessions: sessions.length, exact };
 }

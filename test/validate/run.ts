@@ -11,7 +11,7 @@ import { checkApiSearches, checkTokenCounts } from './api.js';
 import { checkKeywordSearches, checkPublished, checkSessions } from './claude-code.js';
 import { checkBilledForm, checkCodexSearches, checkCodexSessions } from './codex.js';
 import { DATA, readJson, readLines } from './data.js';
-import { checkHistory } from './history.js';
+import { checkCodexLogs, checkHistory } from './history.js';
 import { checkModelSearches } from './model-searches.js';
 import { checkProfiles } from './profiles.js';
 import { checkRealRuns } from './real-runs.js';
@@ -106,6 +106,9 @@ atLeast('Codex: same first server tool, %', checkCodexSearches(readJson(`${DATA}
 const billed = checkBilledForm(readLines(`${DATA}/codex/token-counts.jsonl`));
 atMost(`Codex: billed tools of ${billed.requests}, median % off`, billed.medianError, 5);
 note('Codex: billed tools, p90 % off', quantile(billed.errors, 0.9));
+
+const logs = await checkCodexLogs();
+atLeast(`Codex: logs with the exact bill, of ${logs.sessions}`, logs.exact, logs.sessions);
 
 const transcripts = await checkTranscripts();
 atLeast('Transcripts: bill equals a plain sum, of 6', transcripts.filter(({ isSameBill }) => isSameBill).length, 6);

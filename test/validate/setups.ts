@@ -45,7 +45,7 @@ export function hostWith({ files, cwd = 'project', env = {} }) {
 const RECORDED_URL = 'http://127.0.0.1:8931/mcp';
 
 export const catalogOfSetup = (setup) =>
-  catalogFromConfig(findSetup(hostWith(setup), undefined, setup.client), bundledServers(), String);
+  catalogFromConfig(findSetup(hostWith(setup), undefined, setup.client), bundledServers());
 
 /** What toolsim expects of a recorded setup's first request, and how far off its size is. */
 export function checkSetup(setup) {

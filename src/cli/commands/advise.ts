@@ -1,10 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Catalog } from '../../catalog/catalog.js';
-import type { History } from '../../clients/history.js';
-import { projectLogs } from '../../clients/logs.js';
-import { hostOf } from '../../files/host.js';
-import type { Inputs } from '../../files/inputs.js';
-import { loadHistory, readHistory } from '../../files/transcripts.js';
+import { loadHistory } from '../../files/transcripts.js';
 import { formatAdvice } from '../../report/text/advise.js';
 import { advise } from '../../studies/advise/advise.js';
 import {
@@ -57,17 +52,10 @@ export function define(command: Command): void {
 
 async function run(sources: readonly string[], flags: Flags): Promise<void> {
   const { catalog, options, inputs } = readStudy(sources, flags);
-  const takesOwn = sources.length === 0 && !(flags.usage ?? flags.toolsNeeded ?? flags.workload);
   const history = flags.transcripts
     ? await loadHistory(flags.transcripts, inputs, progress('transcripts'))
-    : await (takesOwn ? projectHistory(catalog, inputs) : undefined);
+    : options.history;
   const { current, roundTripUsd, maxOpening: maxOpeningTokens } = flags;
   const advice = advise(catalog, { ...options, history, current, roundTripUsd, maxOpeningTokens });
   report(advice, flags, formatAdvice, advice.policy === null);
-}
-
-async function projectHistory({ setup }: Catalog, inputs: Inputs): Promise<History | undefined> {
-  const folder = projectLogs(hostOf(inputs), setup?.client);
-  const history = folder === undefined ? undefined : await readHistory([folder], inputs, progress('transcripts'));
-  return history?.conversations.length ? history : undefined;
 }

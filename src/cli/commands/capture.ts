@@ -5,8 +5,10 @@ import { listAll, plural } from '../../base/format.js';
 import type { CapturedServer } from '../../capture/capture.js';
 import { prepareLaunch } from '../../capture/launch.js';
 import { type TypedServer, typedServer } from '../../capture/typed-server.js';
+import type { Catalog } from '../../catalog/catalog.js';
 import { type ConfigEntry, type FoundServers, firstOfEachName } from '../../catalog/config.js';
 import type { Host } from '../../catalog/host.js';
+import { shownPath } from '../../catalog/host.js';
 import { parseCatalog } from '../../catalog/parse.js';
 import { formatProfile } from '../../catalog/profile-format.js';
 import { DEFAULT_CLIENT } from '../../clients/products.js';
@@ -22,7 +24,8 @@ import {
 } from '../../clients/setups.js';
 import { hostOf } from '../../files/host.js';
 import { Inputs, statOf } from '../../files/inputs.js';
-import { checkOutput, writeOutputs } from '../../files/outputs.js';
+import { checkOutput, type OutputFile, writeOutputs } from '../../files/outputs.js';
+import { storesWith } from '../../files/remember.js';
 import { safeJson, shellWord } from '../../report/safe-text.js';
 import { BLANK, bullets, paragraph, sections, table } from '../../report/text/layout.js';
 import { approve } from '../approval.js';
@@ -30,7 +33,7 @@ import { collect, describe, forceFlag, jsonFlag, numberFlag } from '../flags.js'
 import { report, tell, warn } from '../terminal.js';
 
 interface Flags extends TypedServer {
-  readonly out: string;
+  readonly out?: string;
   readonly from?: string;
   readonly client: string;
   readonly profile?: boolean;
@@ -46,14 +49,14 @@ const SIGNAL_EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
 export function define(command: Command): void {
   describe(
     command,
-    'list the tools of your real servers into a catalog',
-    'capture --out catalog.json',
+    'start your real servers, and remember their sizes',
+    'capture',
     'capture .mcp.json --out profile.json --profile --yes',
     'capture --out mine.json -- node build/server.js',
   )
-    .usage('[CONFIG...] --out FILE [options] [-- COMMAND...]')
+    .usage('[CONFIG...] [options] [-- COMMAND...]')
     .argument('[CONFIG...]', 'MCP config files (default: those that your clients use here)')
-    .requiredOption('--out <FILE>', 'the catalog to write')
+    .option('--out <FILE>', 'write a catalog here, and remember nothing in .toolsim/')
     .option('--url <URL>', 'capture one remote server')
     .option('--header <NAME:VALUE>', 'a header for --url; repeatable', collect)
     .option('--name <NAME>', 'the name of the server from --url or COMMAND')
@@ -87,6 +90,12 @@ async function run(operands: readonly string[], flags: Flags): Promise<void> {
       'Give config files, --from, --url or a command, and only one of them.',
     );
   const isTyped = words.length > 0 || flags.url !== undefined;
+  if (isTyped && flags.out === undefined)
+    throw new InputError(
+      'capture',
+      'remembers only the servers of a config',
+      'For a --url or a command, give --out FILE.',
+    );
   const found = isTyped
     ? withClaudeCodeSetup(typedServer(words, flags, host), host, flags)
     : configuredServers(configs, flags, host, inputs);
@@ -95,6 +104,8 @@ async function run(operands: readonly string[], flags: Flags): Promise<void> {
   const environment = { ...host, variables: found.variables ?? host.variables };
   const launches = found.entries
     .filter((entry) => !isOff(entry))
+    // A remembered profile has every tool, so that a later change to the config's filters applies to it.
+    .map((entry) => (flags.out === undefined ? { ...entry, includeTools: undefined, excludeTools: [] } : entry))
     .map((entry) => prepareLaunch(entry, environment, inputs));
   warn([...found.warnings, ...launches.flatMap(({ warning }) => warning ?? [])]);
   if (launches.length === 0)
@@ -103,7 +114,7 @@ async function run(operands: readonly string[], flags: Flags): Promise<void> {
       'no MCP server is configured and switched on',
       'Name a config file, a --url, or a command after "--".',
     );
-  checkOutput(flags.out, kind, inputs);
+  if (flags.out !== undefined) checkOutput(flags.out, kind, inputs);
   // What the user has just typed needs no second approval.
   await approve(launches, isTyped || flags.yes === true);
 
@@ -122,41 +133,42 @@ async function run(operands: readonly string[], flags: Flags): Promise<void> {
   });
 
   const isSaved = captured.some(({ status }) => status === 'ok');
-  if (isSaved)
-    writeOutputs(
-      [
-        {
-          path: flags.out,
-          kind,
-          content: flags.profile ? formatProfile(profileCatalog(parseCatalog(document))) : safeJson(document),
-        },
-      ],
-      inputs,
-    );
+  const profiles = (): Catalog => profileCatalog(parseCatalog(document));
+  const outputs = (): OutputFile[] =>
+    flags.out === undefined
+      ? storesWith(profiles().servers, found.entries)
+      : [{ path: flags.out, kind, content: flags.profile ? formatProfile(profiles()) : safeJson(document) }];
+  const written = isSaved ? outputs() : [];
+  writeOutputs(written, inputs);
+  const files = written.map(({ path }) => shownPath(path, host));
+  const next =
+    flags.out === undefined
+      ? `Remembered in ${listAll(files)}, which every command now uses. Commit the project's .toolsim folder to share it.`
+      : `Saved. Next: toolsim compare ${shellWord(flags.out)}`;
   const disabled = found.entries
     .filter(isOff)
     .map(({ name }): CapturedServer => ({ name, status: 'disabled', tools: null }));
   const servers = [...captured, ...disabled];
   const incomplete = captured.some(({ status }) => status === 'failed');
   const warnings = captured.flatMap(({ name, warning }) => (warning ? `${name}: ${warning}.` : []));
-  report({ out: isSaved ? flags.out : null, servers, setup, incomplete, warnings }, flags, () =>
-    sections(
-      table({
-        headings: ['Server', 'Status', 'Tools'],
-        textColumns: 2,
-        rows: servers.map(({ name, status, tools }) => [name, status, String(tools ?? BLANK)]),
-      }),
-      bullets([
-        ...servers.map(({ name, error }) => error && `${name}: ${error}.`),
-        setup?.client === DEFAULT_CLIENT && `Claude Code's policy here is ${setup.policy}: ${setup.reason}.`,
-        isSaved && flags.profile && PROFILE_NOTICE,
-      ]),
-      paragraph(
-        isSaved
-          ? `Saved${incomplete ? ', marked incomplete' : ''}. Next: toolsim compare ${shellWord(flags.out)}`
-          : 'No server answered, so nothing was saved.',
+  report(
+    { out: (isSaved && flags.out) || null, files, servers, setup, incomplete, warnings },
+    flags,
+    () =>
+      sections(
+        table({
+          headings: ['Server', 'Status', 'Tools'],
+          textColumns: 2,
+          rows: servers.map(({ name, status, tools }) => [name, status, String(tools ?? BLANK)]),
+        }),
+        bullets([
+          ...servers.map(({ name, error }) => error && `${name}: ${error}.`),
+          setup?.client === DEFAULT_CLIENT && `Claude Code's policy here is ${setup.policy}: ${setup.reason}.`,
+          isSaved && (flags.profile || flags.out === undefined) && PROFILE_NOTICE,
+        ]),
+        paragraph(isSaved ? next : 'No server answered, so nothing was saved.'),
       ),
-    ),
+    incomplete,
   );
 }
 

@@ -41,6 +41,7 @@ export function define(command: Command): void {
       `requests a month (default: ${DEFAULT_MONTHLY_REQUESTS})`,
       numberFlag('--requests', 'whole'),
     )
+    .option('--workload <FILE>', 'price a month of these sessions: coding, chat, task, or a saved workload')
     .option('--top <N>', 'how many servers and tools to list, or 0 for all', numberFlag('--top', 'whole'), 25)
     .option('--save-profile <FILE>', 'save sizes and word counts, with no sentences')
     .option('--exact', "check the count against the API's token counter (needs ANTHROPIC_API_KEY)");
@@ -50,6 +51,7 @@ export function define(command: Command): void {
     'tokenizer',
     'descriptionCap',
     'batch',
+    'subscription',
     'window',
   ]).action(run);
 }

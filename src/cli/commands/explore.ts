@@ -31,8 +31,7 @@ function run(sources: readonly string[], flags: SharedFlags & { readonly out: st
   const catalog = loadCatalog(sources, { inputs, client: options.client });
   writeOutputs([{ path: flags.out, kind: 'page', content: explorerPage(sources, options, inputs) }], inputs);
   const hasOwn = sources.some((source) => !bundledServer(source));
-  const result = { warnings: catalog.warnings, incomplete: catalog.missing.length > 0 };
-  report(result, {}, () =>
+  report(catalog, {}, () =>
     sections(paragraph(`Wrote ${flags.out}.${hasOwn ? ` It embeds your servers as profiles. ${PROFILE_NOTICE}` : ''}`)),
   );
 }

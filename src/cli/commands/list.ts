@@ -37,5 +37,5 @@ function run(word: string | undefined, flags: { readonly json?: boolean }): void
       title: asText(asObject(new Inputs().document(experimentPath(name) as string)).description) ?? '',
     }));
   const listing = { catalogs, clients, models, experiments };
-  report({ ...listing, incomplete: false }, flags, () => formatListing(listing, word));
+  report({ ...listing, warnings: [] }, flags, () => formatListing(listing, word));
 }

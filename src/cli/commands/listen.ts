@@ -96,7 +96,7 @@ async function run(flags: Flags): Promise<void> {
   for (const value of [false, true]) tell(`  ANTHROPIC_BASE_URL=${url} ENABLE_TOOL_SEARCH=${value} claude -p hi`);
   const stop = (): void => {
     if (!isFinished) tell('Stopped before the runs that it needed, so not everything was saved.');
-    process.exit(isFinished ? EXIT.done : EXIT.incomplete);
+    process.exit(isFinished ? EXIT.done : EXIT.failed);
   };
   process.on('SIGINT', stop).on('SIGTERM', stop);
 }

@@ -1,10 +1,15 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { sort } from 'd3-array';
+import { unique } from '../../base/collections.js';
 import { InputError } from '../../base/error.js';
-import { loadCatalog } from '../../files/catalogs.js';
+import type { Catalog } from '../../catalog/catalog.js';
+import { loadAdded, loadCatalog, loadCheckouts, loadProject } from '../../files/catalogs.js';
+import { Inputs } from '../../files/inputs.js';
 import { formatWhatIf } from '../../report/text/whatif.js';
 import { names } from '../../settings/kinds.js';
+import type { StudyOptions } from '../../studies/shared/question.js';
 import { alignVersions, changeCatalog } from '../../studies/whatif/catalog-change.js';
-import { whatIf } from '../../studies/whatif/whatif.js';
+import { type WhatIf, whatIf } from '../../studies/whatif/whatif.js';
 import {
   CATALOG_HELP,
   collect,
@@ -13,7 +18,7 @@ import {
   markdownFlag,
   numberFlag,
   policiesFlag,
-  readStudy,
+  readOptions,
   type SharedFlags,
   sessionFlags,
   setupFlags,
@@ -24,6 +29,7 @@ type Flags = SharedFlags & {
   readonly add?: readonly string[];
   readonly remove?: readonly string[];
   readonly against?: readonly string[];
+  readonly base?: string;
   readonly policies?: readonly string[];
   readonly useAdded?: boolean;
   readonly budgetTokens?: number;
@@ -34,15 +40,16 @@ type Flags = SharedFlags & {
 export function define(command: Command): void {
   describe(
     command,
-    'before and after a change of servers, under each policy',
+    'what a change of servers or settings costs',
     'whatif --add linear',
     'whatif slack sentry --add github --remove slack',
-    'whatif new.json --against old.json --markdown --budget-tokens 500',
+    'whatif --base ../main --markdown --budget-tokens 500',
   )
     .argument('[CATALOG...]', CATALOG_HELP)
-    .option('--add <CATALOG>', 'repeatable', collect)
+    .option('--add <SERVER>', 'a bundled name, file, package, image or URL; repeatable', collect)
     .option('--remove <SERVER[/TOOL]>', 'repeatable', collect)
     .option('--against <OLD>', 'the earlier version of CATALOG; repeatable', collect)
+    .addOption(new Option('--base <FOLDER>', 'compare this project with another checkout of it').conflicts('against'))
     .option('--use-added', 'sessions also use the added tools; by default both sides do the same work')
     .option(
       '--budget-tokens <N>',
@@ -58,17 +65,68 @@ export function define(command: Command): void {
   sessionFlags(policiesFlag(setupFlags(markdownFlag(command)))).action(run);
 }
 
+/** The two sides to compare: one pair, or with --base a pair for each client. */
+function readSides(
+  sources: readonly string[],
+  flags: Flags,
+): { before: Catalog; after: Catalog; options: StudyOptions }[] {
+  const { add, remove, against, base, from } = flags;
+  if (base !== undefined && sources.length > 0)
+    throw new InputError(
+      '--base',
+      "reads this folder's setup, so it takes no CATALOG",
+      'To compare files, use --against.',
+    );
+  const inputs = new Inputs();
+  const options = readOptions(flags, inputs);
+  const loading = { inputs, from, client: options.client };
+  const sized = (catalog: Catalog): Catalog => identified(catalog, flags, inputs, false);
+  const changed = (catalog: Catalog): Catalog =>
+    changeCatalog(sized(catalog), {
+      add:
+        add &&
+        sized(
+          loadAdded(
+            add.flatMap((item) => (/\s|:\/\//.test(item) ? item : names.parse(item, '--add'))),
+            loading,
+          ),
+        ),
+      remove: remove && names.parse(remove, '--remove'),
+    });
+  if (base !== undefined)
+    return loadCheckouts(base, loading).map(({ before, after, history }) => ({
+      before: sized(before),
+      after: changed(after),
+      options: { ...options, history },
+    }));
+  const { catalog, history } = (sources.length === 0 && loadProject(loading)) || {
+    catalog: loadCatalog(sources, loading),
+  };
+  const before = against ? alignVersions(loadCatalog(names.parse(against, '--against'), loading), catalog) : catalog;
+  return [{ before: sized(before), after: changed(catalog), options: { ...options, history } }];
+}
+
 function run(sources: readonly string[], flags: Flags): void {
-  const { add, remove, against, policies, useAdded } = flags;
-  if (!add && !remove && !against)
-    throw new InputError('whatif', 'there is no change to study', 'Give --add, --remove or --against.');
-  const { catalog, options, inputs } = readStudy(sources, flags, false);
-  const load = (listed: readonly string[]): ReturnType<typeof loadCatalog> =>
-    identified(loadCatalog(names.parse(listed, 'whatif'), { inputs, client: options.client }), flags, false);
-  const before = against ? alignVersions(load(against), catalog) : catalog;
-  const after = changeCatalog(catalog, { add: add && load(add), remove: remove && names.parse(remove, '--remove') });
+  const { add, remove, against, base, policies, useAdded } = flags;
+  if (!add && !remove && !against && base === undefined)
+    throw new InputError('whatif', 'there is no change to study', 'Give --add, --remove, --against or --base.');
   const budget = { tokens: flags.budgetTokens, percent: flags.budgetPercent, usd: flags.budgetUsd };
-  const result = whatIf(before, after, { ...options, policies, useAdded, budget });
-  const hasFailed = result.overBudget.length > 0 || result.policies.every((change) => change.after.infeasible);
-  report(result, flags, formatWhatIf, hasFailed);
+  const results = readSides(sources, flags).map(({ before, after, options }) =>
+    whatIf(before, after, { ...options, policies, useAdded, budget }),
+  );
+  // The clients whose setups have changed come first.
+  const [first, ...others] = sort(
+    results,
+    ({ overBudget }) => overBudget.length === 0,
+    ({ changes }) => changes.length === 0,
+  ) as [WhatIf, ...WhatIf[]];
+  const hasFailed = results.some(
+    (result) => result.overBudget.length > 0 || result.policies.every(({ after }) => after.infeasible),
+  );
+  const text = (): string =>
+    [first, ...others.filter(({ changes }) => changes.length > 0)]
+      .map((result) => formatWhatIf(result, flags))
+      .join('\n');
+  const warnings = unique(results.flatMap((result) => result.warnings));
+  report({ ...first, warnings, ...(base !== undefined && { otherClients: others }) }, flags, text, hasFailed);
 }

@@ -1,4 +1,4 @@
-import { basename } from 'pathe';
+import { basename, dirname } from 'pathe';
 import { isObject } from '../../base/values.js';
 import { SetupFiles } from '../../catalog/host.js';
 import type { Product } from '../product.js';
@@ -38,6 +38,13 @@ export const CLAUDE_CODE: Product = {
     subscriptionCache: '1h',
     firstLoadRewritesIn: ['2.1.112', '2.1.205'],
     builtinWords,
+    builtinPurposes: {
+      Workflow: 'scripted runs of many subagents',
+      ScheduleWakeup: '/loop with no interval',
+      ReportFindings: 'review findings as a list that an app can show',
+      ListAgents: 'looking up the agents that Claude can message',
+    },
+    pinCost: 'Start-up then waits for that server to connect.',
   },
   renderings: [MCP],
   editor: CLAUDE_CODE_EDITOR,
@@ -48,6 +55,9 @@ export const CLAUDE_CODE: Product = {
   },
   logs: {
     createReader: (counts, product) => new TranscriptReader(counts, product),
-    projectFolder: (host) => transcriptsFolder(new ClaudeSettings(new SetupFiles(host))),
+    folders(host) {
+      const project = transcriptsFolder(new ClaudeSettings(new SetupFiles(host)));
+      return { project, user: dirname(project) };
+    },
   },
 };

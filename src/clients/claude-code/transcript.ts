@@ -1,5 +1,10 @@
+import { sum } from 'd3-array';
 import { cached } from '../../base/collections.js';
 import { asArray, asObject, asText, isObject, type JsonObject, textOf } from '../../base/values.js';
+import { sizedTool } from '../../catalog/assumed-servers.js';
+import type { CappedSize, Tool } from '../../catalog/catalog.js';
+import { safeName, splitSentName } from '../../catalog/sent-name.js';
+import { measureLazily } from '../../tokens/size.js';
 import type { Conversation, LineCounts, LogReader, Response } from '../history.js';
 import { blocksOf, MessageLog, type Progress, secondsOf } from '../message-log.js';
 import { clientAtVersion, type Product } from '../product.js';
@@ -13,6 +18,9 @@ export class TranscriptReader implements LogReader {
   private open = new Map<string, Progress>();
   private calls = new Map<unknown, { response: Response; name: string }>();
   private folder = '';
+  readonly seen = { tools: new Map<string, Tool>(), instructions: new Map<string, CappedSize>() };
+  /** By sent name, when the definition that is kept was sent. */
+  private readonly seenAt = new Map<string, number>();
 
   constructor(
     counts: LineCounts,
@@ -31,6 +39,7 @@ export class TranscriptReader implements LogReader {
     if (line.type === 'assistant') this.addResponse(line);
     else if (line.type === 'user') this.addUserLine(line);
     else if (line.type === 'attachment') this.addAttachment(line);
+    else if (line.type === 'api-request-shape') this.addDefinitions(line, asObject(line.shape).tools, true);
     else if (line.type === 'progress') this.addSubagentLine(line);
     else if (line.type === 'system') this.progressOf(line).isCompacted ||= line.subtype === 'compact_boundary';
     else return false;
@@ -65,14 +74,55 @@ export class TranscriptReader implements LogReader {
   }
 
   private addAttachment(line: JsonObject): void {
-    const { type, addedNames } = asObject(line.attachment);
-    if (type === 'deferred_tools_delta')
-      for (const name of asArray(addedNames)) this.progressOf(line).conversation.listed.add(this.log.shared(name));
+    const { type, addedNames, removedNames, addedBlocks, tools, entries } = asObject(line.attachment);
+    if (type === 'prompt_snapshot') this.addDefinitions(line, tools, true);
+    if (type === 'deferred_tools_record') this.addDefinitions(line, entries, false);
+    if (type === 'mcp_instructions_delta')
+      for (const [index, name] of asArray(addedNames).entries()) {
+        const block = asText(asArray(addedBlocks)[index]);
+        if (block)
+          this.seen.instructions.set(safeName(textOf(name)), { whole: measureLazily([`\n\n${block}`]), textChars: 0 });
+      }
+    if (type !== 'deferred_tools_delta') return;
+    const { conversation } = this.progressOf(line);
+    const added = asArray(addedNames).map((name) => this.log.shared(name));
+    for (const name of added) conversation.listed.add(name);
+    const withdrawn = [...(conversation.withdrawn ?? []), ...asArray(removedNames).map(textOf)];
+    conversation.withdrawn = new Set(withdrawn.filter((name) => !added.includes(name)));
+  }
+
+  /** These rows are not documented, so an entry of any other shape is passed over. */
+  private addDefinitions(line: JsonObject, entries: unknown, isWholeRequest: boolean): void {
+    const definitions = asArray(entries)
+      .map((entry) => asObject(asObject(asObject(entry).schema).name ? asObject(entry).schema : entry))
+      .filter(({ name }) => typeof name === 'string');
+    const { conversation, responses } = this.progressOf(line);
+    // A request's later shapes also hold what was loaded since. Only a subagent's is smaller.
+    if (
+      isWholeRequest &&
+      definitions.length > (conversation.sent?.size ?? 0) &&
+      (responses.size === 0 || !conversation.sent)
+    )
+      conversation.sent = new Set(definitions.map(({ name }) => this.log.shared(name)));
+    const seconds = secondsOf(line) ?? 0;
+    for (const { name: given, description, input_schema } of definitions) {
+      const [sentName, name] = [textOf(given), splitSentName(textOf(given))?.name];
+      if (name === undefined || !isObject(input_schema) || seconds < (this.seenAt.get(sentName) ?? 0)) continue;
+      this.seenAt.set(sentName, seconds);
+      const definition = { name: sentName, description: asText(description), input_schema };
+      this.seen.tools.set(sentName, sizedTool(name, measureLazily([definition]), measureLazily([sentName])));
+    }
   }
 
   private addUserLine(line: JsonObject): void {
     const progress = this.progressOf(line);
     const results = blocksOf(asObject(line.message), 'tool_result');
+    if (progress.responses.size === 0 && line.isMeta !== true) {
+      const { content } = asObject(line.message);
+      const chars =
+        asText(content)?.length ?? sum(blocksOf(asObject(line.message), 'text'), ({ text }) => asText(text)?.length);
+      progress.conversation.firstPromptChars = (progress.conversation.firstPromptChars ?? 0) + chars;
+    }
     progress.latest = undefined;
     progress.seconds = secondsOf(line);
     progress.isNewTurn ||= results.length === 0 && line.isMeta !== true && line.isCompactSummary !== true;

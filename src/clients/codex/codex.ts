@@ -1,11 +1,13 @@
+import { join } from 'pathe';
 import type { Server } from '../../catalog/catalog.js';
 import type { Setup } from '../../catalog/setup.js';
 import type { Edit, Editor } from '../editor.js';
 import type { Product } from '../product.js';
 import type { ClientRecord, ClientRules } from '../records.js';
+import { CodexLogReader } from './log.js';
 import codex from './records/codex-0.177.4.json' with { type: 'json' };
 import { CODEX_RENDERINGS } from './renderings.js';
-import { CODEX_SETUP } from './setup.js';
+import { CODEX_SETUP, codexHome } from './setup.js';
 
 const [PINNED, UNPINNED] = ['omit_tools_from = ["deferred"]', 'omit_tools_from = []'];
 
@@ -43,4 +45,9 @@ export const CODEX: Product = {
   renderings: CODEX_RENDERINGS,
   editor: CODEX_EDITOR,
   setup: CODEX_SETUP,
+  logs: {
+    createReader: (counts, product) => new CodexLogReader(counts, product),
+    folders: (host) => ({ user: join(codexHome(host), 'sessions'), project: join(codexHome(host), 'sessions') }),
+    isOfProject: (start, { cwd }) => /"cwd": ?("(?:[^"\\]|\\.)*")/.exec(start)?.[1] === JSON.stringify(cwd),
+  },
 };

@@ -17,7 +17,7 @@ const MOST_MEMORY_BYTES = 32_768;
 const RESULT_ALLOWANCE = 1.2;
 const MODES = ['direct', 'deferred', 'code_mode'];
 
-const homeOf = ({ home, variables }: Host): string => variables.CODEX_HOME || join(home, '.codex');
+export const codexHome = ({ home, variables }: Host): string => variables.CODEX_HOME || join(home, '.codex');
 
 export const CODEX_SETUP = layeredSetup({
   id: 'codex',
@@ -25,13 +25,13 @@ export const CODEX_SETUP = layeredSetup({
     isInFolder(file, '.codex') || basename(file) === 'config.toml' || document.mcp_servers !== undefined,
   files: (host, files) => ({
     project: files.foldersToRoot().map((folder) => join(folder, '.codex', 'config.toml')),
-    user: [join(homeOf(host), 'config.toml')],
+    user: [join(codexHome(host), 'config.toml')],
   }),
   honours: ['enabled', 'enabledTools', 'disabledTools'],
   serversKey: 'mcp_servers',
   mergesByKey: true,
   trusts(files) {
-    const projects = Object.entries(asObject(files.document(join(homeOf(files.host), 'config.toml')).projects));
+    const projects = Object.entries(asObject(files.document(join(codexHome(files.host), 'config.toml')).projects));
     const levels = new Map(projects.map(([path, own]) => [normalize(path), asObject(own).trust_level]));
     return (
       [...files.foldersToRoot(), files.repository()?.mainRoot]
@@ -58,7 +58,7 @@ function instructionsIn(files: SetupFiles, fallbacks: readonly unknown[], mostBy
       room -= bytes.length;
       return new TextDecoder().decode(bytes);
     });
-  return [...firstIn(homeOf(files.host)), ...own];
+  return [...firstIn(codexHome(files.host)), ...own];
 }
 
 /** Codex knows a model by its name, by a known name with a suffix, or from the user's own catalog of models. */
@@ -111,7 +111,7 @@ function readCodex(found: FoundSetup, layers: readonly ConfigLayer[], files: Set
   const catalog = asText(value('model_catalog_json'));
   const { nearest, isPriced, defers, mostTokens } = modelNamed(
     name ?? OPENAI.defaultModel,
-    catalog ? files.sideDocument(resolve(homeOf(files.host), catalog)) : {},
+    catalog ? files.sideDocument(resolve(codexHome(files.host), catalog)) : {},
   );
   const window = min([count('model_context_window'), mostTokens], (tokens) => tokens);
   const memory = [

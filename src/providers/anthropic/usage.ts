@@ -80,7 +80,7 @@ function passesOf(message: JsonObject, usage: JsonObject, model: string): [Pass,
 export function billingOf(message: JsonObject, model: string): Billing | undefined {
   const usage = asObject(message.usage);
   const [own, otherPasses] = passesOf(message, usage, model);
-  const hasInput = (usage.input_tokens ?? field(usage, 'input_tokens') ?? usage.cache_read_input_tokens) !== undefined;
+  const hasInput = (usage.input_tokens ?? field(usage, 'input_tokens')) !== undefined;
   if (!hasInput || Number.isNaN(own.inputTokens + own.cacheWriteTokens + own.cacheReadTokens + own.outputTokens))
     return undefined;
   const modifiers = MODIFIER_KEYS.filter((key) => !PLAIN_VALUES.has(textOf(usage[key] ?? ''))).map(

@@ -1,15 +1,16 @@
 import { loadPlot } from '#runtime';
-import { formatPercent, formatShort, formatUsd, listSome } from '../../base/format.js';
+import { formatPercent, formatShort, formatUsd, listSome, plural } from '../../base/format.js';
 import { EAGER } from '../../policies/eager.js';
 import { flagOf } from '../../settings/settings.js';
 import type { Comparison } from '../../studies/compare/compare.js';
 import type { Sensitivity } from '../../studies/compare/sensitivity.js';
+import type { Replay } from '../../studies/replay/replay.js';
 import type { ResultContext } from '../../studies/shared/context.js';
 import type { Simulation } from '../../studies/simulate.js';
 import { describeServers } from '../text/answer.js';
 import { labelledRows } from '../text/compare-remarks.js';
 import { formatSwingValue, savingSpan } from '../text/sensitivity.js';
-import { drawBars } from './bars.js';
+import { type Bar, drawBars } from './bars.js';
 import { type Canvas, LIGHT } from './canvas.js';
 import { growthIn, upperFirst } from './findings.js';
 import { type Caption, frame } from './frame.js';
@@ -114,4 +115,41 @@ function sensitivityChart(comparison: Comparison, sensitivity: Sensitivity, canv
 
 export function simulationChart(simulation: Simulation, canvas: Canvas = LIGHT): string {
   return drawGrowth(captionOf(growthIn([simulation]), GROWTH_SUBTITLE, simulation), [simulation], canvas);
+}
+
+const MOST_SERVERS_DRAWN = 15;
+
+/** What each server cost in a history. */
+export function replayChart(
+  { servers, builtinsUsd, toolsUsd, billed, sessions, period }: Replay,
+  canvas: Canvas = LIGHT,
+): string {
+  const barOf = (label: string, usd: number | null, color: string): Bar => ({
+    label,
+    color,
+    values: [usd === null ? 'unknown' : { mean: usd, low: null, high: null }],
+  });
+  const bars = [
+    barOf('Built-in tools', builtinsUsd, PALETTE.grey),
+    ...servers
+      .slice(0, MOST_SERVERS_DRAWN)
+      .map(({ server, usd, sessionsUsed }) => barOf(server, usd, sessionsUsed > 0 ? PALETTE.blue : PALETTE.orange)),
+  ];
+  const caption = {
+    title:
+      toolsUsd === null || !billed.usd
+        ? 'What tools cost is not known'
+        : `Tools took ${formatUsd(toolsUsd)} of ${formatUsd(billed.usd)}, or ${formatPercent((100 * toolsUsd) / billed.usd)} of the bill`,
+    subtitle: 'What removing each server would have saved. Those in orange were never used.',
+    notes:
+      servers.length > MOST_SERVERS_DRAWN
+        ? [`These are the ${MOST_SERVERS_DRAWN} costliest of ${servers.length} servers.`]
+        : [],
+    footer: footerOf([
+      plural(sessions, 'session'),
+      ...(period ? [`${period.from} to ${period.to}`] : []),
+      'at list prices',
+    ]),
+  };
+  return drawBars(caption, [{ heading: '', bars }], [{ ...metricStyle('usd'), label: 'US dollars' }], canvas);
 }

@@ -28,12 +28,20 @@ function describeCurrent({ current: { policy, alwaysLoad } }: Advice): string {
 }
 
 /** The worth of fewer round trips is the user's own figure, so it is kept apart from the bill. */
-function describeGain({ saving, billSaving, savingRange, sessionsPerMonth, roundTripUsd }: Advice): string {
+function describeGain({
+  saving,
+  billSaving,
+  savingRange,
+  sessionsPerMonth,
+  roundTripUsd,
+  isSubscription,
+}: Advice): string {
   const [bill, whole] = [billSaving, saving].map((own) => (own?.amount.mean ?? 0) * sessionsPerMonth) as [
     number,
     number,
   ];
   const share = formatPercent(Math.abs(billSaving?.percent.mean ?? 0));
+  if (isSubscription && bill >= 0) return `cut your usage by ${share}`;
   const change =
     bill < 0
       ? `add ${formatMonthly(-bill)} a month to the bill`
@@ -92,15 +100,14 @@ function resultTable(heading: readonly string[], rows: readonly (readonly [strin
 function remarksOn(advice: Advice): Maybe<string>[] {
   const { absentServers, singleProjectServers, changes, isUsageAssumed, current } = advice;
   const isAdvised = isWorthShowing(advice) && changes.some(({ kind }) => kind === 'remove-servers');
-  const unused = isAdvised ? [] : advice.unusedServers.filter((name) => !absentServers.includes(name));
+  const unused =
+    isAdvised || advice.historySessions !== null
+      ? []
+      : advice.unusedServers.filter((name) => !absentServers.includes(name));
   return [
     isUsageAssumed &&
       advice.toolCount > 0 &&
       'Which tools you use is assumed. Give --usage or --transcripts for advice on pins and unused servers.',
-    advice.historyVersion !== null &&
-      isWorthShowing(advice) &&
-      changes.some(({ kind }) => kind === 'deny-builtins') &&
-      `These sessions ran version ${advice.historyVersion} or older, which may not have had the built-in tools to deny. Keep any that you want to try.`,
     ...singleProjectServers.map(
       ({ server, project }) => `${server} is global, but only ${project} uses it: move it to that project's .mcp.json.`,
     ),
@@ -114,10 +121,14 @@ function remarksOn(advice: Advice): Maybe<string>[] {
 export function formatAdvice(advice: Advice, style: Style = {}): string {
   const { current, advised, changes, pinCurve, historySessions } = advice;
   const shown = isWorthShowing(advice) ? changes : [];
-  const describeWorth = (usd: number | null): string =>
-    usd === null || Math.abs(usd) < 0.005
-      ? ''
-      : `: ${usd > 0 ? 'saves' : 'costs'} ${formatMonthly(Math.abs(usd))} a month`;
+  const describeWorth = (usd: number | null): string => {
+    if (usd === null || Math.abs(usd) < 0.005) return '';
+    const month = advice.isSubscription ? current.result.usdPerMonth : null;
+    const amount = month
+      ? `${formatPercent((100 * Math.abs(usd)) / month)} of your usage`
+      : `${formatMonthly(Math.abs(usd))} a month`;
+    return `: ${usd > 0 ? 'saves' : 'costs'} ${amount}`;
+  };
   return formatAnswer(
     {
       title: 'What to change',
@@ -126,13 +137,13 @@ export function formatAdvice(advice: Advice, style: Style = {}): string {
         ...(historySessions === null ? [] : [`Workload and usage from ${plural(historySessions, 'past session')}`]),
       ],
       headline: [
+        describeSubscriber(advice, current.result),
         describeUnmodelled(advice) || headline(advice),
         shown.length > 0 && describeFlips(advice.flips, () => 'what you have'),
-        describeSubscriber(advice),
       ],
       edits: shown.map((change, index) => ({
         ...change,
-        lead: `${index + 1}. ${change.summary}${describeWorth(change.usdPerMonth)}.`,
+        lead: `${index + 1}. ${change.summary}${describeWorth(change.usdPerMonth)}.${change.cost ? ` ${change.cost}` : ''}`,
       })),
       tables: [
         resultTable(

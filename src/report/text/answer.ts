@@ -82,6 +82,7 @@ function basisOf(
   const more = `--verbose has the rest${hiddenRemarks > 0 ? `, and ${plural(hiddenRemarks, 'more remark')}` : ''}.`;
   return [
     setup && setup.read.length > 0 && `Read: ${setup.read.join(', ')}.${own}`,
+    setup && setup.observed.length > 0 && `From your latest session: ${setup.observed.join('; ')}.`,
     setup && setup.unseen.length > 0 && `Not seen: ${setup.unseen.join('; ')}.`,
     isWhole
       ? assumptions.length > 0 && assumptionsLine(assumptions)

@@ -11,12 +11,12 @@ import { describeHypothetical, formatFlip } from './figures.js';
 
 /** Everything else that a reader should know, most pressing first. */
 export function remarksOn(comparison: Comparison): string[] {
-  const { policies, otherSearches, verdict, savingBySource, notes, setup } = comparison;
+  const { policies, otherSearches, verdict, savingBySource, notes, isSubscription } = comparison;
   const rows = labelledRows(comparison);
   const labelsOf = (holds: (row: CompareRow) => boolean): string[] =>
     rows.filter(({ result }) => holds(result)).map(({ label }) => label);
   const reasons = unique(rows.map(({ result }) => result.infeasible)).filter((reason) => reason !== null);
-  const subscription = !setup?.isSubscription && verdict && describeSubscription(verdict);
+  const subscription = !isSubscription && verdict && describeSubscription(verdict);
   const changesVerdict = verdict?.onSubscription?.tied.includes(verdict.best) === false;
   return [
     ...reasons.map(

@@ -43,11 +43,14 @@ export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}
     title: 'What these tools cost',
     subject: subjectOf(comparison),
     headline: [
+      describeSubscriber(
+        comparison,
+        rows.find(({ isCurrent }) => isCurrent),
+      ),
       describeUnmodelled(comparison) || verdictText(comparison),
       describeDoubts(comparison),
       describeRange(comparison),
       comparison.sensitivity && describeSensitivity(comparison.sensitivity),
-      describeSubscriber(comparison),
     ],
     edits:
       verdict?.edit && !rows.some((row) => row.isBest && row.isCurrent) && !current.forced
@@ -133,9 +136,11 @@ function verdictText(comparison: Comparison): string {
   const wait = (best.waitSeconds as number) - (now.waitSeconds as number);
   const waiting =
     Math.abs(wait) >= 1 ? ` A session waits ${formatSeconds(Math.abs(wait))} ${wait > 0 ? 'longer' : 'less'}.` : '';
-  const saved = range?.savedUsdPerMonth
-    ? `${formatMonthlyRange(range.savedUsdPerMonth)} a month`
-    : describeSaving(saving, sessionsPerMonth);
+  const saved = comparison.isSubscription
+    ? `${formatPercent(saving.percent.mean, 0)} of your usage`
+    : range?.savedUsdPerMonth
+      ? `${formatMonthlyRange(range.savedUsdPerMonth)} a month`
+      : describeSaving(saving, sessionsPerMonth);
   const failing = best.failedShare ? ` ${formatShare(best.failedShare)} of sessions then miss a tool.` : '';
   return `Switch from ${now.policy} to ${what}. That saves ${saved}.${failing}${waiting}${blocked}`;
 }

@@ -4,9 +4,10 @@ import { toolKey } from '../../catalog/catalog.js';
 import type { Count } from '../../studies/count.js';
 import type { UnknownServerSize } from '../../studies/shared/context.js';
 import { formatAnswer, type Style } from './answer.js';
+import { formatMonthly } from './figures.js';
 
 export function formatCountReport(count: Count, top: number, style: Style = {}): string {
-  const { totalTokens, overheadTokens, instructionTokens, monthly, windowTokens, unknownServers } = count;
+  const { totalTokens, overheadTokens, instructionTokens, windowTokens, unknownServers } = count;
   const largest = <T extends { readonly tokens: number }>(items: readonly T[]): T[] =>
     sort(items, ({ tokens }) => -tokens).slice(0, top || undefined);
   const share = (fraction: number): string => formatPercent(100 * fraction);
@@ -17,7 +18,7 @@ export function formatCountReport(count: Count, top: number, style: Style = {}):
     `${formatShort(sum(own, ({ tokens }) => tokens.low))} to ${formatShort(sum(own, ({ tokens }) => tokens.high))}`;
   const known =
     `${plural(sent.length, 'tool definition takes', 'tool definitions take')} ${plural(totalTokens, 'token')}, ${share(totalTokens / windowTokens)} of the window. ` +
-    `If sent with each of ${plural(monthly.requests, 'request')} a month, they cost ${formatUsd(monthly.uncachedUsd)} uncached, or ${formatUsd(monthly.cachedUsd)} when always read from the cache.`;
+    describeMonth(count);
   return formatAnswer(
     {
       title: 'Where the tokens are',
@@ -61,8 +62,16 @@ export function formatCountReport(count: Count, top: number, style: Style = {}):
       ],
       legend: isCut && `These are the ${top} largest; --top 0 lists them all.`,
       remarks: count.notes,
-      result: { ...count, mainAssumptions: count.assumptions[0] },
+      result: { ...count, mainAssumptions: count.added?.assumes ?? count.assumptions[0] },
     },
     style,
   );
+}
+
+function describeMonth({ added, monthly, isSubscription }: Count): string {
+  if (!added)
+    return `If sent with each of ${plural(monthly.requests, 'request')} a month, they cost ${formatUsd(monthly.uncachedUsd)} uncached, or ${formatUsd(monthly.cachedUsd)} when always read from the cache.`;
+  const share = formatPercent((100 * added.usdPerMonth) / added.billUsdPerMonth);
+  const dollars = `${formatMonthly(added.usdPerMonth)} of ${formatMonthly(added.billUsdPerMonth)} a month`;
+  return `Under ${added.policy}, which you have now, your servers take ${isSubscription ? `${share} of your usage (${dollars} at list prices)` : `${dollars} (${share})`}.`;
 }

@@ -4,7 +4,7 @@ import { formatCount, formatPercent, formatShort, formatUsd, listAll } from '../
 import type { Saving } from '../../engine/statistics.js';
 import type { Bounds, ResultContext } from '../../studies/shared/context.js';
 import type { Flip } from '../../studies/shared/guesses.js';
-import type { PolicyIdentity } from '../../studies/shared/policy-result.js';
+import type { PolicyIdentity, PolicyResult } from '../../studies/shared/policy-result.js';
 import { BLANK } from './layout.js';
 
 export function orBlank(value: number | null | undefined, format: (value: number) => string): string {
@@ -54,12 +54,16 @@ export function describePolicies(rows: readonly PolicyIdentity[]): string {
   ).join(' ');
 }
 
-/** A subscription is not billed by the token, so its dollars only measure usage. */
-export function describeSubscriber({ setup }: Pick<ResultContext, 'setup'>): string | false {
-  return (
-    setup?.isSubscription === true &&
-    'On your subscription you pay none of these dollars: read each percentage as a share of your usage.'
-  );
+/** A subscription is not billed by the token, so its answer starts with the context. */
+export function describeSubscriber(
+  { isSubscription, windowTokens }: ResultContext,
+  now: PolicyResult | undefined,
+): string | false {
+  if (!isSubscription || !now) return false;
+  const compactions = now.compactions ?? 0;
+  const compacted =
+    compactions < 0.05 ? 'Sessions are seldom compacted' : `A session is compacted ${compactions.toFixed(1)} times`;
+  return `${formatPercent((100 * now.firstRequestTokens) / windowTokens)} of your window is gone before the first prompt. ${compacted}. You are on a subscription, so dollars are at list prices.`;
 }
 
 export function describeUnmodelled({ setup }: Pick<ResultContext, 'setup'>): string | false {

@@ -4,7 +4,7 @@ import { formatCount, formatUsd, listSome } from '../../base/format.js';
 import { atEachSize } from '../../catalog/assumed-servers.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { resolveReference } from '../../catalog/references.js';
-import { isOlderThan } from '../../clients/clients.js';
+import { mcpName } from '../../catalog/sent-name.js';
 import { warningsOn } from '../../clients/history.js';
 import type { Saving } from '../../engine/statistics.js';
 import type { Outcome } from '../../engine/trials.js';
@@ -23,7 +23,7 @@ import { editorFor } from '../shared/verdict.js';
 import { type Arrangement, Trier } from './arrangement.js';
 import { type Change, priceSteps, routeBetween } from './changes.js';
 import { hottestTools, MOST_TOOLS_ON_CURVE, withBestCache, withBestLoading } from './search.js';
-import { FEWEST_SESSIONS, unusedIn } from './unused.js';
+import { unusedIn } from './unused.js';
 
 /**
  * The changes are chosen on the sessions of this seed, and priced on those of the user's. So luck cannot inflate the
@@ -81,8 +81,6 @@ export interface Advice extends ResultContext, Assumed, Pick<Habits, 'absentServ
   readonly unusedTools: readonly string[];
   /** How many past sessions the workload comes from. */
   readonly historySessions: number | null;
-  /** The newest version of the client in those sessions, where that is older than the one advised on. */
-  readonly historyVersion: string | null;
   readonly isUsageAssumed: boolean;
   readonly sessionsPerMonth: number;
 }
@@ -122,12 +120,15 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
   const testbed = trier.testbedOf(now);
 
   const unused = unusedIn(testbed, habits);
-  const isSure = editor !== undefined && (habits?.sessions ?? FEWEST_SESSIONS) >= FEWEST_SESSIONS;
+  const isSure = (name: string): boolean => editor !== undefined && (habits?.neverUsed.has(name) ?? true);
+  const deniable = [
+    ...unused.tools.filter(({ server, name }) => isSure(mcpName(server, name))).map(({ sentName }) => sentName),
+    ...unused.builtins,
+  ];
   const trimmed = {
     ...now,
-    removedServers: isSure ? unused.servers.filter((name) => !habits?.absentServers.includes(name)) : [],
-    deniedTools:
-      isSure && editor.denyTools ? [...unused.tools.map(({ sentName }) => sentName), ...unused.builtins] : [],
+    removedServers: unused.servers.filter(isSure),
+    deniedTools: editor?.denyTools ? deniable : [],
   };
   const isUsageAssumed = !settings.usage && !settings.script;
   const isFree = (name: 'search' | 'limit'): boolean => editor?.choosesSearch === true && rest[name] === undefined;
@@ -179,12 +180,14 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
   const result = resultOf(now);
   return {
     ...context,
-    warnings: [
-      ...context.warnings,
-      ...(rest.history ? warningsOn(rest.history) : []),
+    warnings: [...context.warnings, ...(rest.history ? warningsOn(rest.history) : [])],
+    notes: [
       ...(habits?.unknownServers.length
-        ? [`These sessions used ${listSome(habits.unknownServers)}, which the catalog lacks.`]
+        ? [
+            `These sessions used ${listSome(habits.unknownServers)}, which the catalog lacks. It may be one of yours under another name, so nothing is advised away.`,
+          ]
         : []),
+      ...context.notes,
     ],
     decision: !editor
       ? 'unknown'
@@ -217,7 +220,6 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
     absentServers: habits?.absentServers ?? [],
     singleProjectServers: habits?.singleProjectServers ?? [],
     historySessions: habits?.sessions ?? null,
-    historyVersion: habits?.version && isOlderThan(habits.version, scenario.toolset.client) ? habits.version : null,
     isUsageAssumed,
     sessionsPerMonth: settings.sessionsPerMonth,
     ...assumedIn(testbed, [

@@ -16,12 +16,14 @@ import type { Arrangement, Trier } from './arrangement.js';
 export interface Change extends Edit {
   readonly kind: 'policy' | 'pin' | 'unpin' | 'remove-servers' | 'deny-tools' | 'deny-builtins' | 'cache';
   readonly summary: string;
+  /** What the user gives up by it, in a sentence. */
+  readonly cost: string | null;
   /** What it takes off a month's bill, once the changes before it are made. Null where the setup before it does not fit. */
   readonly usdPerMonth: number | null;
   readonly saving: Saving | null;
 }
 
-interface Step extends Edit, Pick<Change, 'kind' | 'summary'> {
+interface Step extends Edit, Pick<Change, 'kind' | 'summary' | 'cost'> {
   apply(arrangement: Arrangement): Arrangement;
 }
 
@@ -32,7 +34,7 @@ function stepsBetween(
   editor: Editor,
   current: CurrentPolicy,
 ): Step[] {
-  const { tools, baseline, catalog, setup } = trier.testbedOf(now).scenario.toolset;
+  const { tools, baseline, catalog, setup, client } = trier.testbedOf(now).scenario.toolset;
   const serversNamed = (names: readonly string[]): Server[] =>
     catalog.servers.filter(({ name }) => names.includes(name));
   const steps: Step[] = [];
@@ -42,7 +44,21 @@ function stepsBetween(
     edit: Edit | undefined,
     change: (from: Arrangement) => Partial<Arrangement>,
   ): void => {
-    if (edit) steps.push({ kind, summary, ...edit, apply: (from) => ({ ...from, ...change(from) }) });
+    const purposes = best.deniedTools.flatMap((name) =>
+      client.builtinPurposes?.[name] ? `${name} (${client.builtinPurposes[name]})` : [],
+    );
+    const costs: Partial<Record<Step['kind'], string>> = {
+      pin: client.pinCost,
+      'deny-builtins': `You give up ${listAll(purposes)}.`,
+    };
+    if (edit)
+      steps.push({
+        kind,
+        summary,
+        cost: costs[kind] ?? null,
+        ...edit,
+        apply: (from) => ({ ...from, ...change(from) }),
+      });
   };
 
   const { policy, search, limit, pins } = best;

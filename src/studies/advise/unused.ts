@@ -5,9 +5,6 @@ import { knownTools } from '../../clients/toolset.js';
 import type { Habits } from '../replay/habits.js';
 import type { Testbed } from '../shared/testbed.js';
 
-/** Fewer sessions than this say too little about what is never used. */
-export const FEWEST_SESSIONS = 5;
-
 export interface Unused {
   readonly servers: readonly string[];
   /** Of the other servers. Known only where usage is given tool by tool. */
@@ -16,6 +13,7 @@ export interface Unused {
   readonly builtins: readonly string[];
 }
 
+/** What the sessions never need. */
 export function unusedIn(
   { settings: { usage }, scenario: { toolset }, needs }: Testbed,
   habits: Habits | undefined,
@@ -27,14 +25,14 @@ export function unusedIn(
       rate > 0 ? resolveReference(catalog, reference, '--usage') : [],
     ),
   );
-  const builtins = baseline.builtinTools.flatMap(({ name, role }) =>
-    habits && role === 'core' && !habits.calledBuiltins.has(name) && !client.essentialTools.includes(name) ? name : [],
-  );
   return {
     servers: catalog.servers.flatMap(({ name }) =>
       needs.servers.includes(name) || isWhollyDenied(name, toolset.setup) ? [] : name,
     ),
     tools: knownTools(toolset).filter((tool) => needs.servers.includes(tool.server) && !covers(used, tool)),
-    builtins,
+    // A built-in is advised away only where we can say what the user gives up with it.
+    builtins: baseline.builtinTools.flatMap(({ name, role }) =>
+      role === 'core' && client.builtinPurposes?.[name] && habits?.neverUsed.has(name) ? name : [],
+    ),
   };
 }

@@ -1,10 +1,10 @@
 import { sum } from 'd3-array';
-import { at, remembered, tally } from '../../base/collections.js';
+import { at, cached, remembered, tally } from '../../base/collections.js';
 import type { Response } from '../../clients/history.js';
 import { priceRequest, ratesOf } from '../../engine/price.js';
 import { WEB_SEARCH_USD } from '../../providers/anthropic/usage.js';
 import type { Model } from '../../providers/model-record.js';
-import { lifetimeNames, multiplierOf, NO_CACHE } from '../../providers/providers.js';
+import { lifetimeNames, lookUpModel, multiplierOf, NO_CACHE } from '../../providers/providers.js';
 import type { BilledTokens, Pass } from '../../providers/usage.js';
 
 export interface Bill extends BilledTokens {
@@ -21,6 +21,12 @@ export interface Bill extends BilledTokens {
 }
 
 export type ModelFinder = (id: string) => Model | undefined;
+
+/** The user's own records come before the bundled ones. */
+export function modelFinder(own: readonly Model[] = []): ModelFinder {
+  const models = new Map<string, Model | null>();
+  return (id) => cached(models, id, () => lookUpModel(id, own) ?? lookUpModel(id) ?? null) ?? undefined;
+}
 
 const ratesFor = remembered((model: Model) => {
   const [shortest = NO_CACHE] = lifetimeNames(model);

@@ -1,19 +1,19 @@
-import { greatest, max, mean, median, pairs, rollups, sum } from 'd3-array';
+import { greatest, group, max, mean, median, pairs, rollups, sum } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
-import { catalogOf } from '../../catalog/catalog.js';
+import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
 import { canRun, findClient } from '../../clients/clients.js';
 import { type Conversation, contextTokensOf, type History, type Response } from '../../clients/history.js';
-import { DEFAULT_CLIENT, PLAIN_CLIENT } from '../../clients/products.js';
+import { DEFAULT_CLIENT } from '../../clients/products.js';
 import { buildScenario } from '../../policies/scenario.js';
+import type { Model } from '../../providers/model-record.js';
 import { cacheLifetime, lookUpModel, NO_CACHE } from '../../providers/providers.js';
 import type { Options } from '../../settings/settings.js';
 import { withDefaults } from '../../settings/settings.js';
 import { fitDistribution } from '../../workload/distribution.js';
-import { billOf, lifetimeOf } from './bill.js';
+import { billOf, lifetimeOf, modelFinder } from './bill.js';
 import { SetupFinder } from './past-setup.js';
-import { modelFinder, type ReplayOptions } from './replay.js';
 import { replaySegment, segmentsOf } from './segment.js';
-import { serverOf, sessionsOf } from './uses.js';
+import { FEWEST_SESSIONS, serverOf, sessionsOf, sessionsPerMonthOf } from './uses.js';
 
 const rounded = (value: number | undefined, decimals = 0): number | undefined =>
   value === undefined || !Number.isFinite(value) ? undefined : Number(value.toFixed(decimals));
@@ -66,12 +66,21 @@ function outlastsIdleCompaction([before, after]: readonly [Response, Response]):
 }
 
 /** The workload settings that a history gives. */
-export function fitWorkload(history: History, { catalog, bundled = [], models }: ReplayOptions = {}): Options {
+export function fitWorkload(
+  history: History,
+  {
+    catalog,
+    bundled = [],
+    models,
+  }: { readonly catalog?: Catalog; readonly bundled?: readonly Server[]; readonly models?: readonly Model[] } = {},
+): Options {
   const modelOf = modelFinder(models);
   const [subagents, own] = [true, false].map((wanted) =>
     history.conversations.filter(({ isSubagent }) => isSubagent === wanted),
   ) as [Conversation[], Conversation[]];
-  const main = own.length > 0 ? own : subagents;
+  const all = own.length > 0 ? own : subagents;
+  // A workload is one client's: the one that ran the most sessions.
+  const main = greatest(group(all, ({ client }) => client.product).values(), ({ length }) => length) as Conversation[];
   const responses = main.flatMap((conversation) => conversation.responses);
   const steps = main.flatMap((conversation) => pairs(conversation.responses));
   const between = (select: (before: Response, after: Response) => number | undefined): number[] =>
@@ -89,7 +98,9 @@ export function fitWorkload(history: History, { catalog, bundled = [], models }:
     ([, usd]) => usd,
   )?.[0];
   const cache = lifetimeOf(responses, model);
-  const finder = new SetupFinder(catalog?.servers ?? [], bundled);
+  const finder = new SetupFinder(catalog?.servers ?? [], [bundled], history.seen);
+  const sessions = sessionsOf(history);
+  const perMonth = sessions.length >= FEWEST_SESSIONS ? sessionsPerMonthOf(sessions) : undefined;
   const openings = segmentsOf({ ...history, conversations: main }, modelOf)
     .filter(
       (segment) =>
@@ -99,12 +110,15 @@ export function fitWorkload(history: History, { catalog, bundled = [], models }:
   const largest = max(responses, contextTokensOf) as number;
   const isFromApi = main.every(({ client }) => client.isOwnApp);
   return {
-    client: isFromApi ? PLAIN_CLIENT : undefined,
+    client: client.product === DEFAULT_CLIENT ? undefined : client.product,
+    sessionsPerMonth: perMonth && Math.max(1, Math.round(perMonth)),
     model: model && (lookUpModel(model.id) === model ? model.id : model),
     preset: isFromApi ? 'chat' : 'coding',
     // Sessions that grew past today's line were not compacted there.
     compactAt:
-      model && largest > buildScenario(catalogOf([]), withDefaults({ model })).compactAtTokens ? largest : undefined,
+      model && largest > buildScenario(catalogOf([]), withDefaults({ client, model })).compactAtTokens
+        ? largest
+        : undefined,
     keepsIdleContext: steps.some(outlastsIdleCompaction) || undefined,
     // Without the catalog, an app's tools could not be told from its other text.
     overhead: isFromApi && !catalog?.servers.length ? undefined : rounded(Math.max(0, mean(openings) ?? 0)),
@@ -112,7 +126,7 @@ export function fitWorkload(history: History, { catalog, bundled = [], models }:
     toolsNeeded: rounded(
       isFromApi
         ? mean(main, (conversation) => unique(conversation.responses.flatMap(({ calls }) => calls)).length)
-        : mean(sessionsOf(history), ({ calls }) => unique(calls).length),
+        : mean(sessions, ({ calls }) => unique(calls).length),
       2,
     ),
     builtinSearches: isFromApi

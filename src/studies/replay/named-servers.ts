@@ -1,9 +1,11 @@
-import { greatest, group } from 'd3-array';
-import { type AssumedSize, assumedTool, assumedToolSize, isAssumed } from '../../catalog/assumed-servers.js';
-import { type Catalog, catalogOf, type ProfiledTool, type Server } from '../../catalog/catalog.js';
-import { safeName, splitSentName } from '../../catalog/sent-name.js';
+import { groups } from 'd3-array';
+import { type AssumedSize, assumedSentTool, assumedTool, isAssumed } from '../../catalog/assumed-servers.js';
+import { type Catalog, catalogOf, type Server, type Tool } from '../../catalog/catalog.js';
+import { mcpName, safeName, splitSentName } from '../../catalog/sent-name.js';
+import type { Seen } from '../../clients/history.js';
 import type { BuiltinTool } from '../../clients/records.js';
 import { NO_SIZE } from '../../tokens/size.js';
+import { folded, type KnownServers } from './identities.js';
 
 /** Holds the built-ins that a transcript names and the client's record does not. */
 export const UNRECORDED_BUILTINS = 'unrecorded-builtins';
@@ -18,61 +20,65 @@ export interface NamedServers {
   readonly sizedFrom: readonly Server[];
 }
 
-/** The name that a plugin's server or a connector has of its own. */
-function ownName(sentName: string): string {
-  return sentName.replace(/^(plugin_[^_]+|claude_ai)_/, '').toLowerCase();
-}
-
-/** The known server of that name. For a plugin's or a connector, the namesake that has the most of these tools. */
-export function knownAs(
+/**
+ * A server from the names of its tools. Each is sized from the transcripts' own definition, or else from the known
+ * server, or else gets an assumed size.
+ */
+export function serverNamed(
   name: string,
   toolNames: readonly string[],
-  known: ReadonlyMap<string, Server>,
-): Server | undefined {
-  const own = ownName(name).replaceAll('_', '-');
-  const namesakes = [...known].flatMap(([other, server]) => (`${other}-`.startsWith(`${own}-`) ? server : []));
-  const shared = ({ tools }: Server): number => tools.filter((tool) => toolNames.includes(safeName(tool.name))).length;
-  return (
-    known.get(name) ?? (ownName(name) === name.toLowerCase() ? undefined : greatest(namesakes.filter(shared), shared))
-  );
+  source: Server | undefined,
+  seen: Seen | undefined,
+  size: AssumedSize,
+): Server {
+  const defined = new Map(source?.tools.flatMap((tool) => (isAssumed(tool) ? [] : [[folded(tool.name), tool]])));
+  const tools = toolNames.map((tool): Tool => {
+    const sent = seen?.tools.get(mcpName(name, tool));
+    const known = defined.get(folded(tool));
+    // A profile's sizes are for the name that it was measured under, and a transcript's for this one.
+    const isMixed = known && source && seen && toolNames.some((other) => !seen.tools.has(mcpName(name, other)));
+    return (isMixed ? known : sent) ?? known ?? assumedSentTool(name, tool, size);
+  });
+  const isProfiled = source && tools.some((tool) => defined.get(folded(tool.name)) === tool);
+  const instructions = seen?.instructions.get(safeName(name));
+  return {
+    name,
+    profiledAs: isProfiled ? (source.profiledAs ?? source.name) : undefined,
+    hasResources: false,
+    instructions,
+    tools,
+  };
 }
 
 /**
- * The catalog for the tool names in a transcript. A tool that no known server has gets an assumed size.
- * @param known Servers by the name that a client sends.
+ * The catalog for the tool names in a transcript.
  * @param wereDeferred The transcript shows that they were, whatever the known servers pin.
  */
 export function serversNamed(
   names: readonly string[],
-  known: ReadonlyMap<string, Server>,
+  { known, seen, size }: { readonly known: KnownServers; readonly seen?: Seen; readonly size: AssumedSize },
   builtins: ReadonlyMap<string, BuiltinTool['role']>,
   wereDeferred: boolean,
-  assumedSize: AssumedSize,
 ): NamedServers {
   const tools = names.flatMap((name) =>
     builtins.has(name) ? [] : (splitSentName(name) ?? { server: UNRECORDED_BUILTINS, name }),
   );
+  const hasResources = names.some((name) => builtins.get(name) === 'resources');
   const [unknown, unknownTools]: [string[], string[]] = [[], []];
   const sizedFrom: Server[] = [];
-  const servers = [...group(tools, ({ server }) => server)].map(([name, own]): Server => {
+  const servers = groups(tools, ({ server }) => server).map(([name, own]): Server => {
     const toolNames = own.map((tool) => tool.name);
-    const source = knownAs(name, toolNames, known);
-    const defined = new Map(source?.tools.flatMap((tool) => (isAssumed(tool) ? [] : [[safeName(tool.name), tool]])));
-    const lacking = toolNames.filter((tool) => !defined.has(tool));
-    if (source && lacking.length < own.length) {
-      sizedFrom.push(source);
-      unknownTools.push(...lacking.map((tool) => `${name}/${tool}`));
-    } else if (name !== UNRECORDED_BUILTINS) unknown.push(name);
-    const assume = (tool: string): ProfiledTool =>
-      name === UNRECORDED_BUILTINS
-        ? assumedTool(tool, NO_SIZE, NO_SIZE)
-        : assumedTool(tool, assumedToolSize(assumedSize));
-    const found = toolNames.map((tool) => defined.get(tool) ?? assume(tool));
+    if (name === UNRECORDED_BUILTINS)
+      return { name, hasResources, tools: toolNames.map((tool) => assumedTool(tool, NO_SIZE, NO_SIZE)) };
+    const source = known.find(name, toolNames);
+    const server = { ...serverNamed(name, toolNames, source, seen, size), hasResources };
+    const lacking = server.tools.filter(isAssumed);
+    if (lacking.length === own.length) unknown.push(name);
+    else unknownTools.push(...lacking.map((tool) => `${name}/${tool.name}`));
+    if (source && server.profiledAs) sizedFrom.push(source);
     return wereDeferred
-      ? { name, hasResources: false, tools: found.map((tool) => ({ ...tool, alwaysLoad: false })) }
-      : { name, hasResources: false, alwaysLoad: source?.alwaysLoad, tools: found };
+      ? { ...server, tools: server.tools.map((tool) => (tool.alwaysLoad ? { ...tool, alwaysLoad: false } : tool)) }
+      : { ...server, alwaysLoad: source?.alwaysLoad };
   });
-  const hasResources = names.some((name) => builtins.get(name) === 'resources');
-  const catalog = catalogOf(servers.map((server) => ({ ...server, hasResources })));
-  return { catalog, unknown, unknownTools, sizedFrom };
+  return { catalog: catalogOf(servers), unknown, unknownTools, sizedFrom };
 }

@@ -1,8 +1,10 @@
+import { groups } from 'd3-array';
 import { at, cached, RecentCache, unique } from '../../base/collections.js';
 import type { AssumedSize } from '../../catalog/assumed-servers.js';
 import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
 import { mcpName, safeName, splitSentName } from '../../catalog/sent-name.js';
 import { baselineFor } from '../../clients/baseline.js';
+import type { Seen } from '../../clients/history.js';
 import type { Client } from '../../clients/records.js';
 import { planUnderThreshold } from '../../policies/auto.js';
 import { EAGER } from '../../policies/eager.js';
@@ -12,12 +14,14 @@ import { planFor } from '../../policies/policies.js';
 import { buildScenario, type Scenario, type ScenarioSettings } from '../../policies/scenario.js';
 import type { Model } from '../../providers/model-record.js';
 import type { Evidence } from './evidence.js';
-import { knownAs, type NamedServers, serversNamed } from './named-servers.js';
+import { KnownServers } from './identities.js';
+import { type NamedServers, serversNamed } from './named-servers.js';
 import { serverOf } from './uses.js';
 
 /** How far a simulated opening may pass the billed one and still be taken for it. Assumed. */
 const ROOM_TOLERANCE = 0.05;
-const CATALOGS_REMEMBERED = 8;
+const CATALOGS_REMEMBERED = 64;
+const NONE_KNOWN = new KnownServers([]);
 
 /** The ways in which a session can have run. Here `auto` is one that stayed below its threshold. */
 export const PAST_PLANS = {
@@ -42,21 +46,22 @@ type Settings = ScenarioSettings & { readonly client: Client; readonly model: Mo
 
 /** Works out past setups, remembering the catalogs that they have in common. */
 export class SetupFinder {
-  private readonly known: ReadonlyMap<string, Server>;
+  readonly known: KnownServers;
   /** An app's log names bare tools, so its setup is the user's catalog. */
   private readonly own: Omit<PastSetup, 'policy'>;
   private readonly catalogs = new RecentCache<string, Candidates>(CATALOGS_REMEMBERED);
 
   /**
    * @param given The user's own servers: each is part of every session's what-if, named in it or not.
-   * @param bundled Used only for a server of the same name.
+   * @param others Used only to size a server that a session names.
    */
   constructor(
     private readonly given: readonly Server[],
-    bundled: readonly Server[],
-    private readonly assumedSize: AssumedSize = 'typical',
+    others: readonly (readonly Server[])[],
+    private readonly seen?: Seen,
+    private readonly size: AssumedSize = 'typical',
   ) {
-    this.known = new Map([...bundled, ...given].map((server) => [safeName(server.name), server]));
+    this.known = new KnownServers([given, ...others]);
     const catalog = catalogOf(given);
     this.own = {
       catalog,
@@ -81,7 +86,7 @@ export class SetupFinder {
     const guess = (policy: PastSetup['policy'], ...catalogs: Catalog[]): PastSetup[] =>
       catalogs.map((present) => ({ ...candidates, policy, present }));
     const guesses = isEager
-      ? guess('eager', whole, catalog)
+      ? guess('eager', ...(evidence.conversation.sent ? [catalog] : [whole, catalog]))
       : [...(skipsSearch ? guess('auto', withPinned, catalog) : []), ...guess('lazy', withPinned, catalog)];
     const fits = ({ policy, present }: PastSetup): boolean =>
       PAST_PLANS[policy](buildScenario(present, settings)).openingTokens <= roomTokens * (1 + ROOM_TOLERANCE);
@@ -91,13 +96,20 @@ export class SetupFinder {
   /** Each known server that was called is there whole, unless it is larger than a request, and so another version. */
   private eagerCandidates(evidence: Evidence, settings: Settings): Candidates {
     const called = evidence.calledServerTools;
-    const toolNames = called.flatMap((name) => splitSentName(name)?.name ?? []);
-    const rest = unique(called.map(serverOf) as string[]).flatMap(
-      (server) => knownAs(server, toolNames, this.known)?.tools.map(({ name }) => mcpName(server, name)) ?? [],
+    const { sent } = evidence.conversation;
+    if (sent) return this.candidatesOf([...called, ...[...sent].filter(splitSentName)], evidence, settings);
+    const rest = groups(called, (name) => serverOf(name) as string).flatMap(
+      ([server, own]) =>
+        this.known
+          .find(
+            server,
+            own.map((name) => splitSentName(name)?.name as string),
+          )
+          ?.tools.map(({ name }) => mcpName(server, name)) ?? [],
     );
     const sized = this.candidatesOf([...called, ...rest], evidence, settings);
     const { upFront } = PAST_PLANS.eager(buildScenario(sized.catalog, settings)).opening;
-    return upFront <= evidence.roomTokens ? sized : this.candidatesOf(called, evidence, settings, new Map());
+    return upFront <= evidence.roomTokens ? sized : this.candidatesOf(called, evidence, settings, NONE_KNOWN);
   }
 
   private candidatesOf(
@@ -112,10 +124,10 @@ export class SetupFinder {
     const wereDeferred = evidence.deferredNames.length > 0;
     return cached(
       this.catalogs,
-      [client.id, client.load, model.id, known.size, wereDeferred, ...counted, ...names].join('\n'),
+      [client.id, client.load, model.id, known === NONE_KNOWN, wereDeferred, ...counted, ...names].join('\n'),
       () => {
         const builtins = new Map(baselineFor(client, model)?.builtinTools.map(({ name, role }) => [name, role]));
-        const named = serversNamed(names, known, builtins, wereDeferred, this.assumedSize);
+        const named = serversNamed(names, { known, seen: this.seen, size: this.size }, builtins, wereDeferred);
         const others = this.given.filter(
           ({ name }) => !counted.includes(safeName(name)) && !named.sizedFrom.some((source) => source.name === name),
         );

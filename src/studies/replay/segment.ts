@@ -1,24 +1,25 @@
-import { mean } from 'd3-array';
-import { at, cached } from '../../base/collections.js';
+import { mean, sum } from 'd3-array';
+import { at, cached, remembered } from '../../base/collections.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import { canRun } from '../../clients/clients.js';
 import type { History, Response } from '../../clients/history.js';
-import type { LedgerRow } from '../../engine/ledger.js';
+import type { Client } from '../../clients/records.js';
 import { priceRequest, ratesOf } from '../../engine/price.js';
 import { Session } from '../../engine/session.js';
+import { AUTO } from '../../policies/auto.js';
 import type { Plan } from '../../policies/plan.js';
 import { planFor } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
 import { buildScenario, type Scenario } from '../../policies/scenario.js';
 import type { Model } from '../../providers/model-record.js';
 import { withDefaults } from '../../settings/settings.js';
-
 import { lifetimeOf, type ModelFinder, multiplierFor } from './bill.js';
-
 import type { Evidence } from './evidence.js';
 import { evidenceIn } from './evidence.js';
+import { UNRECORDED_BUILTINS } from './named-servers.js';
 import { PAST_PLANS, type PastSetup, type SetupFinder } from './past-setup.js';
-import { timelineOf, withPastCache } from './timeline.js';
+import { planWithout } from './plan-without.js';
+import { pastReads, timelineOf } from './timeline.js';
 
 /** Consecutive requests of one conversation on one model. A change of model starts a new cache, and so a new segment. */
 export interface Segment {
@@ -31,7 +32,6 @@ export interface Replayed {
   readonly requests: number;
   readonly contextTokens: number;
   readonly usd: number;
-  readonly inputUsd: number;
   readonly waitSeconds: number;
 }
 
@@ -41,6 +41,11 @@ export interface SegmentResult extends Pick<PastSetup, 'policy' | 'unknown' | 'u
   /** On those servers and the rest of the user's own, which `added` names. */
   readonly policies: readonly Replayed[];
   readonly added: readonly string[];
+  /** The part of the simulated bill that is for input. */
+  readonly inputUsd: number;
+  /** What the bill would have been lower by without any deferrable tool, and without each server. */
+  readonly toolsUsd: number;
+  readonly serverUsd: ReadonlyMap<string, number>;
   /** What the smallest request holds beyond the client's record and the known servers. */
   readonly spareTokens: number;
   /** The opening context that those account for. */
@@ -62,6 +67,12 @@ export function segmentsOf(history: History, modelOf: ModelFinder): Segment[] {
   });
 }
 
+const settingsOf = remembered((client: Client, model: Model, cache: string) => ({
+  ...withDefaults({ client, model, cache, preset: 'coding' }),
+  client,
+  model,
+}));
+
 /** @param isBlind Leaves the cache to the clock, and ignores the hits and misses that really happened. */
 export function replaySegment(
   { responses, model, evidence }: Segment,
@@ -70,7 +81,7 @@ export function replaySegment(
   isBlind = false,
 ): SegmentResult {
   const { client } = evidence.conversation;
-  const settings = { ...withDefaults({ cache: lifetimeOf(responses, model) }), client, model };
+  const settings = settingsOf(client, model, lifetimeOf(responses, model));
   const { policy, present, whole, unknown, unknownTools, sizedFrom } = finder.find(evidence, settings);
 
   // What the record does not explain is the user's own. Where the client sent less than its record, as to a subagent
@@ -90,29 +101,36 @@ export function replaySegment(
   const actual = PAST_PLANS[policy](scenarioOf(present));
   const timeline = timelineOf(responses, actual, evidence.conversation.inherited);
   const startTokens = at(responses, 0).usage.cacheReadTokens;
-  const inputRates = { ...ratesOf(model, settings.cache), output: 0 };
   const multiplier = mean(responses, (response) => multiplierFor(response, model)) as number;
-  const runs = new Map<string, Replayed>();
-  const run = (plan: Plan): Replayed => cached(runs, `${plan.key} ${plan.upFront.length}`, () => play(plan));
-  const play = (plan: Plan): Replayed => {
-    let inputUsd = 0;
-    const observer = {
-      onRequest(row: LedgerRow): void {
-        inputUsd += priceRequest(inputRates, row);
-      },
-    };
-    const warmTokens = startTokens > 0 ? Math.max(0, startTokens + plan.prefixTokens - actual.prefixTokens) : 0;
-    const { requests, contextTokens, usd, waitSeconds } = new Session(unbounded(plan)).run(
-      isBlind ? timeline : withPastCache(timeline, plan, actual),
-      { warmTokens, observer },
-    );
-    return { requests, contextTokens, usd: usd * multiplier, inputUsd: inputUsd * multiplier, waitSeconds };
-  };
-  const withAll = scenarioOf(whole);
+  // A search that the provider ran is part of a response, and is paid for under any plan that defers.
+  const hosted = responses.flatMap(({ otherPasses }) => otherPasses.filter(({ isSearch }) => isSearch));
+  const hostedUsd = sum(hosted, (pass) => priceRequest(ratesOf(model, settings.cache), pass));
+  const runs = new Map<string, Replayed & { inputUsd: number }>();
+  const run = (plan: Plan): Replayed & { inputUsd: number } =>
+    cached(runs, `${plan.key} ${plan.upFront.length}`, () => {
+      const warmTokens = startTokens > 0 ? Math.max(0, startTokens + plan.prefixTokens - actual.prefixTokens) : 0;
+      const totals = new Session(unbounded(plan)).run(timeline, {
+        warmTokens,
+        reads: isBlind ? undefined : pastReads(timeline, plan, actual),
+      });
+      const { requests, contextTokens, waitSeconds } = totals;
+      const usd = (totals.usd + (plan.deferred ? hostedUsd : 0)) * multiplier;
+      return { requests, contextTokens, usd, inputUsd: usd - totals.outputUsd * multiplier, waitSeconds };
+    });
+  const withAll = whole === present ? actual.scenario : scenarioOf(whole);
+  const savedWithout = (server?: string): number =>
+    policies.length === 0 ? 0 : Math.max(0, run(actual).usd - run(planWithout(actual, server)).usd);
+  const servers = present.servers.filter(({ name }) => name !== UNRECORDED_BUILTINS);
   return {
     policy,
     actual: run(actual),
-    policies: policies.map((other) => run(planFor(withAll, other))),
+    inputUsd: run(actual).inputUsd,
+    toolsUsd: savedWithout(),
+    serverUsd: new Map(servers.map(({ name }) => [name, savedWithout(name)])),
+    // In a history of several clients, `auto` changes nothing for one that lacks it.
+    policies: policies.map((other) =>
+      run(other.kind === AUTO && !client.auto && !client.isOwnApp ? actual : planFor(withAll, other)),
+    ),
     added: whole.servers.slice(present.servers.length).map(({ name }) => name),
     spareTokens,
     recordedTokens: recorded.openingTokens,

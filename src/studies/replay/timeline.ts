@@ -1,11 +1,13 @@
 import { sum } from 'd3-array';
-import { at } from '../../base/collections.js';
+import { at, remembered } from '../../base/collections.js';
 import { mcpName } from '../../catalog/sent-name.js';
 import { contextTokensOf, type Response } from '../../clients/history.js';
+import type { SizedTool } from '../../clients/sized-tool.js';
 import { Finder } from '../../engine/finder.js';
 import type { Plan } from '../../policies/plan.js';
 import { takesExactNames } from '../../search/search.js';
 import { CORE_CALL, REPLY, type Step, type Timeline } from '../../workload/timeline.js';
+import { folded } from './identities.js';
 import { UNRECORDED_BUILTINS } from './named-servers.js';
 
 /** What the first request of a step found in the cache. Undefined where a load may have decided that. */
@@ -18,18 +20,28 @@ export interface PastTimeline extends Timeline {
   readonly reads: readonly Read[];
 }
 
-/** Keeps the hits and misses that really happened, each moved by what this plan adds to the front of the context. */
-export function withPastCache({ steps, reads }: PastTimeline, plan: Plan, actual: Plan): Timeline {
-  const moved = (tokens: number): number => {
+/** The hits and misses that really happened, each moved by what this plan adds to the front of the context. */
+export function pastReads({ reads }: PastTimeline, plan: Plan, actual: Plan): Read[] {
+  return reads.map((tokens) => {
+    if (!tokens) return tokens;
     const key = tokens < actual.openingTokens ? 'prefixTokens' : 'openingTokens';
-    return tokens > 0 ? Math.max(0, tokens + plan[key] - actual[key]) : 0;
-  };
-  const kept = steps.map((step, index) => {
-    const read = reads[index];
-    return read === undefined ? step : { ...step, events: { ...step.events, cachedTokens: moved(read) } };
+    return Math.max(0, tokens + plan[key] - actual[key]);
   });
-  return { steps: kept, isObserved: true };
 }
+
+/** Each tool's id, by its sent name and by the name that a history gives it. */
+const idsByName = remembered(
+  (tools: readonly SizedTool[]) =>
+    new Map(
+      tools.flatMap(
+        ({ server, name, sentName, id }) =>
+          [
+            [mcpName(server, folded(name)), id],
+            [sentName, id],
+          ] as const,
+      ),
+    ),
+);
 
 function readBy({ usage }: Response, before: Response | undefined, loadRewrites: boolean): Read {
   if (!before) return undefined;
@@ -53,7 +65,7 @@ export function timelineOf(
   const { tools } = toolset;
   const loadRewrites = (settings.load ?? toolset.client.load) !== 'append';
   const reads: Read[] = [];
-  const ids = new Map(tools.map(({ sentName, id }) => [sentName, id]));
+  const ids = idsByName(tools);
   const idsOf = (names: readonly string[]): number[] =>
     names.flatMap((name) => ids.get(name) ?? ids.get(mcpName(UNRECORDED_BUILTINS, name)) ?? []);
   const finder = new Finder(actual);

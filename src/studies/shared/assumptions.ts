@@ -148,13 +148,18 @@ export function assumedIn(testbed: Testbed, more: readonly string[] = [], hasMon
   const isDoubtful = Object.values(testbed.scenario.toolset.model.grades).some(
     (grade) => grade === 'S' || grade === 'A',
   );
+  const past = settings.fitted && `sessions like your last ${formatCount(settings.fitted.sessions)}`;
   return {
-    assumptions: [...assumptionsOf(testbed), ...more, ...month],
-    mainAssumptions: listAll([
-      ...(needs && settings.preset !== 'coding' ? [`the ${settings.preset} preset`] : []),
-      ...month,
-      ...session,
-      ...(isDoubtful ? ['some unconfirmed model figures'] : []),
-    ]),
+    assumptions: [...(past ? [past] : []), ...assumptionsOf(testbed), ...more, ...month],
+    mainAssumptions: listAll(
+      past
+        ? [past, ...month]
+        : [
+            ...(needs && settings.preset !== 'coding' ? [`the ${settings.preset} preset`] : []),
+            ...month,
+            ...session,
+            ...(isDoubtful ? ['some unconfirmed model figures'] : []),
+          ],
+    ),
   };
 }

@@ -51,6 +51,8 @@ export interface ResultContext {
   readonly toolCount: number;
   /** Each is taken to be of a typical size. */
   readonly unknownServers: readonly UnknownServerSize[];
+  /** The user is on a subscription, so dollars are list prices that measure usage. */
+  readonly isSubscription: boolean;
   /** Some servers could not be sized. */
   readonly incomplete: boolean;
   /** Where the servers came from a user's own setup: whose it is, what was read, and what could not be seen. */
@@ -58,6 +60,8 @@ export interface ResultContext {
     readonly client: string;
     /** False where toolsim does not know how that client loads tools. */
     readonly isModelled: boolean;
+    /** Where each fact came from, where a transcript gave some. */
+    readonly observed: readonly string[];
     readonly isSubscription: boolean;
     readonly read: readonly string[];
     readonly unseen: readonly string[];
@@ -73,7 +77,7 @@ export interface ResultContext {
 function unknownServer(server: UnknownServer, encoding: Encoding): UnknownServerSize {
   const [low, high] = (['low', 'high'] as const).map((size) =>
     sum(assumedServer(server, size).tools as ProfiledTool[], ({ sizes }) =>
-      tokensIn(sizes[ANY_RENDERING]?.whole, encoding),
+      tokensIn((sizes[ANY_RENDERING] ?? Object.values(sizes)[0])?.whole, encoding),
     ),
   ) as [number, number];
   return { name: server.name, reason: server.reason, tokens: { low, high } };
@@ -89,7 +93,9 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
   const { toolset, search, windowTokens, settings, fixed } = scenario;
   const { catalog, client, model, encoding } = toolset;
   const { client: owner = DEFAULT_CLIENT, read = [], unseen = [] } = catalog.setup ?? {};
+  const isSubscription = settings.subscription ?? toolset.setup?.isSubscription ?? false;
   return {
+    isSubscription,
     client: client.id,
     model: model.id,
     cache: settings.cache,
@@ -104,7 +110,8 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
       ? {
           client: titleOf(owner),
           isModelled: !isUnmodelled(toolset),
-          isSubscription: toolset.setup?.isSubscription ?? false,
+          observed: catalog.setup.observed ?? [],
+          isSubscription,
           read,
           unseen,
           ownTokens: fixed.ownTokens,
@@ -159,7 +166,7 @@ function notesOnServers(toolset: Toolset): string[] {
   );
   return [
     missing.length > 0 &&
-      `Incomplete: ${withReasons(missing)}. Say what it is with --as NAME=github or --as NAME=40 (tools), or measure it with toolsim capture.`,
+      `Size unknown: ${withReasons(missing)}. Run toolsim capture to measure it, or give --as NAME=github or --as NAME=40 (tools).`,
     ...doubted.map(
       ([kind, own]) =>
         `${DOUBTS[kind]}: ${withReasons(own.map(({ name, doubt }) => ({ name, reason: doubt?.reason })))}.`,

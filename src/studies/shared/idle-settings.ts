@@ -46,7 +46,11 @@ export function idleSettings(scenario: Scenario): Map<SettingName, string> {
     ],
   ];
   const idle = causes.flatMap(([holds, reason, names]) =>
-    holds ? names.filter((name) => !isDefault(settings, name)).map((name) => [name, reason] as const) : [],
+    holds
+      ? names
+          .filter((name) => !isDefault(settings, name) && !settings.fitted?.names.includes(name))
+          .map((name) => [name, reason] as const)
+      : [],
   );
   // Of two reasons for one setting, the first is kept.
   return new Map(idle.reverse());

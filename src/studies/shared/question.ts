@@ -6,7 +6,7 @@ import type { History } from '../../clients/history.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
 import { parsePolicy } from '../../policies/policies.js';
-import { modelOf } from '../../providers/providers.js';
+import { defaultModelOf, lifetimeNames, modelOf, NO_CACHE } from '../../providers/providers.js';
 import { type Options, parseOptions, type Settings, withDefaults } from '../../settings/settings.js';
 import { type Habits, habitsIn } from '../replay/habits.js';
 
@@ -49,21 +49,29 @@ export function resolveQuestion(catalog: Catalog, options: StudyOptions = {}): Q
     // A setup's memory files and skills are counted already, and a fitted overhead holds them too.
     ...(!catalog.setup?.overhead && { overhead }),
   };
-  const settings = withDefaults({ ...weaker, ...flags }, catalog);
+  const fitted = habits && { names: Object.keys(weaker).filter((name) => !(name in flags)), sessions: habits.sessions };
+  const settings = withDefaults({ ...weaker, fitted, ...flags }, catalog);
   return { settings, habits, current: currentPolicy(catalog, settings, current, habits) };
 }
 
 function fromHabits(habits: Habits | undefined, catalog: Catalog, flags: Options): Options {
   if (!habits) return {};
-  const { model, cache, overhead, compactAt, toolsNeeded: _, ...sessions } = habits.workload;
+  const { client: pastClient, model, cache, overhead, compactAt, toolsNeeded: _, ...sessions } = habits.workload;
   const { setup } = catalog;
-  const client = clientOf(withDefaults({ client: sessions.client, ...flags }, catalog).client);
+  const client = flags.client ?? (setup || flags.model ? undefined : pastClient);
+  const runs = clientOf(withDefaults({ ...flags, client }, catalog).client);
+  const isRunnable = model !== undefined && canRun(runs, modelOf(model));
+  const hasLifetime =
+    cache !== undefined && cache !== NO_CACHE
+      ? lifetimeNames(modelOf(flags.model ?? setup?.model ?? model ?? defaultModelOf())).includes(cache)
+      : !setup;
   const past = {
     ...(!setup?.model && { model }),
-    ...(!setup?.cache && { cache }),
-    ...(!setup && { overhead, compactAt }),
+    ...(!setup?.cache && !flags.subscription && hasLifetime && { cache }),
+    ...(!setup && { overhead }),
+    ...(!setup?.compactWindow && !setup?.compactPercent && { compactAt }),
   };
-  return { ...sessions, ...(model !== undefined && canRun(client, modelOf(model)) && past), usage: habits.usage };
+  return { ...sessions, client, ...(isRunnable && past), usage: habits.usage };
 }
 
 function currentPolicy(

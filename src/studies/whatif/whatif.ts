@@ -1,31 +1,35 @@
-import { at, unique } from '../../base/collections.js';
-import { formatCount, formatPercent, formatUsd, listSome } from '../../base/format.js';
+import { at, cached, unique } from '../../base/collections.js';
+import { listSome } from '../../base/format.js';
 import { atEachSize } from '../../catalog/assumed-servers.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
 import { mergeCatalogs } from '../../catalog/merge.js';
 import { resolveReference } from '../../catalog/references.js';
+import type { Setup } from '../../catalog/setup.js';
 import { serverTools } from '../../clients/toolset.js';
 import { type Estimate, pairedSaving } from '../../engine/statistics.js';
 import { AUTO, flipPercent } from '../../policies/auto.js';
-import { type PolicyChoice, parsePolicies, policyChoices } from '../../policies/policies.js';
+import { type PolicyChoice, parsePolicies, parsePolicy, policyChoices } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
-import { buildScenario } from '../../policies/scenario.js';
+import { buildScenario, type Scenario } from '../../policies/scenario.js';
 import type { Options } from '../../settings/settings.js';
 import { settingsWithin } from '../../settings/within.js';
 import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
 import { type Bounds, boundsOf, contextOf, type ResultContext } from '../shared/context.js';
 import { type PolicyResult, runPolicies } from '../shared/policy-result.js';
-import { type CurrentPolicy, resolveQuestion, type StudyOptions } from '../shared/question.js';
+import { type CurrentPolicy, type Question, resolveQuestion, type StudyOptions } from '../shared/question.js';
 import { costsOf } from '../shared/ranking.js';
 import { prepareTestbed, type Testbed } from '../shared/testbed.js';
+import { type Budget, overspend } from './budget.js';
 import { compareFindability, type Findability } from './findability.js';
+import { changedServers, namesIn, stepsBetween } from './steps.js';
+import { OPPOSITE, uncertainChanges, withSizes } from './uncertain.js';
 
 export interface WhatIfOptions extends StudyOptions {
+  /** The policies that the budget and the text go by, in place of the one in force. */
   readonly policies?: readonly PolicyChoice[];
   /** Each side draws on all of its own tools, so that sessions use what is added. */
   readonly useAdded?: boolean;
-  /** Limits on what the change adds, under every policy: tokens in the first request, percent of it, dollars a month. */
-  readonly budget?: { readonly tokens?: number; readonly percent?: number; readonly usd?: number };
+  readonly budget?: Budget;
 }
 
 export interface PolicyChange {
@@ -34,9 +38,11 @@ export interface PolicyChange {
   readonly after: PolicyResult;
   /** The change takes this `auto` across its threshold. */
   readonly flips: boolean;
+  /** What the change adds to the first request. The ends differ where a server is unknown. */
+  readonly addedTokens: Bounds;
   /** What the change adds to a month's bill. Null where a side cannot run. */
   readonly addedUsdPerMonth: Estimate | null;
-  /** Where both sides have unknown servers: that figure if they are as small, or as large, as bundled ones are. */
+  /** Where there are unknown servers: that figure if they are as small, or as large, as bundled ones are. */
   readonly addedUsdRange: Bounds | null;
   /** At some size of the unknown servers, the change takes this `auto` across its threshold. */
   readonly mayFlip: boolean;
@@ -49,7 +55,19 @@ export interface WhatIf extends ResultContext, Assumed {
   readonly unknownChange: readonly string[];
   readonly current: CurrentPolicy;
   readonly before: Pick<ResultContext, 'servers' | 'toolCount' | 'unknownServers'>;
+  /** Each side under its own policy. */
+  readonly inForce: PolicyChange;
+  /** What changed, and what each step adds to those before it, under the policy in force. */
+  readonly changes: readonly {
+    readonly what: string;
+    readonly tokens: number;
+    readonly usdPerMonth: number | null;
+    readonly isUncertain: boolean;
+  }[];
+  /** Both sides under each of several policies. */
   readonly policies: readonly PolicyChange[];
+  /** The budget and the text go by `policies`, and not by `inForce`. */
+  readonly goesByPolicies: boolean;
   /** What `auto` counts, as a percentage of the window: it defers at any N up to there. */
   readonly flipPercent: { readonly before: number; readonly after: number };
   readonly findability: Findability | null;
@@ -58,50 +76,72 @@ export interface WhatIf extends ResultContext, Assumed {
 
 export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = {}): WhatIf {
   const { policies: given, useAdded = false, budget = {}, ...rest } = options;
-  // Captured settings change sizes, so both sides have the same ones.
-  const setup = newer.setup ?? older.setup;
-  const [before, after] = [
-    { ...older, setup },
-    { ...newer, setup },
-  ];
-  const { settings, current } = resolveQuestion(after, rest);
-  const scenario = buildScenario(after, { ...settings, alwaysLoad: [] });
-  const choices = policyChoices(given, rest.threshold !== undefined, scenario.toolset.client);
+  // A side with no settings of its own takes the other's, since they change sizes.
+  const before = { ...older, setup: older.setup ?? newer.setup };
+  const after = { ...newer, setup: newer.setup ?? older.setup };
+  const questions = new Map<Setup | undefined, Question>();
+  const questionOf = ({ setup }: Catalog): Question =>
+    cached(questions, setup, () => resolveQuestion({ ...after, setup }, rest));
+  const { settings, current } = questionOf(after);
+  const plainScenario = (catalog: Catalog): Scenario =>
+    buildScenario(catalog, { ...questionOf(catalog).settings, alwaysLoad: [] });
+  const choices = policyChoices(given, rest.threshold !== undefined, plainScenario(after).toolset.client);
   const policies = parsePolicies(given ? choices : [...choices, current.policy], settings.threshold);
+  const changed = changedServers(before, after);
+  const unknownChange = uncertainChanges(before, after, changed);
   const keysOf = (catalog: Catalog): string[] =>
-    serverTools(buildScenario(catalog, { ...settings, alwaysLoad: [] }).toolset).map(toolKey);
-  const afterKeys = new Set(keysOf(after));
-  const shared = new Set(keysOf(before).filter((key) => afterKeys.has(key)));
+    serverTools(plainScenario(catalog).toolset).flatMap((tool) =>
+      unknownChange.includes(tool.server) ? [] : toolKey(tool),
+    );
+  const [beforeKeys, afterKeys] = [keysOf(before), new Set(keysOf(after))];
+  const shared = new Set(beforeKeys.filter((key) => afterKeys.has(key)));
 
   const both = mergeCatalogs([before, after]);
-  const prepare = (catalog: Catalog, assumedSize = settings.assumedSize): Testbed => {
-    const own = settingsWithin(settings, catalog, both);
+  const prepare = (catalog: Catalog, assumedSize = settings.assumedSize, changedSize = assumedSize): Side => {
+    const { settings: whole, current: inForce } = questionOf(catalog);
+    const own = settingsWithin(whole, catalog, both);
     // With nothing to draw on before a first server is added, that side's sessions use no server tools.
     const toolsNeeded =
-      useAdded && catalog === before && own.toolsNeeded !== undefined
-        ? Math.min(own.toolsNeeded, keysOf(before).length)
+      useAdded && catalog !== after && own.toolsNeeded !== undefined
+        ? Math.min(own.toolsNeeded, keysOf(catalog).length)
         : own.toolsNeeded;
-    return prepareTestbed(catalog, {
+    const testbed = prepareTestbed(withSizes(catalog, unknownChange, changedSize ?? 'typical'), {
       ...own,
       assumedSize,
       toolsNeeded,
       queriesFrom: before,
       needsFrom: useAdded ? undefined : shared,
     });
+    return { testbed, policy: parsePolicy(inForce.policy) };
   };
-  const [earlier, later] = [prepare(before), prepare(after)];
-  const unknownChange = unknownChanges(before, after);
   const { typical, ends } = atEachSize(
-    (size) => compareSides(prepare(before, size), prepare(after, size), policies),
-    () => after.missing.length > 0 && unknownChange.length === 0,
+    (size) => compareSides(prepare(before, size, OPPOSITE[size]), prepare(after, size), policies),
+    () => before.missing.length + after.missing.length + unknownChange.length > 0,
   );
-  const changes = typical.map((change, index) =>
+  const [inForce, ...byPolicy] = typical.map((change, index) =>
     withRange(
       change,
       ends.map((end) => at(end, index)),
     ),
-  );
+  ) as [PolicyChange, ...PolicyChange[]];
 
+  const steps = stepsBetween(before, after, changed);
+  const between = steps.slice(0, -1).map(({ catalog }) => {
+    const { testbed, policy } = prepare(catalog);
+    return at(runPolicies([testbed], [policy]), 0).result;
+  });
+  const results = [inForce.before, ...between, inForce.after];
+  const changes = steps.map(({ what, servers }, index) => {
+    const [was, is] = [at(results, index), at(results, index + 1)];
+    return {
+      what,
+      tokens: is.firstRequestTokens - was.firstRequestTokens,
+      usdPerMonth: was.usdPerMonth === null || is.usdPerMonth === null ? null : is.usdPerMonth - was.usdPerMonth,
+      isUncertain: servers.some((name) => unknownChange.includes(name)),
+    };
+  });
+
+  const [earlier, later] = [prepare(before).testbed, prepare(after).testbed];
   const [first, second] = [contextOf(earlier.scenario), contextOf(later.scenario)];
   const unshared = useAdded ? [] : unsharedUsage(settings, both, shared);
   return {
@@ -125,29 +165,45 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
     ]),
     warnings: unique([...before.warnings, ...earlier.scenario.toolset.warnings, ...second.warnings]),
     before: { servers: first.servers, toolCount: first.toolCount, unknownServers: first.unknownServers },
-    policies: changes,
+    inForce,
+    changes,
+    policies: byPolicy,
+    goesByPolicies: given !== undefined,
     flipPercent: { before: flipPercent(earlier.scenario), after: flipPercent(later.scenario) },
     findability: compareFindability(earlier.scenario, later.scenario, shared),
-    overBudget: unknownChange.length > 0 ? [] : changes.flatMap((change) => overspend(change, budget)),
+    overBudget: (given ? byPolicy : [inForce]).flatMap((change) => overspend(change, budget)),
     ...assumedIn(later, [
       useAdded ? 'sessions use all the tools of their side' : 'both sides do the same work',
-      ...describeMargin(changes.map((change) => change.after)),
+      ...describeMargin(byPolicy.map((change) => change.after)),
     ]),
   };
 }
 
-function compareSides(earlier: Testbed, later: Testbed, policies: readonly Policy[]): PolicyChange[] {
-  const [earlierRuns, laterRuns] = [runPolicies([earlier], policies), runPolicies([later], policies)];
+/** One side of the comparison, and the policy in force there. */
+interface Side {
+  readonly testbed: Testbed;
+  readonly policy: Policy;
+}
+
+/** The change under each side's own policy, and then under each of the others. */
+function compareSides(earlier: Side, later: Side, others: readonly Policy[]): PolicyChange[] {
+  const policies = [later.policy, ...others];
+  const [earlierRuns, laterRuns] = [
+    runPolicies([earlier.testbed], [earlier.policy, ...others]),
+    runPolicies([later.testbed], policies),
+  ];
   return policies.map((policy, index) => {
     const [was, is] = [at(earlierRuns, index), at(laterRuns, index)];
     const [before, after] = [was, is].map(({ outcome }) =>
-      costsOf(outcome)?.map((usd) => usd * later.settings.sessionsPerMonth),
+      costsOf(outcome)?.map((usd) => usd * later.testbed.settings.sessionsPerMonth),
     );
+    const tokens = is.result.firstRequestTokens - was.result.firstRequestTokens;
     return {
       policy: policy.name,
+      addedTokens: { low: tokens, high: tokens },
       before: was.result,
       after: is.result,
-      flips: policy.kind === AUTO && was.result.deferred !== is.result.deferred,
+      flips: policy.kind === AUTO && was.result.policy === policy.name && was.result.deferred !== is.result.deferred,
       addedUsdPerMonth: before && after ? pairedSaving(after, before).amount : null,
       addedUsdRange: null,
       mayFlip: false,
@@ -162,34 +218,10 @@ function withRange(typical: PolicyChange, ends: readonly PolicyChange[]): Policy
   const states = unique(all.flatMap(({ before, after }) => [before.deferred, after.deferred]));
   return {
     ...typical,
+    addedTokens: boundsOf(all.map(({ addedTokens }) => addedTokens.high)) as Bounds,
     addedUsdRange: boundsOf(all.map(({ addedUsdPerMonth }) => addedUsdPerMonth?.mean ?? null)),
     mayFlip: typical.before.kind === AUTO && states.length > 1,
   };
-}
-
-function namesIn({ servers, missing }: Catalog): string[] {
-  return [...servers, ...missing].map(({ name }) => name);
-}
-
-/** A server that is unknown, or only bounded, in the same way on both sides is no part of the change. */
-function unknownChanges(before: Catalog, after: Catalog): string[] {
-  const [was, is] = [before, after].map(
-    ({ servers, missing }) =>
-      new Map([
-        ...missing.map(
-          ({ name, launchHash, toolCount, alwaysLoad }) => [name, [launchHash, toolCount, alwaysLoad].join()] as const,
-        ),
-        ...servers.flatMap(({ name, doubt }) =>
-          doubt && doubt.kind !== 'guess' ? [[name, doubt.reason] as const] : [],
-        ),
-      ]),
-  ) as [Map<string, string>, Map<string, string>];
-  const isOnBothSides = (name: string): boolean => [before, after].every((side) => namesIn(side).includes(name));
-  const isMissing = (name: string): boolean =>
-    [...before.missing, ...after.missing].some((server) => server.name === name);
-  return unique([...was.keys(), ...is.keys()]).filter(
-    (name) => was.get(name) !== is.get(name) && (isMissing(name) || isOnBothSides(name)),
-  );
 }
 
 /** The references in the usage that name nothing which both sides have. */
@@ -198,27 +230,4 @@ function unsharedUsage({ usage = {} }: Options, both: Catalog, shared: ReadonlyS
     const resolved = resolveReference(both, reference, '--usage');
     return !shared.has(resolved) && ![...shared].some((key) => key.startsWith(`${resolved}/`));
   });
-}
-
-function overspend(
-  { policy, before, after, addedUsdPerMonth }: PolicyChange,
-  budget: NonNullable<WhatIfOptions['budget']>,
-): string[] {
-  const tokens = after.firstRequestTokens - before.firstRequestTokens;
-  const check = (
-    amount: number,
-    most: number | undefined,
-    format: (value: number) => string,
-    unit: string,
-  ): string[] =>
-    most !== undefined && amount > most
-      ? [`${policy} adds ${format(amount)} ${unit}, over the budget of ${format(most)}.`]
-      : [];
-  const hasBudget = Object.values(budget).some((most) => most !== undefined);
-  return [
-    ...(hasBudget && after.infeasible && !before.infeasible ? [`${policy} becomes infeasible.`] : []),
-    ...check(tokens, budget.tokens, formatCount, 'tokens to the first request'),
-    ...check((100 * tokens) / before.firstRequestTokens, budget.percent, formatPercent, 'to the first request'),
-    ...(addedUsdPerMonth ? check(addedUsdPerMonth.mean, budget.usd, formatUsd, 'a month') : []),
-  ];
 }

@@ -53,6 +53,7 @@ export class ClaudeServers {
       file,
       scope,
       keys,
+      isPrivate: keys[0] === 'projects',
       client: 'claude-code',
       honours: ENTRY_KEYS,
       workspace: this.settings.cwd,

@@ -35,15 +35,23 @@ export function readClaudeCode(
   const plugins = pluginsOf(settings);
   const servers = new ClaudeServers(settings);
   const entries = named ? servers.named(named.document, named.file) : servers.all(plugins);
+  const setup = setupOf(settings, plugins, client);
+  const listsServers = (path: string): boolean => /mcp\.json$|\.claude\.json$|installed_plugins\.json$/.test(path);
+  // The shell's variables are as of now, and so newer than any transcript.
+  const isSetInShell = [POLICY_VARIABLE, 'ANTHROPIC_MODEL'].some((name) => files.host.variables[name]);
   return {
     entries,
     warnings: servers.warnings,
-    setup: setupOf(settings, plugins, client),
+    setup,
+    changedAt: {
+      servers: files.lastChange(listsServers),
+      settings: isSetInShell ? Number.POSITIVE_INFINITY : files.lastChange((path) => !listsServers(path)),
+    },
     variables: settings.variables,
   };
 }
 
-/** The folder of this project's transcripts. */
+/** The folder of this project's transcripts. Those of the user's other projects are beside it. */
 export function transcriptsFolder(settings: ClaudeSettings): string {
   return join(settings.userFolder, 'projects', settings.cwd.replace(/[^a-zA-Z0-9]/g, '-'));
 }
