@@ -40,7 +40,7 @@ export interface RenderedSize extends CappedSize {
   readonly name: Size;
 }
 
-/** By the name of a rendering that has a form of its own, the o200k tokens of each of its texts. */
+/** By the name of a rendering that has a form of its own, the tokens of each of its texts, in each encoding that it keeps. */
 export type LaidOut = Readonly<Record<string, readonly number[]>>;
 
 interface ToolBase {

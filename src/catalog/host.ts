@@ -25,6 +25,9 @@ export interface Host {
   changedAt?(path: string): number;
 }
 
+/** Where most programs keep a user's settings. */
+export const settingsFolder = ({ home, variables }: Host): string => variables.XDG_CONFIG_HOME || join(home, '.config');
+
 /** A folder and those above it, the nearest first. */
 export function ancestorsOf(folder: string): string[] {
   const parent = dirname(folder);

@@ -31,6 +31,8 @@ export const setupSchema = lazy(() => {
     maxResultTokens: count,
     /** Patterns, in which `*` is any text, for the sent names of the tools that never reach the model. */
     denied: texts,
+    /** The same for the tools that are never deferred. */
+    pinned: texts,
     /** The user's own text in every request, and what their settings add to or take from the client's. `observed` is what a transcript's first request held beyond all that. */
     overhead: z.optional(
       z.object({ memory: size, skills: size, added: size, removed: size, observed: z.optional(z.int()) }),
@@ -49,8 +51,17 @@ export const setupSchema = lazy(() => {
 /** What the user's own files and environment come to. */
 export type Setup = Readonly<z.infer<ReturnType<typeof setupSchema>>>;
 
-/** Makes a test of whether a name matches any of some patterns, in which `*` is any text. */
+/** Makes a test of whether a name matches any of some patterns, in which `*` is any text. One that starts with `!` takes back the earlier ones. */
 export function matcherOf(patterns: readonly string[] = []): (name: string) => boolean {
+  const last = patterns.findLastIndex((pattern) => pattern.startsWith('!'));
+  if (last >= 0) {
+    const [earlier, excepted, later] = [
+      patterns.slice(0, last),
+      [(patterns[last] as string).slice(1)],
+      patterns.slice(last + 1),
+    ].map((some) => matcherOf(some));
+    return (name) => Boolean(later?.(name) || (earlier?.(name) && !excepted?.(name)));
+  }
   const exact = new Set(patterns);
   const globs = patterns.filter((pattern) => pattern.includes('*')).map((pattern) => pattern.split('*'));
   return (name) =>

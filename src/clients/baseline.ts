@@ -4,16 +4,17 @@ import { lineageOf } from '../providers/provider.js';
 import { lookUpModel } from '../providers/providers.js';
 import type { Baseline, Client } from './records.js';
 
-/** The model's own baseline, or the nearest: by tokenizer generation, then family, then version. */
+/** The model's own baseline, or the nearest: by tokenizer generation, then provider, then family, then version. */
 export function baselineFor(client: Client, model: Model): Baseline | undefined {
   const wanted = lineageOf(model.id);
   const own = client.baselines.find((baseline) => baseline.model === model.id);
   if (own) return own;
   const nearest = least(client.baselines, (baseline) => {
     const { family, version } = lineageOf(baseline.model);
-    const otherGeneration = lookUpModel(baseline.model)?.generation !== model.generation;
+    const { generation, provider } = lookUpModel(baseline.model) ?? {};
     return (
-      Number(otherGeneration) * 1000 +
+      Number(generation !== model.generation) * 1000 +
+      Number(provider !== model.provider) * 500 +
       Number(family !== wanted.family) * 100 +
       (Math.abs(version - wanted.version) || 0)
     );

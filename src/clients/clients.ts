@@ -77,16 +77,17 @@ export function builtinNames({ baselines }: Client): Set<string> {
   return new Set(baselines.flatMap(({ builtinTools }) => builtinTools.map(({ name }) => name)));
 }
 
-/** A client with the rules of the mode that it gives a model. */
-export const inModeFor = remembered((client: Client, model: Model): Client => {
+/** A client with the rules of the mode that it gives a model, and with the baselines of a run with or without a person. */
+export const inModeFor = remembered((given: Client, model: Model, isHeadless: boolean): Client => {
+  const client = isHeadless && given.headlessBaselines ? { ...given, baselines: given.headlessBaselines } : given;
   if (!canRun(client, model))
     throw new InputError(
       '--model',
       `${client.id} does not run ${model.id}`,
       `Use it with --client ${clientForModel(model)}.`,
     );
-  const mode = client.modes?.[baselineFor(client, model)?.mode ?? ''];
-  return mode ? { ...client, ...mode } : client;
+  const mode = client.modes?.[baselineFor(client, model)?.mode ?? model.provider ?? ''];
+  return mode ? ({ ...client, ...mode } as Client) : client;
 });
 
 /** A client that names no providers, or a model that names none, goes with any. */
@@ -94,9 +95,10 @@ export function canRun({ providers }: Client, { provider }: Model): boolean {
   return !providers || !provider || providers.includes(provider);
 }
 
-/** The first client that runs a model. */
+/** The first client that is made for a model's provider, or else that runs the model. */
 export function clientForModel(model: Model): string {
-  return CLIENTS.find((client) => canRun(client, model))?.product ?? DEFAULT_CLIENT;
+  const own = CLIENTS.find(({ providers }) => providers && providers[0] === model.provider);
+  return (own ?? CLIENTS.find((client) => canRun(client, model)))?.product ?? DEFAULT_CLIENT;
 }
 
 export function editorOf({ product }: Client): Editor | undefined {

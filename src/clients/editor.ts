@@ -25,12 +25,17 @@ export interface PolicyEdit {
 export interface Editor {
   /** The user chooses the search, the limit and the pins together with the policy, in one edit. */
   readonly choosesSearch?: boolean;
-  policy(change: PolicyEdit): Edit;
-  pin(server: Server, isPinned: boolean): Edit;
+  policy?(change: PolicyEdit): Edit;
+  pin?(server: Server, isPinned: boolean): Edit;
   pinTools?(tools: readonly NamedTool[], isPinned: boolean): Edit;
   removeServers(servers: readonly Server[], setup: Setup | undefined): Edit;
   denyTools?(tools: readonly NamedTool[], setup: Setup | undefined): Edit;
   cache?(lifetime: string, setup: Setup | undefined): Edit;
+}
+
+/** JSON to merge into a server's own entry, or into a file where it has none. */
+export function mergingInto({ name, place }: Server, fallback: string, value: unknown): Edit {
+  return merging(place?.file ?? fallback, place?.keys ?? ['mcpServers', name], value);
 }
 
 /** JSON to merge into a file: on one line where that fits. */

@@ -2,60 +2,99 @@
 
 import { remembered } from '../base/collections.js';
 import { ANY_RENDERING, isAssumed } from '../catalog/assumed-servers.js';
-import { hasText, type Server, type TextTool } from '../catalog/catalog.js';
+import { hasText, type LaidOut, type Server, type TextTool } from '../catalog/catalog.js';
 import { CHARS_PER_TOKEN, countTokens, type Encoding, tokensIn } from '../tokens/size.js';
-import type { OwnTexts, Rendering } from './rendering.js';
+import { BARE, type OwnTexts, type Rendering } from './rendering.js';
 import type { SentTool } from './sent-tools.js';
 import type { ToolTokens } from './sizing.js';
 
-/** A server's own text: with its tools up front, with those that a search finds, and in the list of servers. */
+/** A server's own text. */
 export interface Frame {
+  /** With its tools, where they are up front. */
   readonly upFront: number;
+  /** With the tools that a search finds. */
   readonly found: number;
+  /** In the list of what is deferred. */
   readonly listed: number;
+  /** Among the tools, in place of those that are deferred. */
+  readonly deferred: number;
+}
+
+export function encodingsOf(texts: OwnTexts): readonly Encoding[] {
+  return texts.encodings ?? ['o200k'];
+}
+
+/** A profile keeps the counts of all texts in one encoding, and then in the next. */
+function measuredIn(
+  laidOut: LaidOut | undefined,
+  { name, texts }: Rendering,
+  encoding: Encoding,
+): readonly number[] | undefined {
+  const [counts, encodings] = [laidOut?.[name], encodingsOf(texts as OwnTexts)];
+  const each = (counts?.length ?? 0) / encodings.length;
+  const start = each * Math.max(0, encodings.indexOf(encoding));
+  return counts?.slice(start, start + each);
 }
 
 export function frameOf(server: Server, rendering: Rendering, encoding: Encoding): Frame {
   const texts = rendering.texts as OwnTexts;
   const { name, profiledAs = name, instructions, laidOut } = server;
   const count = (own: string, text?: string): number[] =>
-    texts.server(own, text).map((part) => countTokens(part, encoding));
-  const bare = count(name, typeof instructions === 'string' ? instructions : undefined);
-  const measured = laidOut?.[rendering.name];
-  const unmeasured = typeof instructions === 'object' ? tokensIn(instructions.whole, encoding) : 0;
+    texts.server(own, text).map((part = '') => countTokens(part, encoding));
+  const measured = measuredIn(laidOut, rendering, encoding);
+  // Instructions whose text is gone are counted in the parts that would hold them whole.
+  const isUnmeasured = !measured && typeof instructions === 'object';
+  const marker = 'x'.repeat(300);
+  const holds = isUnmeasured ? texts.server(name, marker).map((part) => part?.includes(marker)) : [];
+  const own = count(name, typeof instructions === 'string' ? instructions : isUnmeasured ? '.' : undefined);
   const before = measured && count(profiledAs);
-  const [upFront = 0, found = 0, listed = 0] = bare.map((tokens, index) =>
-    measured ? (measured[index] ?? 0) + tokens - (before?.[index] ?? 0) : tokens + (index < 2 ? unmeasured : 0),
+  const [upFront = 0, found = 0, listed = 0, deferred = 0] = own.map((tokens, index) =>
+    measured
+      ? (measured[index] ?? 0) + tokens - (before?.[index] ?? 0)
+      : tokens + (isUnmeasured && holds[index] ? tokensIn(instructions.whole, encoding) : 0),
   );
-  return { upFront, found, listed };
+  return { upFront, found, listed, deferred };
 }
 
+/** A tool's size up front, and once found. */
 const countTool = remembered((tool: TextTool, sentName: string, texts: OwnTexts, encoding: Encoding) =>
-  texts.tool(tool, sentName).map((text) => countTokens(text, encoding)),
+  texts.tool(tool, sentName).map((text = '') => countTokens(text, encoding)),
 );
 
 export function layOutTool({ server, tool, sentName }: SentTool, rendering: Rendering, encoding: Encoding): ToolTokens {
   const texts = rendering.texts as OwnTexts;
-  const blank = { name: tool.name, description: '', inputSchema: {}, meta: {} };
-  const measured = hasText(tool) ? countTool(tool, sentName, texts, encoding) : tool.laidOut?.[rendering.name];
-  // A profile without this rendering has the tool's size as JSON, which is near it.
-  const near = hasText(tool)
-    ? 0
-    : tokensIn((tool.sizes[ANY_RENDERING] ?? Object.values(tool.sizes)[0])?.whole, encoding);
-  const measuredName = rendering.sentName(server.profiledAs ?? server.name, tool.name, false);
-  const growth = (index: number): number =>
-    hasText(tool) || measuredName === sentName
-      ? 0
-      : (countTool(blank, sentName, texts, encoding)[index] ?? 0) -
-        (countTool(blank, measuredName, texts, encoding)[index] ?? 0);
-  const [tokens, loadedTokens] = [0, 1].map((index) => (measured?.[index] ?? near) + growth(index)) as [number, number];
-  return {
-    tokens,
-    loadedTokens,
-    nameTokens: hasText(tool)
-      ? countTokens(sentName, encoding)
-      : tokensIn(Object.values(tool.sizes)[0]?.name, encoding),
-    isEstimated: !measured && !isAssumed(tool),
-    chars: () => Math.round(tokens * CHARS_PER_TOKEN),
+  const sized = (counts: readonly number[], isEstimated = false): ToolTokens => {
+    const [tokens = 0, loadedTokens = tokens] = counts;
+    return {
+      tokens,
+      loadedTokens,
+      get nameTokens() {
+        return countTokens(sentName, encoding);
+      },
+      isEstimated,
+      chars: () => Math.round(tokens * CHARS_PER_TOKEN),
+    };
   };
+  if (hasText(tool)) return sized(countTool(tool, sentName, texts, encoding));
+
+  const blank = { name: tool.name, description: '.', inputSchema: { type: 'object', properties: { a: {} } }, meta: {} };
+  const frames = (name: string): readonly number[] => countTool(blank, name, texts, encoding);
+  const measured = measuredIn(tool.laidOut, rendering, encoding);
+  const measuredName = rendering.sentName(server.profiledAs ?? server.name, tool.name, false);
+  if (measured && measuredName === sentName) return sized(measured);
+  if (measured)
+    return sized(
+      measured.map((tokens, index) => tokens + (frames(sentName)[index] ?? 0) - (frames(measuredName)[index] ?? 0)),
+    );
+  // A profile without this rendering has the tool's plain size, to which this rendering's frame is added.
+  const plain = tokensIn(
+    (tool.sizes[ANY_RENDERING] ?? tool.sizes[BARE.name] ?? Object.values(tool.sizes)[0])?.whole,
+    encoding,
+  );
+  if (isAssumed(tool)) return sized([plain]);
+  const plainFrame = countTokens(BARE.define(blank, tool.name), encoding);
+  return sized(
+    frames(sentName).map((tokens) => plain + tokens - plainFrame),
+    encodingsOf(texts).length > 0,
+  );
 }

@@ -14,18 +14,23 @@ import { countTokens, measure } from '../tokens/size.js';
 import { spacedJson } from '../tokens/tool-line.js';
 import { cutDefinition, instructionsBlock } from './caps.js';
 import { CLIENT_IDS, findClient, RENDERINGS } from './clients.js';
+import { encodingsOf } from './laid-out.js';
 import type { OwnTexts, Rendering } from './rendering.js';
 
 export const PROFILE_NOTICE =
   'A profile holds no sentences, but it still reveals tool names, argument names and vocabulary.';
 
-function layOut(textsIn: (texts: OwnTexts, rendering: Rendering) => readonly (string | object)[]): LaidOut {
+function layOut(textsIn: (texts: OwnTexts, rendering: Rendering) => readonly (string | object | undefined)[]): LaidOut {
   return Object.fromEntries(
-    RENDERINGS.flatMap((rendering) =>
-      rendering.texts
-        ? [[rendering.name, textsIn(rendering.texts, rendering).map((text) => countTokens(text, 'o200k'))]]
-        : [],
-    ),
+    RENDERINGS.flatMap((rendering) => {
+      const { name, texts } = rendering;
+      const counts =
+        texts &&
+        encodingsOf(texts).flatMap((encoding) =>
+          textsIn(texts, rendering).map((text = '') => countTokens(text, encoding)),
+        );
+      return counts?.length ? [[name, counts]] : [];
+    }),
   );
 }
 

@@ -46,6 +46,8 @@ const baselineSchema = lazy(() => {
         /** `resources` tools are deferrable, and present once any server has that capability. */
         role: typedName(['core', 'deferrable', 'resources', 'search']),
         tokens: size,
+        /** Where a search returns it in another form. */
+        loadedTokens: z.optional(size),
         nameTokens: size,
         /** It is sent only once there is a server. */
         needsServer: z.optional(z.boolean()),
@@ -65,6 +67,10 @@ const clientRules = lazy(() =>
     isOwnApp: z.optional(z.boolean()),
     /** Models on which it has no tool search, though another client may. */
     cannotDeferOn: z.optional(z.array(z.string())),
+    /** It defers by itself, and needs no tool search in the model's API. */
+    defersOnAnyModel: z.optional(z.boolean()),
+    /** By a model's id or provider, the window that it uses in place of the listed one. */
+    windowTokensOn: z.optional(z.record(z.string(), wholeNumber)),
     /** A tool's own `anthropic/alwaysLoad` does nothing. */
     ignoresToolPins: z.optional(z.boolean()),
     /** Its own search for each one that a user may name in its place. */
@@ -99,7 +105,7 @@ const resultsSchema = lazy(() =>
     maxTokens: wholeNumber,
     mostLiftedChars: wholeNumber,
     keptTokens: sizeSchema(),
-    /** It is cut down to the caps instead. */
+    /** It is cut down to the caps instead, and `keptTokens` are a note beside it. */
     isCut: z.optional(z.boolean()),
   }),
 );
@@ -116,6 +122,12 @@ export const clientSchema = lazy(() =>
     searches: z._default(z.array(z.string()), []),
     /** Whether it lists the names of the tools that it defers. */
     listsNames: z._default(z.boolean(), false),
+    /** The words before the servers' names in that list, where the baseline's first message lacks them. */
+    listHeadingTokens: z.optional(sizeSchema()),
+    /** After each load it appends the list again, less what is loaded. */
+    repeatsList: z.optional(z.boolean()),
+    /** A deferred tool is called through another tool, which adds this much output to each call. */
+    wrapperTokens: z.optional(wholeNumber),
     load: z._default(typedName(LOAD_EFFECTS), 'append'),
     /** A tool with any of these faults is not sent. */
     drops: z._default(z.array(typedName(FAULTS)), []),
@@ -123,11 +135,17 @@ export const clientSchema = lazy(() =>
     dropsServerFor: z._default(z.array(typedName(FAULTS)), []),
     /** A tool whose sent name is longer is dropped. */
     mostNameChars: z.optional(wholeNumber),
+    /** Of two tools with one sent name it keeps the first, unless it keeps the last, or renames the second. */
+    onSameName: z.optional(typedName(['last', 'rename'])),
+    /** The API refuses a request with more tools. */
+    mostTools: z.optional(wholeNumber),
     /** In characters. A client without caps sends no server instructions. */
     caps: z.optional(
       typedObject({ description: wholeNumber, loadedDescription: wholeNumber, instructions: wholeNumber }),
     ),
     instructionsHeadingTokens: z.optional(sizeSchema()),
+    /** Its words around each server's instructions, besides a heading. */
+    instructionsFrameTokens: z.optional(sizeSchema()),
     /** How `auto` counts: what it takes off the counter's figure, and what it assumes if the counter fails. */
     auto: z.optional(typedObject({ allowanceTokens: wholeNumber, fallbackCharsPerToken: amount.check(z.gt(0)) })),
     results: z.optional(resultsSchema()),
@@ -145,7 +163,7 @@ export const clientSchema = lazy(() =>
     defaultModel: z.optional(z.string()),
     /** It compacts at this percentage of the window. */
     compactPercent: z.optional(wholeNumber),
-    /** Rules that take the place of its own, for the models whose baseline names them. */
+    /** Rules that take the place of its own, for the models whose baseline names them, or else by provider. */
     modes: z.optional(
       z.record(
         z.string(),
@@ -154,12 +172,17 @@ export const clientSchema = lazy(() =>
           naming: z.string(),
           billedAs: z.optional(z.string()),
           results: z.optional(resultsSchema()),
+          listsNames: z.optional(z.boolean()),
+          repeatsList: z.optional(z.boolean()),
+          hostedSearchTokens: z.optional(z.record(z.string(), sizeSchema())),
         }),
       ),
     ),
     /** By search, the size of the provider's search tool. */
     hostedSearchTokens: z.optional(z.record(z.string(), sizeSchema())),
     baselines: z._default(z.array(baselineSchema()), []),
+    /** For a run with no person, where that differs. */
+    headlessBaselines: z.optional(z.array(baselineSchema())),
   }),
 );
 

@@ -1,9 +1,8 @@
 import { tally } from '../base/collections.js';
 import type { Catalog, Fault, Server, Tool } from '../catalog/catalog.js';
 import { FAULT_DESCRIPTIONS, faultsOf } from '../catalog/schema.js';
-import { mcpName } from '../catalog/sent-name.js';
 import { matcherOf, type Setup } from '../catalog/setup.js';
-import { builtinNames, renderingOf, setupFor } from './clients.js';
+import { builtinNames, clientForSetup, findClient, renderingOf, setupFor } from './clients.js';
 import type { Client } from './records.js';
 
 export interface SentTool {
@@ -41,6 +40,7 @@ export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[];
     catalog.servers.map((server) => [server, server.tools.find((tool) => faultIn(tool, client.dropsServerFor))]),
   );
   const isDenied = matcherOf(setupFor(catalog, client)?.denied);
+  const keepsLast = client.onSameName === 'last';
   const taken = new Set<string>();
   const sent: SentTool[] = [];
   const dropped: DroppedTool[] = [];
@@ -55,11 +55,14 @@ export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[];
     if (fault) return fault;
     if (sentName.length > (client.mostNameChars ?? sentName.length))
       return `its name is ${sentName.length} characters as sent, over the limit of ${client.mostNameChars}`;
-    return taken.has(sentName) ? `an earlier tool is also sent as ${sentName}` : undefined;
+    return taken.has(sentName) ? `${keepsLast ? 'a later' : 'an earlier'} tool is also sent as ${sentName}` : undefined;
   };
 
-  for (const { server, tool } of all) {
-    const entry = { server, tool, sentName: rendering.sentName(server.name, tool.name, uses.get(tool.name) !== 1) };
+  for (const { server, tool } of keepsLast ? all.toReversed() : all) {
+    const name = rendering.sentName(server.name, tool.name, uses.get(tool.name) !== 1);
+    const entry = { server, tool, sentName: name };
+    for (let copy = 2; client.onSameName === 'rename' && taken.has(entry.sentName); copy++)
+      entry.sentName = name + copy;
     if (isDenied(entry.sentName)) continue;
     const reason = reasonToDrop(entry);
     if (reason) dropped.push({ server: server.name, name: tool.name, reason });
@@ -68,10 +71,13 @@ export function sentTools(catalog: Catalog, client: Client): { sent: SentTool[];
       sent.push(entry);
     }
   }
-  return { sent, dropped };
+  return keepsLast ? { sent: sent.reverse(), dropped: dropped.reverse() } : { sent, dropped };
 }
 
 /** Whether a setup denies every tool that a server could have. */
 export function isWhollyDenied(server: string, setup: Setup | undefined): boolean {
-  return ['a', 'z'].every((tool) => matcherOf(setup?.denied)(mcpName(server, tool)));
+  if (!setup?.denied) return false;
+  const { sentName } = renderingOf(findClient(clientForSetup(setup)));
+  const hasException = setup.denied.some((pattern) => pattern.startsWith(`!${sentName(server, '', true)}`));
+  return !hasException && ['a', 'z'].every((tool) => matcherOf(setup.denied)(sentName(server, tool, true)));
 }

@@ -2,7 +2,6 @@
 
 import { basename, dirname, resolve } from 'pathe';
 import { InputError, unknownName } from '../base/error.js';
-import { listAll } from '../base/format.js';
 import { asObject } from '../base/values.js';
 import { type FoundServers, isConfig, parseConfig } from '../catalog/config.js';
 import { type Host, SetupFiles, shownPath } from '../catalog/host.js';
@@ -90,11 +89,9 @@ export function findSetup(host: Host, from?: string, client?: string | Client): 
   const chosen = read.find(hasServers) ?? read.find(({ setup, isPresent }) => isPresent || setup?.read?.length);
   if (!chosen?.setup && errors[0]) throw errors[0];
   if (!chosen?.setup) return undefined;
-  const others = names.slice(tried.length).map(titleOf);
   const unseen = [
     ...errors.map(({ place, problem }) => `${shownPath(place, host)} (${problem})`),
     ...(chosen.setup.unseen ?? []),
-    ...(others.length > 0 ? [`the setup of ${listAll(others)} (--from chooses another client)`] : []),
   ];
   return { ...chosen, setup: { ...chosen.setup, unseen } };
 }

@@ -30,12 +30,14 @@ export class ServerTool implements SizedTool {
   readonly source: Tool;
   readonly owner: Server;
   private known: ToolTokens | undefined;
+  private knownLine: number | undefined;
 
   constructor(
     readonly id: number,
     private readonly sent: SentTool,
     readonly isPinned: boolean,
     private readonly sizeOf: (sent: SentTool) => ToolTokens,
+    private readonly lineOf?: (sent: SentTool) => number,
   ) {
     this.server = sent.server.name;
     this.name = sent.tool.name;
@@ -62,7 +64,8 @@ export class ServerTool implements SizedTool {
   }
 
   get lineTokens(): number {
-    return this.nameTokens + LINE_BREAK_TOKENS;
+    this.knownLine ??= this.lineOf?.(this.sent) ?? this.nameTokens + LINE_BREAK_TOKENS;
+    return this.knownLine;
   }
 
   /** Text is counted exactly, so this need not count it. */

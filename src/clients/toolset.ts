@@ -47,9 +47,10 @@ export interface Toolset {
 const NO_BASELINE = { systemTokens: NO_SIZE, firstMessageTokens: { eager: NO_SIZE, lazy: NO_SIZE }, builtinTools: [] };
 
 function sizeBuiltin(
-  { name, role, tokens: size, nameTokens }: BuiltinTool,
+  { name, role, tokens: size, loadedTokens = size, nameTokens }: BuiltinTool,
   id: number,
   encoding: Encoding,
+  isPinned: boolean,
   words = '',
 ): SizedTool {
   const tokens = tokensIn(size, encoding);
@@ -60,12 +61,12 @@ function sizeBuiltin(
     sentName: name,
     role: role as SizedTool['role'],
     tokens,
-    loadedTokens: tokens,
+    loadedTokens: tokensIn(loadedTokens, encoding),
     nameTokens: tokensIn(nameTokens, encoding),
     isEstimated: isEstimated(size, encoding),
     chars: () => size.chars ?? 0,
     lineTokens: role === 'resources' ? tokensIn(nameTokens, encoding) + LINE_BREAK_TOKENS : 0,
-    isPinned: false,
+    isPinned,
     source: { name, description: words, inputSchema: {}, meta: {} },
   };
 }
@@ -74,6 +75,7 @@ export function buildToolset(catalog: Catalog, client: Client, model: Model, tok
   const encoding = encodingOf(tokenizer, model.generation);
   const setup = setupFor(catalog, client);
   const isDenied = matcherOf(setup?.denied);
+  const isKept = matcherOf(setup?.pinned);
   const recorded: Baseline = baselineFor(client, model) ?? { model: model.id, ...NO_BASELINE };
   const rendering = countedRendering(client, tokenizer);
   const { texts, builtinShare } = rendering;
@@ -91,18 +93,21 @@ export function buildToolset(catalog: Catalog, client: Client, model: Model, tok
   const hasResources = catalog.servers.some((server) => server.hasResources);
   const tools = baseline.builtinTools
     .filter(({ role }) => role === 'deferrable' || (role === 'resources' && hasResources))
-    .map((builtin, id) => sizeBuiltin(builtin, id, encoding, asText(client.builtinWords?.[builtin.name])));
+    .map((builtin, id) =>
+      sizeBuiltin(builtin, id, encoding, isKept(builtin.name), asText(client.builtinWords?.[builtin.name])),
+    );
   const sizeOf = (entry: SentTool): ToolTokens => {
     if (!texts) return sizeTool(entry, client, encoding);
     const size = layOutTool(entry, rendering, encoding);
     const repeated = texts.repeatsServer ? (frames?.get(entry.server.name)?.found ?? 0) : 0;
-    return { ...size, loadedTokens: size.loadedTokens + repeated };
+    return repeated > 0 ? { ...size, loadedTokens: size.loadedTokens + repeated } : size;
   };
+  const lineOf = rendering.listTokens && ((entry: SentTool): number => rendering.listTokens?.(entry, encoding) ?? 0);
   for (const entry of sent) {
     const { server, tool } = entry;
     const isUnpinned = server.alwaysLoad === false && client.serverCanUnpin;
     const isPinned = server.alwaysLoad === true || (tool.alwaysLoad === true && !isUnpinned && !client.ignoresToolPins);
-    tools.push(new ServerTool(tools.length, entry, isPinned, sizeOf));
+    tools.push(new ServerTool(tools.length, entry, isPinned || isKept(entry.sentName), sizeOf, lineOf));
   }
 
   const instructions = catalog.servers
@@ -127,11 +132,14 @@ export function buildToolset(catalog: Catalog, client: Client, model: Model, tok
       : frames,
     preambleTokens: isClaudes(encoding) ? model.preambleTokens : 0,
     instructionTokens:
-      instructions.length > 0 ? sum(instructions) + tokensIn(client.instructionsHeadingTokens, encoding) : 0,
+      instructions.length > 0
+        ? sum(instructions, (tokens) => tokens + tokensIn(client.instructionsFrameTokens, encoding)) +
+          tokensIn(client.instructionsHeadingTokens, encoding)
+        : 0,
     warnings: [
       dropped.length > 0 && `${client.id} does not send ${listSome(droppedNames, 2)}.`,
       estimated.length > 0 &&
-        `The sizes of ${listSome(estimated)} are estimates: the profile is of version 1, or was not measured for this client or cap. Save it again from its dump.`,
+        `The sizes of ${listSome(estimated)} are estimates: the profile was not measured for this client or cap. Save it again from its dump.`,
     ].filter((warning) => warning !== false),
   };
 }
@@ -150,4 +158,9 @@ export function toolsOf(toolset: Toolset, server: string): readonly SizedTool[] 
 /** The servers' tools whose definitions are known. */
 export function knownTools(toolset: Toolset): SizedTool[] {
   return serverTools(toolset).filter(({ source }) => !isAssumed(source));
+}
+
+/** How many of the client's own tools are sent under every policy. */
+export function coreToolCount({ baseline }: Toolset): number {
+  return baseline.builtinTools.filter(({ role }) => role === 'core').length;
 }

@@ -55,8 +55,10 @@ export class Finder {
 
   /** The deferred tools that the model sees when it prints a tool's whole server. A long result loses its middle. */
   printout(tool: number): readonly number[] {
-    const { server } = at(this.tools, tool);
-    const { toolset } = this.plan.scenario;
+    const { server, owner } = at(this.tools, tool);
+    const { toolset, search } = this.plan.scenario;
+    // A request's lone functions are in no namespace, so a hosted search loads them one by one.
+    if (search.isInResponse && owner?.isRestOfRequest) return [tool];
     return cached(this.printouts, server, () => {
       const own = serverTools(toolset, server).filter(({ id }) => !this.isUpFront(id));
       const halfTokens = (toolset.client.results?.maxChars ?? Number.POSITIVE_INFINITY) / CHARS_PER_TOKEN / 2;

@@ -49,6 +49,8 @@ export class Session {
   private requests = 0;
   private loads = 0;
   private sentConversationTokens = 0;
+  /** The searches that the provider will run inside the next response. */
+  private readonly hostedSearches: (readonly number[])[] = [];
 
   constructor(
     private readonly plan: Plan,
@@ -115,8 +117,11 @@ export class Session {
     this.context.conversation += step.promptTokens;
     if (events || (tool >= 0 && !this.context.has(tool)) || this.isFull) this.prepare(step);
 
-    const outputTokens = step.outputTokens + (tool >= 0 && !this.plan.upFront[tool] ? this.plan.extraCallTokens : 0);
+    let outputTokens = step.outputTokens + (tool >= 0 && !this.plan.upFront[tool] ? this.plan.extraCallTokens : 0);
+    if (this.hostedSearches.length > 0)
+      outputTokens += this.hostedSearches.length * this.finder.callTokens(Math.max(0, tool));
     this.request(tool === REPLY ? 'reply' : 'call', tool, outputTokens);
+    if (this.hostedSearches.length > 0) this.load(this.hostedSearches.splice(0).flat());
     if (tool === REPLY && this.depth === 0) this.observer?.onTurnEnd?.(this.turn, this.context, this.totals);
     this.context.conversation += outputTokens + step.resultTokens;
     if (!this.isObserved)
@@ -178,7 +183,7 @@ export class Session {
     if (tool >= 0 && !this.plan.upFront[tool]) for (const matches of events?.searches ?? []) this.search(tool, matches);
     const together = events?.alsoNeeds?.filter((id) => !this.context.has(id));
     if (together?.length) this.search(at(together, 0), together);
-    if (tool < 0 || this.context.has(tool)) return;
+    if (tool < 0 || this.has(tool)) return;
     if (this.finder.knowsName(tool)) this.loadByName(tool);
     else this.loadByWords(tool);
   }
@@ -186,10 +191,11 @@ export class Session {
   /** A model asks for all the tools of its turn at once. A written script loads each tool as it is called. */
   private loadByName(tool: number): void {
     const { context, finder, steps } = this;
-    if (this.isObserved && this.plan.scenario.search.printsServer) {
+    const { printsServer, isInResponse } = this.plan.scenario.search;
+    if (printsServer && (this.isObserved || isInResponse)) {
       const printout = finder.printout(tool);
       if (!printout.every((id) => context.has(id))) this.search(tool, printout);
-      if (context.has(tool)) return;
+      if (this.has(tool)) return;
     }
     const wanted = new Set([tool]);
     for (let index = this.stepIndex + 1; this.isObserved && index < steps.length; index++) {
@@ -213,10 +219,18 @@ export class Session {
     this.load([tool]);
   }
 
+  private has(tool: number): boolean {
+    return this.context.has(tool) || this.hostedSearches.some((matches) => matches.includes(tool));
+  }
+
   private search(tool: number, matches: readonly number[]): void {
+    this.totals.searches++;
+    if (this.plan.scenario.search.isInResponse) {
+      this.hostedSearches.push(matches);
+      return;
+    }
     const outputTokens = this.finder.callTokens(tool);
     this.request('search', tool, outputTokens);
-    this.totals.searches++;
     this.context.conversation += outputTokens;
     if (!this.isObserved)
       this.context.conversation += reminderTokensAfter(this.plan.scenario.toolset, 'search', this.requests);
@@ -267,6 +281,7 @@ export class Session {
   /** Of the conversation that ends, only the tools and the system text stay cached. */
   private startOver(conversationTokens: number): void {
     this.context.startOver(conversationTokens);
+    this.hostedSearches.length = 0;
     this.cache.keepOnly(this.plan.prefixTokens);
   }
 

@@ -17,7 +17,16 @@ import type { History } from '../clients/history.js';
 import { DEFAULT_CLIENT } from '../clients/products.js';
 import type { Client } from '../clients/records.js';
 import { isWhollyDenied } from '../clients/sent-tools.js';
-import { CONFIG_CLIENTS, clientsOfProject, findSetup, readClient, readConfig } from '../clients/setups.js';
+import {
+  CONFIG_CLIENTS,
+  clientsOfProject,
+  configuredClients,
+  findSetup,
+  hasServers,
+  readClient,
+  readConfig,
+  tryClient,
+} from '../clients/setups.js';
 import { withObserved } from '../studies/replay/observed-setup.js';
 import { FEWEST_SESSIONS, sessionKey } from '../studies/replay/uses.js';
 import { hostOf, type Machine, withCheckout } from './host.js';
@@ -112,6 +121,22 @@ export function loadProject(
     unseen: [...(history.skipped ?? []), ...(catalog.setup.unseen ?? [])],
   };
   return { catalog: { ...catalog, setup }, history: enough(history) };
+}
+
+/** The working folder's setups that have servers, after the first, which is the one that `loadSetup` gives. */
+export function loadOtherSetups({
+  inputs = new Inputs(),
+  host: machine,
+}: LoadOptions = {}): { id: string; catalog: Catalog }[] {
+  const host = hostOf(inputs, machine);
+  const ids = configuredClients(host);
+  return (ids.length > 1 ? ids : [])
+    .flatMap((id) => {
+      const found = tryClient(host, id);
+      return found instanceof InputError || !hasServers(found) ? [] : { id, found };
+    })
+    .slice(1)
+    .map(({ id, found }) => ({ id, catalog: catalogOfFound(found, host) }));
 }
 
 /** The setups of this project and of another checkout of it, for each client that either configures. */

@@ -3,7 +3,9 @@ import { formatCount } from '../base/format.js';
 import type { Frame } from '../clients/laid-out.js';
 import type { SizedTool } from '../clients/sized-tool.js';
 import type { Toolset } from '../clients/toolset.js';
+import { coreToolCount } from '../clients/toolset.js';
 import { takesExactNames } from '../search/search.js';
+import { tokensIn } from '../tokens/size.js';
 import type { Scenario } from './scenario.js';
 
 /** The context of a request, by where its tokens come from. */
@@ -83,16 +85,17 @@ export function buildPlan(scenario: Scenario, choices: PlanChoices): Plan {
       fixed.coreTokens +
       sum(kept, (tool) => (tool.role === 'mcp' ? 0 : tool.tokens)) +
       (deferred ? metaToolTokens : 0) +
+      (isProxied ? 0 : framesOf(hidden, 'deferred')) +
       (deferred && !isProxied ? 0 : adjustment.deferrableTokens),
     names:
-      (listsNames ? fixed.namesHeadingTokens + sum(listed, (tool) => tool.lineTokens) : 0) +
+      (listsNames ? headingTokens(scenario, listed) + sum(listed, (tool) => tool.lineTokens) : 0) +
       (isProxied ? 0 : framesOf(hidden, 'listed')),
     upFront: sum(kept, (tool) => (tool.role === 'mcp' ? tool.tokens : 0)) + framesOf(kept, 'upFront'),
     loaded: 0,
     conversation: 0,
   };
   const openingTokens = opening.system + opening.builtins + opening.names + opening.upFront;
-  const { resendsMatches = client.resendsMatches ?? false, extraCallTokens = 0 } = choices;
+  const { resendsMatches = client.resendsMatches ?? false, extraCallTokens = client.wrapperTokens ?? 0 } = choices;
   const loading = deferred
     ? [scenario.search.name, resendsMatches, extraCallTokens, isProxied, hidden.map(({ id }) => id)]
     : [];
@@ -107,15 +110,29 @@ export function buildPlan(scenario: Scenario, choices: PlanChoices): Plan {
     resendsMatches,
     frames: isProxied ? undefined : toolset.frames,
     extraCallTokens,
-    infeasible: whyInfeasible(scenario, openingTokens, isProxied ? 0 : hidden.length),
+    infeasible: whyInfeasible(scenario, openingTokens, isProxied ? 0 : hidden.length, kept.length),
   };
+}
+
+/** The client's own words in the list of names. Some clients head the built-ins and the servers apart. */
+function headingTokens({ toolset, fixed }: Scenario, listed: readonly SizedTool[]): number {
+  const { listHeadingTokens } = toolset.client;
+  if (!listHeadingTokens) return fixed.namesHeadingTokens;
+  return (
+    (listed.some(({ role }) => role !== 'mcp') ? fixed.namesHeadingTokens : 0) +
+    (listed.some(({ role }) => role === 'mcp') ? tokensIn(listHeadingTokens, toolset.encoding) : 0)
+  );
 }
 
 function whyInfeasible(
   { compactAtTokens, windowTokens, toolset }: Scenario,
   openingTokens: number,
   deferredCount: number,
+  keptCount: number,
 ): string | undefined {
+  const sentCount = keptCount + coreToolCount(toolset);
+  if (sentCount > (toolset.client.mostTools ?? sentCount))
+    return `it sends ${formatCount(sentCount)} tools, and the API takes at most ${toolset.client.mostTools}`;
   const [opening, line, window] = [openingTokens, compactAtTokens, windowTokens].map(formatCount);
   if (openingTokens >= compactAtTokens)
     return `the opening context of ${opening} tokens is at or past ${line}, where a ${window}-token window is compacted`;

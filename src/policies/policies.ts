@@ -5,6 +5,7 @@ import { AUTO, auto } from './auto.js';
 import { EAGER } from './eager.js';
 import { GATEWAY } from './gateway.js';
 import { LAZY } from './lazy.js';
+import { OVER_30 } from './over-count.js';
 import { OVERFLOW } from './overflow.js';
 import type { Plan } from './plan.js';
 import type { Policy, PolicyFamily } from './policy.js';
@@ -13,8 +14,25 @@ import type { Scenario } from './scenario.js';
 export const DEFAULT_THRESHOLD = 10;
 export const DEFAULT_POLICIES: readonly string[] = ['eager', 'auto:5', 'auto:10', 'lazy'];
 
+/** Lets one study compare several clients, each as it comes. */
+const AS_SHIPPED: Policy = {
+  name: 'default',
+  kind: 'default',
+  description: 'is whatever the client does with nothing set',
+  worksAnywhere: true,
+  plan: (scenario) => planFor(scenario, parsePolicy(scenario.toolset.client.defaultPolicy)),
+};
+
 /** Every bundled policy. Of several that cost the same, the earliest is advised. */
-const POLICIES: readonly (Policy | PolicyFamily)[] = [LAZY, EAGER, { kind: AUTO, at: auto }, OVERFLOW, GATEWAY];
+const POLICIES: readonly (Policy | PolicyFamily)[] = [
+  LAZY,
+  EAGER,
+  { kind: AUTO, at: auto },
+  OVER_30,
+  OVERFLOW,
+  GATEWAY,
+  AS_SHIPPED,
+];
 const ALIASES: Readonly<Record<string, string>> = { true: LAZY.kind, 'always-lazy': LAZY.kind, false: EAGER.kind };
 
 const bundledAs = (spelling: string): Policy | PolicyFamily | undefined =>
@@ -30,7 +48,7 @@ export type PolicyChoice = string | Policy;
 /** @param threshold The N of a plain `auto`. */
 export function parsePolicy(given: PolicyChoice, place = '--policy', threshold = DEFAULT_THRESHOLD): Policy {
   if (typeof given !== 'string') return given;
-  const [, kind = '', number] = /^([a-z-]+)(?::\s*(-?\d+(?:\.\d+)?)%?)?$/.exec(given.trim().toLowerCase()) ?? [];
+  const [, kind = '', number] = /^([a-z][a-z\d-]*)(?::\s*(-?\d+(?:\.\d+)?)%?)?$/.exec(given.trim().toLowerCase()) ?? [];
   const known = bundledAs(kind);
   if (known && 'plan' in known && number === undefined) return known;
   if (!known || 'plan' in known)
@@ -61,11 +79,13 @@ export function takesThreshold(choice: PolicyChoice): boolean {
   return typeof choice === 'string' && 'at' in (bundledAs(choice.trim().toLowerCase()) ?? {});
 }
 
-/** Eager, and those of the usual policies that a client ships. */
+/** Eager, and those of the usual policies that a client ships. One that cannot defer by itself gets a gateway. */
 export function defaultPolicies(client?: Client): readonly string[] {
-  return DEFAULT_POLICIES.filter(
-    (name) => !client || name === EAGER.name || parsePolicy(name).kind in client.policySettings,
+  if (!client) return DEFAULT_POLICIES;
+  const shipped = [...DEFAULT_POLICIES, OVER_30.name].filter(
+    (name) => name !== EAGER.name && parsePolicy(name).kind in client.policySettings,
   );
+  return [EAGER.name, ...(shipped.length > 0 ? shipped : [GATEWAY.name])];
 }
 
 /** The policies that were given, or else the default ones. A threshold must change one of them. */

@@ -21,6 +21,8 @@ export interface ScenarioSettings {
   readonly client: string | Client;
   readonly model: string | Model;
   readonly tokenizer: Tokenizer;
+  /** Under `task`, the client runs with no person. */
+  readonly preset?: string;
   readonly alwaysLoad: readonly string[];
   readonly search?: string | Search;
   readonly seed: number;
@@ -57,6 +59,8 @@ export interface ScenarioSettings {
   readonly counterFails: boolean;
   /** Queries are made from this catalog's wording of each tool, so that two catalogs are searched with the same ones. */
   readonly queriesFrom?: Catalog;
+  /** Why the user's setup gets no dollars and no advice. */
+  readonly unpriced?: string;
   /** How large the unknown servers are taken to be. */
   readonly assumedSize?: AssumedSize;
 }
@@ -191,21 +195,24 @@ export function priceFactorOf(catalog: Catalog, { client, model }: Pick<Scenario
 }
 
 /** A model as one client runs it: at the prices that apply, and perhaps without tool search. */
-const asRun = remembered((model: Model, { cannotDeferOn }: Client, factor: number): Model => {
-  const { input, read, output } = model.usdPerMillionTokens;
-  return {
-    ...model,
-    usdPerMillionTokens: { input: factor * input, read: factor * read, output: factor * output },
-    supportsToolSearch: model.supportsToolSearch && !cannotDeferOn?.includes(model.id),
-  };
-});
+const asRun = remembered(
+  (model: Model, { cannotDeferOn, defersOnAnyModel = false, windowTokensOn = {} }: Client, factor: number): Model => {
+    const { input, read, output } = model.usdPerMillionTokens;
+    return {
+      ...model,
+      usdPerMillionTokens: { input: factor * input, read: factor * read, output: factor * output },
+      windowTokens: windowTokensOn[model.id] ?? windowTokensOn[model.provider ?? ''] ?? model.windowTokens,
+      supportsToolSearch: (model.supportsToolSearch || defersOnAnyModel) && !cannotDeferOn?.includes(model.id),
+    };
+  },
+);
 
 function toolsetFor(catalog: Catalog, settings: ScenarioSettings): Toolset {
   const { client, model, tokenizer, descriptionCap, maxResultTokens } = settings;
   const setup = setupFor(catalog, clientOf(client));
   return toolsetOf(
     withAssumedServers(catalog, settings.assumedSize ?? 'typical'),
-    inModeFor(clientOf(client), modelOf(model)),
+    inModeFor(clientOf(client), modelOf(model), settings.preset === 'task'),
     asRun(modelOf(model), clientOf(client), priceFactorOf(catalog, settings)),
     tokenizer,
     descriptionCap ?? setup?.descriptionCap,

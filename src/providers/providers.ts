@@ -3,15 +3,17 @@ import { at } from '../base/collections.js';
 import { unknownName } from '../base/error.js';
 import { checkVersion, validate } from '../base/validate.js';
 import { asObject } from '../base/values.js';
+import { ALIBABA } from './alibaba/models.js';
 import { ANTHROPIC } from './anthropic/anthropic.js';
 import { CLAUDE_RULES } from './anthropic/models.js';
+import { GOOGLE } from './google/models.js';
 import { type Model, modelSchema } from './model-record.js';
 import { OPENAI } from './openai/models.js';
 import type { Provider } from './provider.js';
 
 /** The name of the cache lifetime that every model has: none. */
 export const NO_CACHE = 'off';
-const PROVIDERS: readonly Provider[] = [ANTHROPIC, OPENAI];
+const PROVIDERS: readonly Provider[] = [ANTHROPIC, OPENAI, GOOGLE, ALIBABA];
 const MODELS = PROVIDERS.flatMap(({ models }) => models);
 export const MODEL_IDS: readonly string[] = MODELS.map(({ id }) => id);
 

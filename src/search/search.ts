@@ -33,6 +33,8 @@ export interface Search {
   readonly inWords?: Search;
   /** The model has no list of names. It first prints a server's tools, as many as one result holds, and picks from those. */
   readonly printsServer?: boolean;
+  /** The provider runs it inside the response that calls the tool, so it costs no request. */
+  readonly isInResponse?: boolean;
   /** It can answer only the queries that were exported. */
   readonly hasFixedQueries?: boolean;
   /** What every verdict under it rests on. */

@@ -4,15 +4,30 @@ import { findNamed } from '../base/values.js';
 import { isAssumed } from '../catalog/assumed-servers.js';
 import { BM25 } from './bm25.js';
 import { CODEX_BM25, FILTER } from './codex.js';
+import { HOSTED, NAMESPACE } from './hosted.js';
 import { KEYWORD } from './keyword.js';
 import type { LabelledQuery } from './labelled-queries.js';
+import { QWEN_KEYWORD, QWEN_SELECT } from './qwen.js';
 import type { Ranker, Searchable } from './ranker.js';
+import { COPILOT_REGEX } from './regex/copilot.js';
 import { REGEX } from './regex/regex.js';
 import type { QuerySyntax, Search } from './search.js';
 import { SELECT } from './select.js';
 import { WORD_QUERIES } from './word-queries.js';
 
-const SEARCHES: readonly Search[] = [SELECT, KEYWORD, BM25, REGEX, CODEX_BM25, FILTER];
+const SEARCHES: readonly Search[] = [
+  SELECT,
+  KEYWORD,
+  BM25,
+  REGEX,
+  CODEX_BM25,
+  FILTER,
+  COPILOT_REGEX,
+  QWEN_SELECT,
+  QWEN_KEYWORD,
+  HOSTED,
+  NAMESPACE,
+];
 export const SEARCH_NAMES: readonly string[] = SEARCHES.map(({ name }) => name);
 
 export function findSearch(given: string | Search, place = '--search'): Search {

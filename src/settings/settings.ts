@@ -17,6 +17,7 @@ import {
 } from '../clients/clients.js';
 import { DEFAULT_CLIENT, PLAIN_CLIENT } from '../clients/products.js';
 import { LOAD_EFFECTS } from '../clients/records.js';
+import { titleOf } from '../clients/setups.js';
 import { DEFAULT_THRESHOLD } from '../policies/policies.js';
 import type { ScenarioSettings } from '../policies/scenario.js';
 import {
@@ -70,6 +71,7 @@ const PASSED_THROUGH = [
   'capsNeeds',
   'queriesFrom',
   'isSharingAssumed',
+  'unpriced',
   'fitted',
 ] as const;
 
@@ -120,8 +122,8 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
     `chance of guessing a word of a tool's name wrongly; ${VAGUE_NOISE} is vague`,
     USUAL_NOISE,
   ),
-  gatewayTokens: setting('Search', tokens, "a gateway's search tool and call tool together; assumed", 400),
-  wrapperTokens: setting('Search', tokens, 'output added to each call through a gateway; assumed', 15),
+  gatewayTokens: setting('Search', tokens, "a gateway's search tool and call tool together", 309),
+  wrapperTokens: setting('Search', tokens, 'output added to each call through a gateway', 7),
   searchTokens: setting('Search', tokens, 'output tokens of a search call (default: 83, measured)'),
 
   cache: setting(
@@ -275,11 +277,21 @@ export function withDefaults(options: Options, catalog?: Catalog): Settings {
   const encoding = encodingOf(options.tokenizer ?? 'claude', modelOf(model).generation);
   const own = { cache, limit, overhead: tokensIn(request?.systemText, encoding), search: request?.search };
   const isSharingAssumed = options.sharedPrefix === undefined;
+  const isUnmodelled = catalog?.setup && options.client === undefined && client === PLAIN_CLIENT && !setup;
+  const unknownModel =
+    options.model === undefined &&
+    (setup?.unpricedModel ?? (request?.model && !requested && request.model.slice(0, 60)));
+  const unpriced = isUnmodelled
+    ? `toolsim does not model how ${titleOf(catalog.setup.client ?? '')} loads tools`
+    : unknownModel
+      ? `toolsim has no price for ${unknownModel}`
+      : undefined;
   const usuals = {
     ...DEFAULTS,
     ...PRESETS[preset],
     ...own,
     isSharingAssumed,
+    unpriced,
     // A preset's number of tools must suit any catalog, and gives way to usage rates.
     ...(options.toolsNeeded === undefined && { capsNeeds: true }),
     ...(options.usage && { toolsNeeded: undefined }),

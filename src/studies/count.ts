@@ -11,7 +11,7 @@ import type { BilledTokens } from '../providers/usage.js';
 import type { Settings } from '../settings/settings.js';
 import { settingsWithin } from '../settings/within.js';
 import { assumedIn, describeUnits } from './shared/assumptions.js';
-import { contextOf, type ResultContext } from './shared/context.js';
+import { contextOf, type ResultContext, withKnownPrices } from './shared/context.js';
 import { runPolicies } from './shared/policy-result.js';
 import { type CurrentPolicy, resolveQuestion, type StudyOptions } from './shared/question.js';
 import { prepareTestbed } from './shared/testbed.js';
@@ -81,7 +81,7 @@ export function count(catalog: Catalog, options: CountOptions = {}): Count {
   const isCacheable =
     tokens + scenario.fixed.systemTokens + scenario.fixed.coreTokens >= toolset.model.cacheMinimumTokens;
   const context = contextOf(scenario);
-  return {
+  return withKnownPrices<Count>({
     ...context,
     notes:
       isCacheable || tokens === 0
@@ -104,9 +104,9 @@ export function count(catalog: Catalog, options: CountOptions = {}): Count {
       uncachedUsd: monthlyUsd('inputTokens'),
       cachedUsd: monthlyUsd(isCacheable ? 'cacheReadTokens' : 'inputTokens'),
     },
-    added: isUsersOwn ? addedToMonth(catalog, settings, current) : null,
+    added: isUsersOwn && !settings.unpriced ? addedToMonth(catalog, settings, current) : null,
     assumptions: describeUnits(toolset),
-  };
+  });
 }
 
 /** The month that `compare` gives, less the same month with no servers. */

@@ -8,7 +8,7 @@ import { LAZY } from '../policies/lazy.js';
 import { type PolicyChoice, parsePolicy, planFor } from '../policies/policies.js';
 import type { Policy } from '../policies/policy.js';
 import { type Assumed, assumedIn } from './shared/assumptions.js';
-import { contextOf, type ResultContext } from './shared/context.js';
+import { contextOf, type ResultContext, withKnownPrices } from './shared/context.js';
 import { isHypothetical } from './shared/policy-result.js';
 import { resolveQuestion, type StudyOptions } from './shared/question.js';
 import { checkSessionLength, prepareTestbed, type Testbed } from './shared/testbed.js';
@@ -39,7 +39,7 @@ export function simulate(catalog: Catalog, options: SimulateOptions = {}): Simul
   const testbed = prepareTestbed(catalog, { ...settings, trials: 1 });
   const usual = catalog.setup || !(LAZY.kind in clientOf(settings.client).policySettings) ? current.policy : LAZY;
   const ledger = ledgerOf(testbed, parsePolicy(policy ?? usual, '--policy', testbed.settings.threshold), trial - 1);
-  return { ...contextOf(testbed.scenario), ...ledger, ...assumedIn(testbed, [], false) };
+  return withKnownPrices({ ...contextOf(testbed.scenario), ...ledger, ...assumedIn(testbed, [], false) });
 }
 
 export function ledgerOf(testbed: Testbed, policy: Policy, trial: number): Ledger {

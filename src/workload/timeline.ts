@@ -64,7 +64,10 @@ export function changed(step: Step, changes: Partial<Step>): Step {
 export function keptResultTokens(toolset: Toolset, tool: SizedTool, tokens: number, chars = 0): number {
   const limits = toolset.client.results;
   if (!limits || tool.role !== 'mcp') return tokens;
-  if (limits.isCut) return Math.min(tokens, limits.maxTokens, Math.ceil((tokens * limits.maxChars) / (chars || 1)));
+  if (limits.isCut) {
+    const kept = Math.min(limits.maxTokens, Math.ceil((tokens * limits.maxChars) / (chars || 1)));
+    return kept < tokens ? kept + tokensIn(limits.keptTokens, toolset.encoding) : tokens;
+  }
   const { maxResultChars } = tool.source;
   const liftedChars = maxResultChars === undefined ? undefined : Math.min(maxResultChars, limits.mostLiftedChars);
   const isOversized =

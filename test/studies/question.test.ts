@@ -112,7 +112,7 @@ describe('one question has one answer', () => {
   test('a setting that does not exist is never advised', () => {
     const catalog = loadCatalog(['github']);
     const noSearch = { client: { ...CLIENT, searches: [] }, model: MODEL, trials: 5 };
-    expect(compare(catalog, noSearch).policies.map(({ policy }) => policy)).toEqual(['eager']);
+    expect(compare(catalog, noSearch).policies.map(({ policy }) => policy)).toEqual(['eager', 'gateway']);
     expect(compare(catalog, { ...noSearch, policies: ['eager', 'lazy'] }).verdict.best).toBe('eager');
     expect(advise(catalog, noSearch).policy).toBe('eager');
     expect(compare(catalog, { client: 'api', search: 'select', preset: 'coding', trials: 5 }).verdict.best).toBe(

@@ -3,12 +3,14 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { quantile } from 'd3-array';
+import { bundledServer } from '../../src/catalog/bundled.js';
 import { findModel, priceRequest, ratesOf } from '../../src/index.js';
 import { table } from '../../src/report/text/layout.js';
 import { VAGUE_NOISE } from '../../src/search/generate-query.js';
 import { countTokens } from '../../src/tokens/size.js';
 import { checkApiSearches, checkTokenCounts } from './api.js';
 import { checkKeywordSearches, checkPublished, checkSessions } from './claude-code.js';
+import { checkClientSearches, checkClientSessions } from './clients.js';
 import { checkBilledForm, checkCodexSearches, checkCodexSessions } from './codex.js';
 import { DATA, readJson, readLines } from './data.js';
 import { checkCodexLogs, checkHistory } from './history.js';
@@ -106,6 +108,22 @@ atLeast('Codex: same first server tool, %', checkCodexSearches(readJson(`${DATA}
 const billed = checkBilledForm(readLines(`${DATA}/codex/token-counts.jsonl`));
 atMost(`Codex: billed tools of ${billed.requests}, median % off`, billed.medianError, 5);
 note('Codex: billed tools, p90 % off', quantile(billed.errors, 0.9));
+
+for (const client of ['copilot', 'qwen', 'opencode', 'gemini']) {
+  const sessions = readLines(`${DATA}/${client}/sessions.jsonl`);
+  const [whole, profiled] = [fullText, (name) => (bundledServer(name) ? name : fullText(name))].map((locate) =>
+    checkClientSessions(client, sessions, locate),
+  );
+  atLeast(`${client}: same requests, of ${whole.sessions}`, whole.sameShape, whole.sessions);
+  atMost(`${client}: worst request, % off`, Math.max(whole.worstError, whole.worstFirstError), 1);
+  atMost(`${client}: worst first request from profiles, % off`, profiled.worstFirstError, 2);
+  if (existsSync(`${DATA}/${client}/searches.json`))
+    atLeast(
+      `${client}: same first server tool, %`,
+      checkClientSearches(client, readJson(`${DATA}/${client}/searches.json`), fullText),
+      97,
+    );
+}
 
 const logs = await checkCodexLogs();
 atLeast(`Codex: logs with the exact bill, of ${logs.sessions}`, logs.exact, logs.sessions);

@@ -1,11 +1,14 @@
 import type { Command } from 'commander';
 import { unique } from '../../base/collections.js';
+import { InputError } from '../../base/error.js';
+import { loadOtherSetups } from '../../files/catalogs.js';
 import { loadRankings } from '../../files/queries.js';
 import { comparisonChart } from '../../report/charts/study-charts.js';
 import { comparisonCsv } from '../../report/csv.js';
 import { formatComparison } from '../../report/text/compare.js';
 import { findSearch } from '../../search/searches.js';
 import { compare } from '../../studies/compare/compare.js';
+import { summarise } from '../../studies/compare/other-clients.js';
 import { checkExports, type ExportFlags, exportFlags, writeExports } from '../exports.js';
 import {
   CATALOG_HELP,
@@ -55,9 +58,20 @@ async function run(sources: readonly string[], flags: Flags): Promise<void> {
     otherSearches,
     sensitivity: flags.sensitivity,
   });
+  if (comparison.unpriced && flags.chart !== undefined)
+    throw new InputError(
+      '--chart',
+      `${comparison.unpriced}, so there is no cost to draw`,
+      'Give --client and --model.',
+    );
+  const asked = sources.length > 0 || flags.from || flags.client ? [] : loadOtherSetups({ inputs });
+  const otherClients = asked.map(({ id, catalog: own }) =>
+    summarise(id, own, { workload: options.workload, trials: options.trials }),
+  );
   await writeExports(flags, inputs, {
     chart: () => comparisonChart(comparison),
     csv: () => comparisonCsv(comparison),
   });
-  report(comparison, flags, formatComparison, comparison.verdict === null);
+  const fitsNowhere = comparison.verdict === null && !comparison.unpriced;
+  report({ ...comparison, otherClients }, flags, formatComparison, fitsNowhere);
 }

@@ -3,6 +3,7 @@ import type { ClientRecord } from '../records.js';
 import { API_EDITOR } from './editor.js';
 import { ApiLogReader } from './log.js';
 import api from './records/api.json' with { type: 'json' };
+import { RESPONSES } from './responses.js';
 
 /** The user's own app, which calls a provider's API. */
 export const API: Product = {
@@ -10,7 +11,8 @@ export const API: Product = {
   title: 'the API',
   records: [api as ClientRecord],
   rules: {
-    providers: ['anthropic'],
+    providers: ['anthropic', 'openai'],
+    windowTokensOn: { openai: 1_050_000 },
     isOwnApp: true,
     cannotDeferOn: ['claude-sonnet-4'],
     policySettings: {
@@ -19,6 +21,7 @@ export const API: Product = {
     },
     subagentCache: '5m',
   },
+  renderings: [RESPONSES],
   editor: API_EDITOR,
   logs: { createReader: (counts, product) => new ApiLogReader(counts, product) },
 };

@@ -26,8 +26,11 @@ function deferringRequest({ search, limit, pinned }: NonNullable<PolicyEdit['def
 /** On the API, every change is to the user's own request. */
 export const API_EDITOR: Editor = {
   choosesSearch: true,
-  policy: ({ setting, deferral }) =>
-    deferral && ['bm25', 'regex'].includes(deferral.search) ? deferringRequest(deferral) : inCode(setting),
+  policy({ setting, deferral }) {
+    if (deferral?.search === 'namespace')
+      return inCode('{ "tools": [{ "type": "tool_search" }, { "name": "EACH_OTHER_TOOL", "defer_loading": true }] }');
+    return deferral && ['bm25', 'regex'].includes(deferral.search) ? deferringRequest(deferral) : inCode(setting);
+  },
   pin: ({ name }, isPinned) => inCode(`"defer_loading": ${!isPinned} on the tools of ${name}`),
   pinTools: (tools, isPinned) => inCode(...tools.map(({ sentName }) => `"defer_loading": ${!isPinned} on ${sentName}`)),
   removeServers: (servers) => inCode(...servers.map(({ name }) => `leave the tools of ${name} out of "tools"`)),

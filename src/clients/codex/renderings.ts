@@ -1,7 +1,14 @@
 // How Codex writes servers and tools into a request, in each of its two modes.
 
 import type { TextTool } from '../../catalog/catalog.js';
-import { billedFunction, commentLines, typeOf, UNKNOWN } from '../../providers/openai/typescript.js';
+import {
+  BILLED_NOTE,
+  BILLED_SHARE,
+  billedFunction,
+  billedNamespace,
+  typeOf,
+  UNKNOWN,
+} from '../../providers/openai/typescript.js';
 import type { OwnTexts, Rendering } from '../rendering.js';
 import { parametersOf } from './schema.js';
 
@@ -17,9 +24,6 @@ const COMMON: Omit<Rendering, 'name'> = {
   sentName: (server, tool) => `${namespaceOf(server)}__${codexSafe(tool)}`,
   define: ({ description, inputSchema }, name) => ({ name, description, input_schema: parametersOf(inputSchema) }),
 };
-
-const BILLED_NOTE =
-  'OpenAI bills a rendered form of the tools, which is estimated here: to about ±7%, but fitted only on lists under 250 tokens. Its prices are second-hand.';
 
 /** A server's line in the list of what is deferred. */
 function listLine(server: string, instructions = ''): string {
@@ -44,13 +48,10 @@ const AS_JSON: OwnTexts = {
 
 const AS_FUNCTIONS: OwnTexts = {
   tool({ name, description, inputSchema }) {
-    const text = billedFunction(codexSafe(name), description, parametersOf(inputSchema));
-    return [text, text];
+    return [billedFunction(codexSafe(name), description, parametersOf(inputSchema))];
   },
   server(server, instructions) {
-    const name = namespaceOf(server);
-    const comment = commentLines(describeServer(server, instructions)).join('\n');
-    const frame = `## ${name}\n\n${comment}\nnamespace ${name} {\n\n} // namespace ${name}\n\n`;
+    const frame = billedNamespace(namespaceOf(server), describeServer(server, instructions));
     return [frame, frame, listLine(server, instructions)];
   },
 };
@@ -85,7 +86,7 @@ function asCode(inDescription: (text: string) => string): OwnTexts {
 
 export const CODEX_RENDERINGS: readonly Rendering[] = [
   { ...COMMON, name: 'json', texts: AS_JSON },
-  { ...COMMON, name: 'functions', texts: AS_FUNCTIONS, builtinShare: 1 / 1.29, note: BILLED_NOTE },
+  { ...COMMON, name: 'functions', texts: AS_FUNCTIONS, builtinShare: BILLED_SHARE, note: BILLED_NOTE },
   { ...COMMON, name: 'escaped-code', texts: asCode(escaped) },
   { ...COMMON, name: 'code', texts: asCode(String), builtinShare: 1 / 1.08, note: BILLED_NOTE },
 ];

@@ -1,13 +1,10 @@
 // Clients whose configs are read, and whose loading of tools is not modelled.
 
 import { basename, join } from 'pathe';
-import { asObject, field } from '../../base/values.js';
-import { leavesOut } from '../../catalog/config.js';
 import type { Host } from '../../catalog/host.js';
+import { settingsFolder } from '../../catalog/host.js';
 import { isInFolder, type LayeredClient, layeredSetup } from '../layered-setup.js';
 import type { Product } from '../product.js';
-
-const settingsFolder = ({ home, variables }: Host): string => variables.XDG_CONFIG_HOME || join(home, '.config');
 
 function appsFolder(host: Host): string {
   const { home, platform, variables } = host;
@@ -27,11 +24,11 @@ function desktopFiles(host: Host): string[] {
 /** @param keys The key under which the client reads servers, and the one that people write by mistake. */
 function unmodelled(
   title: string,
-  client: Omit<LayeredClient, 'honours'> & Partial<LayeredClient>,
+  client: Omit<LayeredClient, 'honours'>,
   [right, wrong]: readonly string[] = [],
 ): Product {
   const refine: LayeredClient['refine'] = (found, layers, files) => ({
-    ...(client.refine?.(found, layers, files) ?? found),
+    ...found,
     warnings: layers
       .filter(
         ({ document, origin: { file } }) =>
@@ -73,35 +70,6 @@ export const UNMODELLED: readonly Product[] = [
     },
     ['servers', 'mcpServers'],
   ),
-  unmodelled('Gemini CLI', {
-    id: 'gemini',
-    honours: ['includeTools', 'excludeTools'],
-    owns: ({ file }) => isInFolder(file, '.gemini'),
-    files: ({ cwd, home }) => ({
-      project: [join(cwd, '.gemini/settings.json')],
-      user: [join(home, '.gemini/settings.json')],
-    }),
-    refine(found, layers, files) {
-      const switches = files.document(join(files.host.home, '.gemini', 'mcp-server-enablement.json'));
-      const isOff = (name: string): boolean =>
-        asObject(field(switches, name)).enabled === false || layers.some(({ document }) => leavesOut(document, name));
-      const entries = found.entries.map((entry) => ({
-        ...entry,
-        isDisabled: entry.isDisabled || isOff(entry.name),
-        expandsBareVariables: true,
-      }));
-      return { ...found, entries };
-    },
-  }),
-  unmodelled('OpenCode', {
-    id: 'opencode',
-    owns: ({ file }) => /^opencode\.jsonc?$/.test(basename(file)),
-    files(host) {
-      const filesIn = (folder: string): string[] =>
-        ['opencode.json', 'opencode.jsonc'].map((name) => join(folder, name));
-      return { project: filesIn(host.cwd), user: filesIn(join(settingsFolder(host), 'opencode')) };
-    },
-  }),
   unmodelled('Zed', {
     id: 'zed',
     owns: ({ file, document }) => /\/\.?zed\/settings\.json$/i.test(file) || document.context_servers !== undefined,
@@ -109,12 +77,6 @@ export const UNMODELLED: readonly Product[] = [
       project: [join(host.cwd, '.zed/settings.json')],
       user: [join(host.platform === 'win32' ? appsFolder(host) : settingsFolder(host), 'zed/settings.json')],
     }),
-  }),
-  unmodelled('Copilot CLI', {
-    id: 'copilot',
-    honours: ['tools'],
-    owns: ({ file }) => isInFolder(file, '.copilot'),
-    files: ({ home }) => ({ project: [], user: [join(home, '.copilot/mcp-config.json')] }),
   }),
   unmodelled('Claude Desktop', {
     id: 'claude-desktop',

@@ -60,9 +60,19 @@ function objectType(schema: JsonObject, inner: (child: unknown) => string): stri
     : `{ ${lines.map(({ code }) => code).join(' ')} }`;
 }
 
+/** The billed size of tools as a share of their JSON, on the public servers. */
+export const BILLED_SHARE = 1 / 1.29;
+export const BILLED_NOTE =
+  'OpenAI bills a rendered form of the tools, which is estimated here: to about ±7%, but fitted only on lists under 250 tokens. Its prices are second-hand.';
+
 /** Our estimate of the form in which OpenAI bills a function. */
 export function billedFunction(name: string, description: string, parameters: object): string {
   const hasArguments = Object.keys(asObject(asObject(parameters).properties)).length > 0;
   const type = hasArguments ? `_: ${typeOf(asObject(parameters)).replace(/^ +/gm, '')}` : '';
   return `${[...commentLines(description), `type ${name} = (${type}) => any;`].join('\n')}\n\n`;
+}
+
+/** The same for what surrounds a group of functions. */
+export function billedNamespace(name: string, description: string): string {
+  return `## ${name}\n\n${commentLines(description).join('\n')}\nnamespace ${name} {\n\n} // namespace ${name}\n\n`;
 }

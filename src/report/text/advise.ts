@@ -6,13 +6,13 @@ import { formatAnswer, type Maybe, type Style, subjectOf } from './answer.js';
 import {
   describeFlips,
   describeSubscriber,
-  describeUnmodelled,
   formatMonthly,
   formatMonthlyRange,
   formatSeconds,
   formatShare,
   MISS_WORDS,
   orBlank,
+  tokensOnlyAnswer,
 } from './figures.js';
 import type { Table } from './layout.js';
 
@@ -108,6 +108,8 @@ function remarksOn(advice: Advice): Maybe<string>[] {
     isUsageAssumed &&
       advice.toolCount > 0 &&
       'Which tools you use is assumed. Give --usage or --transcripts for advice on pins and unused servers.',
+    advice.gateway &&
+      `This client cannot defer tools. A gateway in front of your servers would save ${formatMonthly(advice.gateway.amount.mean * advice.sessionsPerMonth)} a month more; toolsim compare has the figures.`,
     ...singleProjectServers.map(
       ({ server, project }) => `${server} is global, but only ${project} uses it: move it to that project's .mcp.json.`,
     ),
@@ -120,6 +122,7 @@ function remarksOn(advice: Advice): Maybe<string>[] {
 
 export function formatAdvice(advice: Advice, style: Style = {}): string {
   const { current, advised, changes, pinCurve, historySessions } = advice;
+  if (advice.unpriced) return formatAnswer(tokensOnlyAnswer(advice, current.result.firstRequestTokens), style);
   const shown = isWorthShowing(advice) ? changes : [];
   const describeWorth = (usd: number | null): string => {
     if (usd === null || Math.abs(usd) < 0.005) return '';
@@ -138,7 +141,7 @@ export function formatAdvice(advice: Advice, style: Style = {}): string {
       ],
       headline: [
         describeSubscriber(advice, current.result),
-        describeUnmodelled(advice) || headline(advice),
+        headline(advice),
         shown.length > 0 && describeFlips(advice.flips, () => 'what you have'),
       ],
       edits: shown.map((change, index) => ({

@@ -29,6 +29,8 @@ export interface Answer {
   readonly items?: readonly { readonly heading: string; readonly paragraphs: readonly string[] }[];
   /** Explains the words in the tables. */
   readonly legend?: Maybe<string>;
+  /** Remarks that are never cut. */
+  readonly asides?: readonly string[];
   /** The most pressing first. */
   readonly remarks: readonly Maybe<string>[];
   /** What it rests on. Without this, every remark is shown. */
@@ -93,8 +95,9 @@ function basisOf(
 export function formatAnswer(answer: Answer, { verbose = false, markdown = false }: Style = {}): string {
   const all = answer.remarks.filter(isThere);
   const { result, items = [] } = answer;
-  const remarks = verbose || !result ? all : all.slice(0, MOST_REMARKS);
-  const basis = result ? basisOf(result, verbose, all.length - remarks.length) : [];
+  const shown = verbose || !result ? all : all.slice(0, MOST_REMARKS);
+  const remarks = [...(answer.asides ?? []), ...shown];
+  const basis = result ? basisOf(result, verbose, all.length - shown.length) : [];
   const edits = (answer.edits ?? []).map((edit) => ({
     ...edit,
     lead: [edit.lead, describeEdit(edit)].filter(Boolean).join(' '),

@@ -29,7 +29,7 @@ export function remarksOn(comparison: Comparison): string[] {
     ),
     changesVerdict && subscription,
     policies.some(({ kind }) => kind === GATEWAY.kind) &&
-      "The gateway's sizes are assumed; set them with --gateway-tokens and --wrapper-tokens. It searches in words, with the client's own tool search off.",
+      "The gateway is taken to search with BM25, and to be as large as Qwen Code's own. Set yours with --search, --gateway-tokens and --wrapper-tokens.",
     ...notes,
     ...otherSearches.flatMap((row) => row.notes),
     policies.some(({ kind }) => kind === AUTO) && describeFlip(comparison),

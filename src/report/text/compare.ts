@@ -4,6 +4,7 @@ import { formatCount, formatPercent, formatShort, formatUsd, listSome, signed } 
 import { EAGER } from '../../policies/eager.js';
 import type { CompareRow, Comparison } from '../../studies/compare/compare.js';
 import { rowsOf } from '../../studies/compare/compare.js';
+import type { OtherClient } from '../../studies/compare/other-clients.js';
 import type { Flip } from '../../studies/shared/guesses.js';
 import { MOST_MISSING_SHARE } from '../../studies/shared/ranking.js';
 import { type Answer, formatAnswer, isThere, type Maybe, type Style, subjectOf } from './answer.js';
@@ -13,7 +14,6 @@ import {
   describePolicies,
   describeSaving,
   describeSubscriber,
-  describeUnmodelled,
   formatMonthly,
   formatMonthlyRange,
   formatSaving,
@@ -21,17 +21,29 @@ import {
   formatShare,
   MISS_WORDS,
   orBlank,
+  tokensOnlyAnswer,
 } from './figures.js';
 import { BLANK, type Table } from './layout.js';
 import { describeSensitivity, sensitivityTable } from './sensitivity.js';
 
-export function formatComparison(comparison: Comparison, style: Style = {}): string {
-  return formatAnswer(comparisonAnswer(comparison, style), style);
+export function formatComparison(
+  comparison: Comparison & { readonly otherClients?: readonly OtherClient[] },
+  style: Style = {},
+): string {
+  const answer = comparisonAnswer(comparison, style);
+  return formatAnswer({ ...answer, asides: comparison.otherClients?.map(describeOther) }, style);
+}
+
+function describeOther({ from, title, firstRequestTokens, usdPerMonth, incomplete }: OtherClient): string {
+  const month = usdPerMonth === null ? '' : `, ${formatMonthly(usdPerMonth)} a month`;
+  return `Also ${title} (--from ${from}): ${incomplete ? 'about ' : ''}${formatCount(firstRequestTokens)} tokens${month}.`;
 }
 
 export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}): Answer {
   const { verdict, current } = comparison;
   const rows = rowsOf(comparison);
+  if (comparison.unpriced)
+    return tokensOnlyAnswer(comparison, (rows.find(({ isCurrent }) => isCurrent) ?? at(rows, 0)).firstRequestTokens);
   const fails = rows.some(({ failedShare }) => failedShare);
   const legend = [
     rows.some(({ isCurrent }) => isCurrent) && `* is what you have now: ${current.reason}.`,
@@ -47,7 +59,7 @@ export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}
         comparison,
         rows.find(({ isCurrent }) => isCurrent),
       ),
-      describeUnmodelled(comparison) || verdictText(comparison),
+      verdictText(comparison),
       describeDoubts(comparison),
       describeRange(comparison),
       comparison.sensitivity && describeSensitivity(comparison.sensitivity),
@@ -166,14 +178,14 @@ function describeRivals(rows: readonly CompareRow[], best: CompareRow): string {
 
 /** What the verdict rests on that a user should hear with it. */
 function describeDoubts(comparison: Comparison): string | false {
-  const { verdict, otherSearches, setup } = comparison;
-  if (!verdict || setup?.isModelled === false) return false;
+  const { verdict, otherSearches } = comparison;
+  if (!verdict) return false;
   const nameOf = ({ best, search }: Flip): string =>
     otherSearches.length > 0 && best !== EAGER.name ? `${best} with ${search} search` : best;
   return [describeFlips(verdict.flips, nameOf), verdict.restsOn].filter(isThere).join(' ');
 }
 
-function describeRange({ range, unknownServers, setup }: Comparison): string | false {
+function describeRange({ range, unknownServers }: Comparison): string | false {
   if (!range) return false;
   const names = listSome(unknownServers.map(({ name }) => name));
   const [low, high] = [
@@ -181,7 +193,6 @@ function describeRange({ range, unknownServers, setup }: Comparison): string | f
     sum(unknownServers, ({ tokens }) => tokens.high),
   ];
   const size = `The size of ${names} is unknown: ${formatShort(low)} to ${formatShort(high)} tokens, going by the bundled servers.`;
-  if (setup?.isModelled === false) return size;
   return range.holds
     ? `${size} The verdict holds across that range.`
     : `${size} The verdict depends on it: ${range.best.low ?? 'no policy'} is best at the low end, and ${range.best.high ?? 'no policy'} at the high end.`;

@@ -38,16 +38,7 @@ export function formatCountReport(count: Count, top: number, style: Style = {}):
               formatCount(server.tokens),
               share(server.share),
             ]),
-            ...(servers.length > 0
-              ? [
-                  [
-                    `All ${plural(count.servers.length, 'server')}`,
-                    formatCount(sent.length),
-                    formatCount(totalTokens),
-                    '',
-                  ],
-                ]
-              : []),
+            ...(count.servers.length > 1 ? [['Total', formatCount(sent.length), formatCount(totalTokens), '']] : []),
             ...unknownServers.map((server) => [`${server.name}, unknown`, '', between([server]), '']),
             ...(overheadTokens > 0 ? [['Preamble, once', '', formatCount(overheadTokens), '']] : []),
             ...(instructionTokens > 0
@@ -68,7 +59,8 @@ export function formatCountReport(count: Count, top: number, style: Style = {}):
   );
 }
 
-function describeMonth({ added, monthly, isSubscription }: Count): string {
+function describeMonth({ added, monthly, isSubscription, unpriced }: Count): string {
+  if (unpriced) return `${unpriced}, so there are no dollars.`;
   if (!added)
     return `If sent with each of ${plural(monthly.requests, 'request')} a month, they cost ${formatUsd(monthly.uncachedUsd)} uncached, or ${formatUsd(monthly.cachedUsd)} when always read from the cache.`;
   const share = formatPercent((100 * added.usdPerMonth) / added.billUsdPerMonth);

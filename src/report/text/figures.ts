@@ -5,6 +5,7 @@ import type { Saving } from '../../engine/statistics.js';
 import type { Bounds, ResultContext } from '../../studies/shared/context.js';
 import type { Flip } from '../../studies/shared/guesses.js';
 import type { PolicyIdentity, PolicyResult } from '../../studies/shared/policy-result.js';
+import { type Answer, subjectOf } from './answer.js';
 import { BLANK } from './layout.js';
 
 export function orBlank(value: number | null | undefined, format: (value: number) => string): string {
@@ -66,11 +67,25 @@ export function describeSubscriber(
   return `${formatPercent((100 * now.firstRequestTokens) / windowTokens)} of your window is gone before the first prompt. ${compacted}. You are on a subscription, so dollars are at list prices.`;
 }
 
-export function describeUnmodelled({ setup }: Pick<ResultContext, 'setup'>): string | false {
-  return (
-    setup?.isModelled === false &&
-    `toolsim does not model how ${setup.client} loads tools, so it has no verdict or setting for it. These figures are for the same servers sent straight to the API.`
-  );
+/** The whole answer where the setup has no price: what it takes of the window. */
+export function tokensOnlyAnswer(result: ResultContext, firstRequestTokens: number): Answer {
+  const { unpriced, windowTokens, model, setup, unknownServers } = result;
+  const share = formatPercent((100 * firstRequestTokens) / windowTokens);
+  const size = `${formatCount(firstRequestTokens)} tokens, ${share} of a ${formatShort(windowTokens)} window`;
+  const about = unknownServers.length > 0 ? 'about ' : '';
+  return {
+    title: 'What these tools take',
+    subject: subjectOf(result).slice(0, 1),
+    headline: [
+      setup?.isModelled === false
+        ? `If they are all sent, these tools take ${about}${size}. That is as ${model} counts them.`
+        : `The first request takes ${about}${size}. That is as ${model} would get it.`,
+      `${unpriced}, so there are no dollars and no advice. To price these servers on something else, give ${setup?.isModelled === false ? '--client' : '--model'}.`,
+    ],
+    tables: [],
+    remarks: result.notes,
+    result: { setup },
+  };
 }
 
 export const MISS_WORDS = `A session misses a tool if no search finds one that it needs. Its searches and its work are still in the bill.`;

@@ -4,7 +4,7 @@ import type { LedgerRow } from '../../engine/ledger.js';
 import { COMPONENTS, type Components } from '../../policies/plan.js';
 import type { Simulation } from '../../studies/simulate.js';
 import { formatAnswer, type Style, subjectOf } from './answer.js';
-import { describeHypothetical, describeUnmodelled, formatSeconds } from './figures.js';
+import { describeHypothetical, formatSeconds, tokensOnlyAnswer } from './figures.js';
 
 export const COMPONENT_LABELS: Readonly<Record<keyof Components, string>> = {
   system: 'system',
@@ -21,6 +21,8 @@ function describeRequest({ kind, tool, depth }: LedgerRow): string {
 
 export function formatSimulation(simulation: Simulation, style: Style = {}): string {
   const { requests, totals, infeasible, policy, deferred } = simulation;
+  if (simulation.unpriced && requests[0])
+    return formatAnswer(tokensOnlyAnswer(simulation, requests[0].contextTokens), style);
   const main = requests.filter(({ depth }) => depth === 0);
   const moments = [main[0], greatest(main, (row) => row.contextTokens), main.at(-1)].filter((row) => row !== undefined);
   const usage = (
@@ -44,7 +46,7 @@ export function formatSimulation(simulation: Simulation, style: Style = {}): str
     {
       title: 'One session',
       subject: subjectOf(simulation),
-      headline: [describeUnmodelled(simulation), outcome],
+      headline: [outcome],
       tables: [
         ledger.length > 0 && {
           headings: ['Turn', 'Request', 'Context', 'Uncached', 'Written', 'Read', 'Output', 'Cost'],

@@ -80,6 +80,7 @@ function headline(result: WhatIf): string {
   const subject = changes.every(({ what }) => /^(add|remove) /.test(what))
     ? listAll(parts.filter(isThere))
     : 'this change';
+  if (setup?.isModelled === false) return `If every tool is sent, ${subject} ${effect}`;
   const isNow = !goesByPolicies || shown.policy === current.policy;
   return `Under ${shown.policy}${isNow ? `, ${setup ? 'which you have now' : 'the default'}` : ''}, ${subject} ${effect}`;
 }
@@ -191,6 +192,8 @@ export function formatWhatIf(result: WhatIf, style: Style = {}): string {
       headline: [
         describeSubscriber(result, inForce.after),
         headline(result),
+        result.unpriced &&
+          `${result.unpriced}, so there are no dollars. The tokens are for ${result.client} on ${result.model}.`,
         overBudget.length > 0 && `Over budget. ${overBudget.join(' ')}${remedy}`,
       ],
       tables: [!goesByPolicies && stepTable(result), (goesByPolicies || verbose) && policyTable(result)],

@@ -1,5 +1,6 @@
 import { at, lazy } from '../../base/collections.js';
 import { isAscii } from '../../base/values.js';
+import type { WordCounts } from '../../catalog/catalog.js';
 import { argumentsOf } from '../../catalog/schema.js';
 import { checkQueryLength, type Ranker, type Searchable } from '../ranker.js';
 import type { Search } from '../search.js';
@@ -30,7 +31,11 @@ interface Field {
 
 /** Python's `re.search` with IGNORECASE on each field, giving matches in catalog order. */
 export function createRegex(tools: readonly Searchable[]): Ranker {
-  const fields = tools.flatMap(fieldsOf);
+  return indexFields(tools.flatMap(fieldsOf));
+}
+
+/** Gives the tools of the fields that match, in the fields' order. */
+export function indexFields(fields: readonly Field[]): Ranker {
   const index = new WordIndex(fields.map(({ text }) => text));
 
   return (pattern, limit) => {
@@ -51,28 +56,28 @@ export function createRegex(tools: readonly Searchable[]): Ranker {
       };
     });
 
-    const matches: number[] = [];
+    const matches = new Set<number>();
     const sets = alternatives.map(({ candidates }) => candidates);
     for (const position of membersOfAny(sets, fields.length)) {
       const field = at(fields, position);
-      if (field.tool === matches.at(-1)) continue;
+      if (matches.has(field.tool)) continue;
       const isMatch = alternatives.some(({ candidates, test }) => hasMember(candidates, position) && test(field));
-      if (isMatch && matches.push(field.tool) >= limit) break;
+      if (isMatch && matches.add(field.tool).size >= limit) break;
     }
-    return matches;
+    return [...matches];
   };
 }
 
 function fieldsOf({ sentName, source }: Searchable, tool: number): Field[] {
   const contents = [sentName, source.description];
   for (const { name, description } of argumentsOf(source)) contents.push(name, description);
-  return contents
-    .map((content) => {
-      const isUnordered = typeof content !== 'string';
-      const text = isUnordered ? Object.keys(content).join(' ') : content;
-      return { tool, isUnordered, text, isPlain: isAscii(text) };
-    })
-    .filter(({ text }) => text !== '');
+  return contents.map((content) => fieldOf(content, tool)).filter(({ text }) => text !== '');
+}
+
+export function fieldOf(content: string | WordCounts, tool: number): Field {
+  const isUnordered = typeof content !== 'string';
+  const text = isUnordered ? Object.keys(content).join(' ') : content;
+  return { tool, isUnordered, text, isPlain: isAscii(text) };
 }
 
 /** A leading `.*` changes no answer of a search, and makes it quadratic. */

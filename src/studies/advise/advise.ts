@@ -10,12 +10,13 @@ import type { Saving } from '../../engine/statistics.js';
 import type { Outcome } from '../../engine/trials.js';
 import { isFeasible } from '../../engine/trials.js';
 import { EAGER } from '../../policies/eager.js';
+import { GATEWAY } from '../../policies/gateway.js';
 import { LAZY } from '../../policies/lazy.js';
 import { parsePolicy } from '../../policies/policies.js';
 import { buildScenario } from '../../policies/scenario.js';
 import type { Habits } from '../replay/habits.js';
 import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
-import { type Bounds, boundsOf, contextOf, type ResultContext } from '../shared/context.js';
+import { type Bounds, boundsOf, contextOf, type ResultContext, withKnownPrices } from '../shared/context.js';
 import { type Flip, guessesFor } from '../shared/guesses.js';
 import { type PolicyResult, policyResult } from '../shared/policy-result.js';
 import { type CurrentPolicy, resolveQuestion, type StudyOptions } from '../shared/question.js';
@@ -67,6 +68,8 @@ export interface Advice extends ResultContext, Assumed, Pick<Habits, 'absentServ
   readonly billSaving: Saving | null;
   /** A month's saving if the unknown servers are as small, or as large, as bundled ones are. */
   readonly savingRange: Bounds | null;
+  /** Where the client cannot defer: what a gateway would save on top of the changes, if it clearly does. */
+  readonly gateway: Saving | null;
   readonly roundTripUsd: number;
   /** What each pin gains over the same setup without it. */
   readonly pins: readonly { readonly server: string; readonly gain: Saving | null }[];
@@ -178,8 +181,11 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
   );
   const context = contextOf(scenario);
   const result = resultOf(now);
-  return {
+  const behindGateway = { ...best, policy: GATEWAY, pins: [] };
+  const gainsByGateway = editor && scenario.toolset.client.searches.length === 0 && trier.gains(best, behindGateway, 1);
+  return withKnownPrices<Advice>({
     ...context,
+    gateway: gainsByGateway ? trier.saving(best, behindGateway) : null,
     warnings: [...context.warnings, ...(rest.history ? warningsOn(rest.history) : [])],
     notes: [
       ...(habits?.unknownServers.length
@@ -229,7 +235,7 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
         ? [`an opening context of at most ${formatCount(maxOpeningTokens)} tokens`]
         : []),
     ]),
-  };
+  });
 }
 
 /** @param saving Null where the current setup does not fit. */

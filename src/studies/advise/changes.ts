@@ -95,7 +95,7 @@ function stepsBetween(
           pins: isPinned ? [...from.pins, ...pins] : from.pins.filter((pin) => !pins.includes(pin)),
         }),
       );
-    for (const server of serversNamed(changed)) addPins([server.name], server.name, editor.pin(server, isPinned));
+    for (const server of serversNamed(changed)) addPins([server.name], server.name, editor.pin?.(server, isPinned));
     const own = tools.filter((tool) => changed.includes(toolKey(tool)));
     const byFlag = { file: null, lines: [`Leave out --always-load ${own.map(toolKey).join()}`] };
     if (own.length > 0)

@@ -6,9 +6,12 @@ import { Random } from '../../base/random.js';
 import { isAssumed } from '../../catalog/assumed-servers.js';
 import { toolKey } from '../../catalog/catalog.js';
 import type { Editor } from '../../clients/editor.js';
+import type { Client } from '../../clients/records.js';
 import type { SizedTool } from '../../clients/sized-tool.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
+import { parsePolicy } from '../../policies/policies.js';
+import type { Policy } from '../../policies/policy.js';
 import { lifetimeNames, NO_CACHE } from '../../providers/providers.js';
 import { dependsOnQueries, vagueOptions } from '../shared/guesses.js';
 import { canBeSet, rank } from '../shared/ranking.js';
@@ -54,6 +57,11 @@ export interface Freedom {
 /** A pin that moves the bill by less than this percentage is not worth a line of config. */
 const FEWEST_PIN_PERCENT = 0.2;
 
+/** Lazy, unless the client has only a rule of its own for when it defers. */
+function deferringPolicy({ policySettings, defaultPolicy }: Client): Policy {
+  return LAZY.kind in policySettings || defaultPolicy === EAGER.name ? LAZY : parsePolicy(defaultPolicy);
+}
+
 /** Lazy with the cheapest pins. A pin is added or taken away only where that clearly gains. */
 function withBestPins(trier: Trier, start: Arrangement, { editor, addsPins }: Freedom): Arrangement {
   const testbed = trier.testbedOf(start);
@@ -63,7 +71,11 @@ function withBestPins(trier: Trier, start: Arrangement, { editor, addsPins }: Fr
   const hottest = (addsPins ? hottestTools(testbed, editor) : []).filter(
     (key) => !servers.some(({ name, tools }) => tools.length === 1 && key.startsWith(`${name}/`)),
   );
-  const lazyWith = (pins: readonly string[]): Arrangement => ({ ...start, policy: LAZY, pins });
+  const lazyWith = (pins: readonly string[]): Arrangement => ({
+    ...start,
+    policy: deferringPolicy(testbed.scenario.toolset.client),
+    pins,
+  });
   const candidates = unique([...pinnable, ...hottest, ...start.pins]);
   const prefixes = hottest.map((_, index) => hottest.slice(0, index + 1));
   let pins = cheapestPins(candidates, (sets) => trier.meanCostsOf(sets.map(lazyWith)), [start.pins, ...prefixes]);
@@ -81,7 +93,7 @@ function withBestPins(trier: Trier, start: Arrangement, { editor, addsPins }: Fr
 export function withBestLoading(trier: Trier, start: Arrangement, freedom: Freedom): Arrangement {
   const lazies = freedom.searches
     .flatMap((search) => freedom.limits.map((limit) => withBestPins(trier, { ...start, search, limit }, freedom)))
-    .filter((lazy) => trier.planOf(lazy).deferred && canBeSet({ policy: LAZY, plan: trier.planOf(lazy) }));
+    .filter((lazy) => trier.planOf(lazy).deferred && canBeSet({ policy: lazy.policy, plan: trier.planOf(lazy) }));
   const all = [{ ...start, policy: EAGER }, ...lazies].filter((arrangement) => trier.fits(arrangement));
   const vague = trier.with(vagueOptions(trier.testbedOf(start).settings));
   const searching = lazies.length > 1 ? all.filter((arrangement) => dependsOnQueries(trier.planOf(arrangement))) : [];

@@ -17,7 +17,14 @@ import { lifetimeNames } from '../../providers/providers.js';
 import type { Search } from '../../search/search.js';
 import { type Options, parseOptions, type Settings } from '../../settings/settings.js';
 import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
-import { type Bounds, boundsOf, contextOf, pairingNote, type ResultContext } from '../shared/context.js';
+import {
+  type Bounds,
+  boundsOf,
+  contextOf,
+  pairingNote,
+  type ResultContext,
+  withKnownPrices,
+} from '../shared/context.js';
 import { dependsOnQueries, type Flip, guessesFor, vagueOptions } from '../shared/guesses.js';
 import { idleWarnings } from '../shared/idle-settings.js';
 import { type PolicyResult, policyResult } from '../shared/policy-result.js';
@@ -107,7 +114,10 @@ export function compare(catalog: Catalog, given: CompareOptions = {}): Compariso
   const { sensitivity, policies: chosen, otherSearches = [], ...options } = given;
   const question = resolveQuestion(catalog, options);
   const { settings, current } = question;
-  const choices = policyChoices(chosen, options.threshold !== undefined, clientOf(settings.client));
+  const choices =
+    settings.unpriced && !chosen
+      ? [current.policy]
+      : policyChoices(chosen, options.threshold !== undefined, clientOf(settings.client));
   const isKnown = options.current !== undefined || catalog.setup !== undefined;
   const policies = parsePolicies(isKnown ? [...choices, current.policy] : choices, settings.threshold);
   const searches = [settings.search, ...otherSearches.map((search) => parseOptions({ search }).search)];
@@ -116,11 +126,11 @@ export function compare(catalog: Catalog, given: CompareOptions = {}): Compariso
     () => catalog.missing.length > 0,
   );
   const search = searches[1 + typical.otherSearches.findIndex(({ isBest }) => isBest)];
-  return {
+  return withKnownPrices({
     ...typical,
     range: ends.length > 0 ? rangeOf(at(ends, 0), typical, at(ends, 1)) : null,
     sensitivity: sensitivity ? sensitivityOf(catalog, { ...settings, search }) : null,
-  };
+  });
 }
 
 export function rowsOf({ policies, otherSearches }: Verdicts): CompareRow[] {

@@ -3,12 +3,12 @@ import { quote } from '../../base/error.js';
 import { formatCount, listSome, plural } from '../../base/format.js';
 import { type CappedSize, hasText, type Tool } from '../../catalog/catalog.js';
 import { faultsOf } from '../../catalog/schema.js';
-import { safeName } from '../../catalog/sent-name.js';
 import { ALWAYS_LOAD_KEY, MAX_RESULT_KEY } from '../../catalog/tool-shapes.js';
 import { wordsIn } from '../../catalog/words.js';
 import { renderingOf } from '../../clients/clients.js';
 import { BARE } from '../../clients/rendering.js';
 import { sizeAtCap } from '../../clients/sizing.js';
+import { coreToolCount } from '../../clients/toolset.js';
 import { tokensIn } from '../../tokens/size.js';
 import { excerpt, type Finding, type Rule, type Subject, textTools, tokensOf } from './rule.js';
 
@@ -88,12 +88,18 @@ export const droppedTools: Rule = (subject) => {
 const NAME_CHARS = { safe: 64, most: 128 };
 
 /** Tools that the client sends, and that the API or another client refuses. */
-export const refusedTools: Rule = ({ tools }) =>
+export const refusedTools: Rule = ({ tools, scenario: { toolset } }) =>
   tools.flatMap((tool) => {
+    const { mostTools = Number.POSITIVE_INFINITY } = toolset.client;
     const { sentName, source } = tool;
     const hasNoSchema = hasText(source) && source.hasNoSchema;
     const limit = sentName.length > NAME_CHARS.most ? NAME_CHARS.most : NAME_CHARS.safe;
     const findings = [
+      tool.id + coreToolCount(toolset) === mostTools && {
+        rule: 'too-many-tools',
+        message: `It is the first past ${mostTools} tools, with which the API refuses the whole request.`,
+        fix: 'Switch off some servers or tools.',
+      },
       sentName.length > limit && {
         rule: 'name-too-long',
         message: `It is sent under a name of ${sentName.length} characters. Past ${limit}, ${limit === NAME_CHARS.most ? 'the API refuses' : 'some endpoints refuse'} the whole request.`,
@@ -116,15 +122,18 @@ export const refusedTools: Rule = ({ tools }) =>
 
 export const rewrittenTools: Rule = ({ scenario, tools }) => {
   const { client } = scenario.toolset;
-  if (!renderingOf(client).rewrites) return [];
-  const renamed = tools.filter(({ name }) => safeName(name) !== name);
-  const flattened = tools.filter(({ source }) => faultsOf(source).includes('root-union'));
+  const renamed = tools.filter(
+    ({ name, sentName }) => !sentName.replaceAll('-', '_').endsWith(name.replaceAll('-', '_')),
+  );
+  const flattened = renderingOf(client).rewrites
+    ? tools.filter(({ source }) => faultsOf(source).includes('root-union'))
+    : [];
   const names = {
     rule: 'name-rewritten',
     tool: renamed.length === 1 ? at(renamed, 0).name : null,
     tokens: renamed.reduce((total, tool) => total + tool.nameTokens, 0),
-    message: `${client.id} sends ${listSome(renamed.map(({ name }) => `${name} as ${safeName(name)}`))}.`,
-    fix: 'Name tools with letters, digits, "_" and "-" only.',
+    message: `${client.id} sends ${listSome(renamed.map(({ name, sentName }) => `${name} as ${sentName}`))}.`,
+    fix: 'Give tools short names, of letters, digits, "_" and "-" only.',
   };
   return [
     ...(renamed.length > 0 ? [names] : []),
@@ -140,7 +149,7 @@ export const rewrittenTools: Rule = ({ scenario, tools }) => {
 
 export const invalidAnnotations: Rule = (subject) => {
   const limits = subject.scenario.toolset.client.results;
-  if (!limits) return [];
+  if (!limits || subject.scenario.toolset.client.ignoresToolPins) return [];
   return textTools(subject).flatMap(({ tool, sized }) => {
     const [size, pin] = [tool.meta[MAX_RESULT_KEY], tool.meta[ALWAYS_LOAD_KEY]];
     const isSizeValid =

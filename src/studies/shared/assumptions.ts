@@ -15,7 +15,12 @@ import { idleSettings } from './idle-settings.js';
 import type { PolicyResult } from './policy-result.js';
 import type { Testbed } from './testbed.js';
 
-const GRADED_FACTS: Readonly<Record<string, string>> = { readPrice: 'cache read price', cacheMinimum: 'cache minimum' };
+const GRADED_FACTS: Readonly<Record<string, string>> = {
+  readPrice: 'cache read price',
+  cacheMinimum: 'cache minimum',
+  cacheLifetime: 'cache lifetime',
+  tokenCounts: 'token counts',
+};
 const DISTRIBUTIONS = ['requestsPerTurn', 'growthTokens', 'outputTokens', 'pauseSeconds'] as const;
 const ORIGINS: Readonly<Record<PresetName, string>> = {
   coding: 'as measured in public sessions',

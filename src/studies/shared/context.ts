@@ -1,8 +1,9 @@
 import { groups, sum } from 'd3-array';
 import { formatCount, formatShort, listAll, listSome, plural } from '../../base/format.js';
+import { isObject } from '../../base/values.js';
 import { ANY_RENDERING, assumedServer, knownServers } from '../../catalog/assumed-servers.js';
 import { hasText, type ProfiledTool, type UnknownServer } from '../../catalog/catalog.js';
-import { clientForSetup } from '../../clients/clients.js';
+import { CLIENT_IDS } from '../../clients/clients.js';
 import { DEFAULT_CLIENT } from '../../clients/products.js';
 import { isWhollyDenied } from '../../clients/sent-tools.js';
 import { titleOf } from '../../clients/setups.js';
@@ -53,6 +54,8 @@ export interface ResultContext {
   readonly unknownServers: readonly UnknownServerSize[];
   /** The user is on a subscription, so dollars are list prices that measure usage. */
   readonly isSubscription: boolean;
+  /** Why there are no dollars and no advice: the client is not modelled, or the model has no price. */
+  readonly unpriced: string | null;
   /** Some servers could not be sized. */
   readonly incomplete: boolean;
   /** Where the servers came from a user's own setup: whose it is, what was read, and what could not be seen. */
@@ -83,9 +86,16 @@ function unknownServer(server: UnknownServer, encoding: Encoding): UnknownServer
   return { name: server.name, reason: server.reason, tokens: { low, high } };
 }
 
-/** Whether the catalog is the setup of a client that is not modelled, and so is played as plain requests. */
-export function isUnmodelled({ catalog, setup, client }: Toolset): boolean {
-  return catalog.setup !== undefined && !setup && clientForSetup(catalog.setup) === client.product;
+/** A result with every figure that rests on a price made null, where the setup has none. */
+export function withKnownPrices<Result extends Pick<ResultContext, 'unpriced'>>(result: Result): Result {
+  const blank = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(blank);
+    if (!isObject(value)) return value;
+    const restsOnPrice = (key: string): boolean =>
+      /usd|^(saving|billSaving|verdict|range|sensitivity)/i.test(key) && !Array.isArray(value[key]);
+    return Object.fromEntries(Object.entries(value).map(([key, own]) => [key, restsOnPrice(key) ? null : blank(own)]));
+  };
+  return result.unpriced === null ? result : (blank(result) as Result);
 }
 
 /** @param idle The warnings on settings that have no effect, where a study has more scenarios than this one. */
@@ -96,6 +106,7 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
   const isSubscription = settings.subscription ?? toolset.setup?.isSubscription ?? false;
   return {
     isSubscription,
+    unpriced: settings.unpriced ?? null,
     client: client.id,
     model: model.id,
     cache: settings.cache,
@@ -109,7 +120,7 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
     setup: catalog.setup
       ? {
           client: titleOf(owner),
-          isModelled: !isUnmodelled(toolset),
+          isModelled: CLIENT_IDS.includes(owner) || settings.unpriced === undefined,
           observed: catalog.setup.observed ?? [],
           isSubscription,
           read,
@@ -184,13 +195,16 @@ function notesOnScenario(scenario: Scenario): string[] {
     priceFactor !== 1 &&
       `Prices are ${Number(priceFactor.toFixed(2))} times the standard ones, for ${listAll(setup?.priceModifiers ?? ['a regional endpoint'])}.`,
     baseline.model !== model.id &&
+      settings.unpriced === undefined &&
       `${client.id} has no recorded baseline for ${model.id}; the nearest, ${baseline.model}, is used.`,
     pairingNote(scenario),
     settings.window === undefined && describeWindow(scenario),
     settings.descriptionCap === undefined &&
       setup?.descriptionCap !== undefined &&
       `Descriptions are cut at ${formatCount(setup.descriptionCap)} characters, as your settings say.`,
-    !model.supportsToolSearch && `${model.id} has no tool search, so every policy that needs it is eager.`,
+    !model.supportsToolSearch &&
+      client.searches.length > 0 &&
+      `${model.id} has no tool search, so every policy that needs it is eager.`,
     isUsersOwn(search) &&
       !settings.queries &&
       `With your own search, each tool has only ${QUERIES_PER_TOOL} queries, so another --seed can change the share of sessions that miss a tool by several points.`,

@@ -6,7 +6,6 @@ import { serverTools } from '../../clients/toolset.js';
 import type { Plan } from '../../policies/plan.js';
 import type { Policy } from '../../policies/policy.js';
 import type { Scenario } from '../../policies/scenario.js';
-import { isUnmodelled } from './context.js';
 import type { Contender } from './ranking.js';
 import { canBeSet, shippedTwinOf } from './ranking.js';
 
@@ -18,8 +17,8 @@ export function alikeGroups(contenders: readonly Contender[]): string[][] {
 }
 
 /** How the user changes this setup. There is no way to say for a client that is not modelled. */
-export function editorFor({ toolset }: Scenario): Editor | undefined {
-  return isUnmodelled(toolset) ? undefined : editorOf(toolset.client);
+export function editorFor({ toolset, settings }: Scenario): Editor | undefined {
+  return settings.unpriced ? undefined : editorOf(toolset.client);
 }
 
 /** What to set to get a policy or, where the client does not ship it, another that comes to the same plan. */
@@ -27,7 +26,7 @@ export function settingFor(policy: Policy, plan: Plan): { setting: string; edit:
   const { client, setup, catalog } = plan.scenario.toolset;
   const shipped = canBeSet({ policy, plan }) && shippedTwinOf(policy, plan);
   const editor = editorFor(plan.scenario);
-  if (!shipped || !editor) return undefined;
+  if (!shipped || !editor?.policy) return undefined;
   const setting = (client.policySettings[shipped.kind] as string).replace('{policy}', shipped.name);
   // Where the setting is one for each server, a pinned server is left as it is.
   const isPinned = ({ name }: Server): boolean =>

@@ -1,4 +1,5 @@
 import { at, cached, unique } from '../../base/collections.js';
+import { InputError } from '../../base/error.js';
 import { listSome } from '../../base/format.js';
 import { atEachSize } from '../../catalog/assumed-servers.js';
 import { type Catalog, toolKey } from '../../catalog/catalog.js';
@@ -14,7 +15,7 @@ import { buildScenario, type Scenario } from '../../policies/scenario.js';
 import type { Options } from '../../settings/settings.js';
 import { settingsWithin } from '../../settings/within.js';
 import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
-import { type Bounds, boundsOf, contextOf, type ResultContext } from '../shared/context.js';
+import { type Bounds, boundsOf, contextOf, type ResultContext, withKnownPrices } from '../shared/context.js';
 import { type PolicyResult, runPolicies } from '../shared/policy-result.js';
 import { type CurrentPolicy, type Question, resolveQuestion, type StudyOptions } from '../shared/question.js';
 import { costsOf } from '../shared/ranking.js';
@@ -83,6 +84,8 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
   const questionOf = ({ setup }: Catalog): Question =>
     cached(questions, setup, () => resolveQuestion({ ...after, setup }, rest));
   const { settings, current } = questionOf(after);
+  if (settings.unpriced && budget.usd !== undefined)
+    throw new InputError('--budget-usd', settings.unpriced, 'Use --budget-tokens, or give --client and --model.');
   const plainScenario = (catalog: Catalog): Scenario =>
     buildScenario(catalog, { ...questionOf(catalog).settings, alwaysLoad: [] });
   const choices = policyChoices(given, rest.threshold !== undefined, plainScenario(after).toolset.client);
@@ -144,7 +147,7 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
   const [earlier, later] = [prepare(before).testbed, prepare(after).testbed];
   const [first, second] = [contextOf(earlier.scenario), contextOf(later.scenario)];
   const unshared = useAdded ? [] : unsharedUsage(settings, both, shared);
-  return {
+  return withKnownPrices<WhatIf>({
     ...second,
     added: namesIn(after).filter((name) => !namesIn(before).includes(name)),
     removed: namesIn(before).filter((name) => !namesIn(after).includes(name)),
@@ -176,7 +179,7 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
       useAdded ? 'sessions use all the tools of their side' : 'both sides do the same work',
       ...describeMargin(byPolicy.map((change) => change.after)),
     ]),
-  };
+  });
 }
 
 /** One side of the comparison, and the policy in force there. */
