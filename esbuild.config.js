@@ -62,11 +62,16 @@ async function packPage() {
     .split(' ')
     .slice(2)
     .map((token) => Buffer.from(token, 'base64'));
+  const index = JSON.parse(readFileSync('catalogs/library/index.json', 'utf8')).map(
+    ({ name, answersTo, keywords }) => ({ name, answersTo, keywords }),
+  );
   const parts = {
     style: forPage('src/page/page.css'),
     script: pack(forPage('src/page/main.ts')),
     bundled: pack(
-      library.then(() => import('./dist/node/index.js')).then((api) => JSON.stringify(api.bundledServers())),
+      library
+        .then(() => import('./dist/node/index.js'))
+        .then((api) => JSON.stringify({ servers: api.bundledServers(), index })),
     ),
     claude: pack(JSON.stringify({ pattern: o200k.pat_str, new: vocabulary('new'), old: vocabulary('old') })),
     o200k: pack(Buffer.concat([Buffer.from(tokens.map(({ length }) => length)), Buffer.of(0), ...tokens])),

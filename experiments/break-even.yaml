@@ -2,7 +2,7 @@
 # With few tools to defer and many to find, the searches cost more than they save. The api client has no built-ins
 # to defer, so the servers' tools alone decide it.
 version: 1
-description: Where lazy saves and loses, by tools held and tools used
+description: How many tools does a coding agent need before searching pays?
 client: api
 preset: coding
 servers:

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=./schema.json
 # A busy service reads its tools from the cache at a tenth of the price or less, so searching pays only for many tools.
 version: 1
-description: Where lazy loses for a busy chat service
+description: When does searching pay for a busy chat service?
 client: api
 model: claude-sonnet-5-6
 servers: [atlassian-community, chrome-devtools, firecrawl, github, grafana, mongodb, playwright, supabase]

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=./schema.json
 version: 1
-description: What do the same four servers cost in each client that runs Sonnet 5.5?
+description: What do the same servers cost in each client?
 servers: [github, slack, sentry, grafana]
 model: claude-sonnet-5-5
 policies: [default]
@@ -9,7 +9,7 @@ cases:
   Copilot CLI: { client: copilot }
   Qwen Code: { client: qwen }
   OpenCode: { client: opencode }
-  Your own app: { client: api, preset: coding }
+  your own app: { client: api, preset: coding }
 charts:
   - type: bars
     metrics: [firstRequest, usd]

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=./schema.json
 # On a 200k window, definitions up front leave less room, so compaction comes sooner. Each one drops what was loaded.
 version: 1
-description: How the context grows through compaction
+description: Does deferring put off compaction?
 servers: [github, slack, sentry, grafana]
 window: 200k
 turns: 20

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=./schema.json
 # "The Context Tax, measured", part 2 (Decoding AI, 2026-09-30). Its no-server row is the only input here.
 version: 1
-description: A published measurement, predicted
+description: Does toolsim predict a real measurement?
 client: claude-code-2.1.285
 model: claude-opus-5-5
 tokenizer: o200k

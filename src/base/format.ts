@@ -23,6 +23,11 @@ export function formatShort(value: number): string {
   return `${Number((rounded / scale).toPrecision(3))}${suffix}`;
 }
 
+/** Two significant digits, for a figure that is an estimate: 8.1k, 20k. */
+export function formatRough(value: number): string {
+  return formatShort(Number(value.toPrecision(2)));
+}
+
 /** Whole cents, or more digits where an amount would otherwise show as nearly nothing. */
 export function formatUsd(usd: number, decimals = usd !== 0 && Math.abs(usd) < 0.1 ? 4 : 2): string {
   return `$${fixed(usd, decimals)}`.replace('$-', '-$');

@@ -165,6 +165,8 @@ export interface Catalog {
   readonly request?: RequestFacts;
   /** What a reader of any result should know about where the servers came from. */
   readonly notes?: readonly string[];
+  /** Which profiles stand for a config's servers. */
+  readonly provenance?: readonly string[];
   readonly warnings: readonly string[];
 }
 

@@ -93,11 +93,11 @@ export function catalogFromConfig(
     if (!captured)
       versions.push(`${name} as ${server.source?.package ?? server.name} ${server.source?.version ?? ''}`.trim());
   }
-  const notes =
+  const provenance =
     versions.length > 0
       ? [`Sized from bundled profiles, which may not be the versions that you run: ${versions.join('; ')}.`]
       : [];
-  return { servers, missing, notes, setup: found.setup, warnings: found.warnings };
+  return { servers, missing, provenance, setup: found.setup, warnings: found.warnings };
 }
 
 /** The server that a config would get by naming a package, an image or a URL. It is unknown where no profile matches. */

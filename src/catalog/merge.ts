@@ -43,6 +43,7 @@ export function mergeCatalogs(catalogs: readonly Catalog[], place = 'catalogs'):
     setup: catalogs.find((catalog) => catalog.setup)?.setup,
     request: catalogs.find((catalog) => catalog.request)?.request,
     notes: catalogs.flatMap((catalog) => catalog.notes ?? []),
+    provenance: catalogs.flatMap((catalog) => catalog.provenance ?? []),
     warnings: unique(warnings),
   };
 }

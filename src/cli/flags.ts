@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { InputError, quote } from '../base/error.js';
+import { InputError, quote, unknownName } from '../base/error.js';
+import { findNamed } from '../base/values.js';
 import { bundledServer, bundledServers } from '../catalog/bundled.js';
 import type { Catalog, Server } from '../catalog/catalog.js';
 import { identifyServers } from '../catalog/match.js';
@@ -25,7 +26,7 @@ import type { StudyOptions } from '../studies/shared/question.js';
 import { parseScript } from '../workload/script.js';
 import { warn } from './terminal.js';
 
-export const CATALOG_HELP = "bundled names, dumps, profiles, folders or MCP configs (default: this folder's setup)";
+export const CATALOG_HELP = 'names, files or folders (default: your setup)';
 export const POLICIES_HELP = `default: ${DEFAULT_POLICIES.join(',')}`;
 
 /** Every command that reads a catalog accepts these, so that a script can pass one set of flags to all. */
@@ -41,6 +42,10 @@ const SHARED: readonly SettingName[] = [
   'seed',
   'trials',
 ];
+
+/** The settings that most people need. A command's help shows these, and `toolsim help settings` shows all. */
+const COMMON: readonly SettingName[] = ['client', 'model', 'search', 'turns', 'toolsNeeded', 'sessionsPerMonth'];
+const MORE_HELP = '\nMore flags: toolsim help settings';
 
 export type SharedFlags = { readonly [Name in SettingName]?: string | boolean | readonly string[] } & {
   readonly json?: boolean;
@@ -88,57 +93,79 @@ export function jsonFlag(command: Command): Command {
 }
 
 export function forceFlag(command: Command): Command {
-  return command.option('--force', 'let an output replace a file that toolsim did not write');
+  return command.option('--force', 'replace a file that toolsim did not write');
 }
 
 export function markdownFlag(command: Command): Command {
   return command.addOption(new Option('--markdown', 'print Markdown, as for a pull request').conflicts('json'));
 }
 
+export function clientNamed(name: string): string {
+  const id = findNamed(CONFIG_CLIENTS, name, String);
+  if (!id) throw unknownName('--from', 'client', name, CONFIG_CLIENTS);
+  return id;
+}
+
 /** The flags that say which setup to find, and what its unknown servers are. */
 export function setupFlags(command: Command): Command {
   return command
-    .option('--as <NAME=WHAT>', 'a server is this bundled one, this dump, or N tools', collect)
-    .addOption(new Option('--from <CLIENT>', "with no CATALOG, find this client's setup").choices(CONFIG_CLIENTS));
+    .option('--as <NAME=WHAT>', 'say what a server is: a name, a dump or N tools', collect)
+    .option('--from <CLIENT>', "find this client's setup", clientNamed);
 }
 
-/** Adds the flags of the settings that matter to a command. The other shared ones are hidden, and get a warning. */
+/** The flag of a setting and, where a preset turns it on, the one that turns it off. */
+function optionsFor(name: SettingName): Option[] {
+  const { kind, help, default: fallback } = SETTINGS[name];
+  const shown = fallback === undefined || fallback === false ? '' : formatSetting(fallback);
+  const option = new Option(
+    flagOf(name) + (kind.placeholder ? ` <${kind.placeholder}>` : ''),
+    help + (shown && ` (default: ${shown})`),
+  );
+  return [
+    kind.shape === 'list' ? option.argParser(collect) : option,
+    ...(PRESETS.chat[name] === true
+      ? [new Option(flagOf(name).replace('--', '--no-'), 'turn that off in the chat preset')]
+      : []),
+  ];
+}
+
+function ownSearchOptions(): Option[] {
+  return [
+    new Option('--rankings <FILE>', "your own search's answers to the queries of search --export-queries"),
+    new Option('--queries <FILE>', 'labelled queries to search with, in place of generated ones'),
+  ];
+}
+
+/** The help page that has every setting. */
+export function defineSettingsPage(command: Command): void {
+  command.description(
+    'The flags of compare, whatif, advise, simulate, sweep and explore. The other commands take those that matter to them.',
+  );
+  for (const name of SETTING_NAMES)
+    for (const option of optionsFor(name)) command.addOption(option.helpGroup(`${SETTINGS[name].group}:`));
+  for (const option of ownSearchOptions()) command.addOption(option.helpGroup('Search:'));
+  command.helpOption(false).action(() => command.help());
+}
+
+/** Adds the flags of the settings that matter to a command. The other shared ones are accepted, with a warning. */
 export function settingFlags(command: Command, relevant: readonly SettingName[], accepted = SHARED): Command {
-  for (const name of SETTING_NAMES.filter(
-    (candidate) => relevant.includes(candidate) || accepted.includes(candidate),
-  )) {
-    const { kind, help, group, default: fallback } = SETTINGS[name];
-    const shown = fallback === undefined || fallback === false ? '' : formatSetting(fallback);
-    const option = new Option(
-      flagOf(name) + (kind.placeholder ? ` <${kind.placeholder}>` : ''),
-      help + (shown && ` (default: ${shown})`),
-    );
-    command.addOption(
-      (kind.shape === 'list' ? option.argParser(collect) : option)
-        .helpGroup(`${group}:`)
-        .hideHelp(!relevant.includes(name)),
-    );
-    if (PRESETS.chat[name] === true && relevant.includes(name))
-      command.addOption(
-        new Option(flagOf(name).replace('--', '--no-'), 'turn that off in the chat preset').helpGroup(`${group}:`),
-      );
-  }
-  return command.hook('preAction', () => {
+  for (const name of SETTING_NAMES.filter((own) => relevant.includes(own) || accepted.includes(own)))
+    for (const option of optionsFor(name))
+      command.addOption(option.hideHelp(!relevant.includes(name) || !COMMON.includes(name)));
+  return command.addHelpText('after', MORE_HELP).hook('preAction', () => {
     const idle = accepted.filter((name) => !relevant.includes(name) && command.getOptionValue(name) !== undefined);
     warn(idle.map((name) => `${flagOf(name)} has no effect on ${command.name()}.`));
   });
 }
 
 export function withoutFlag(command: Command): Command {
-  return setupFlags(command).option('--without <SERVER[/TOOL]>', 'leave out of the catalog; repeatable', collect);
+  return setupFlags(command).option('--without <SERVER[/TOOL]>', 'leave it out; repeatable', collect);
 }
 
 /** The flags of a command that simulates sessions. */
 export function sessionFlags(command: Command, ...unused: readonly SettingName[]): Command {
-  command
-    .option('--workload <FILE>', 'coding, chat, task, or a file of settings such as replay --save-workload writes')
-    .option('--rankings <FILE>', "your own search's answers to the queries of search --export-queries")
-    .option('--queries <FILE>', 'labelled queries to search with, in place of generated ones');
+  command.option('--workload <FILE>', 'coding, chat, task, or a file of settings');
+  for (const option of ownSearchOptions()) command.addOption(option.hideHelp());
   return settingFlags(
     jsonFlag(command),
     SETTING_NAMES.filter((name) => !unused.includes(name)),

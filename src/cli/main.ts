@@ -3,7 +3,7 @@ import { InputError, messageOf } from '../base/error.js';
 import { packageVersion } from '../files/package.js';
 import { safeText } from '../report/safe-text.js';
 import { SearchError } from '../search/ranker.js';
-import { NoSetupError } from './flags.js';
+import { defineSettingsPage, NoSetupError } from './flags.js';
 import { EXIT } from './terminal.js';
 
 /** By name, what loads each command. Only the one that is run is loaded. */
@@ -47,7 +47,7 @@ async function run(args: readonly string[]): Promise<void> {
     .version(packageVersion())
     .addHelpText(
       'after',
-      "\nExamples:\n  toolsim   (compare, on this folder's setup)\n  toolsim compare github slack sentry grafana",
+      "\nExamples:\n  toolsim   (compare, on this folder's setup)\n  toolsim compare github slack sentry grafana\n  toolsim help settings",
     )
     .configureOutput({
       outputError: (text) =>
@@ -58,11 +58,13 @@ async function run(args: readonly string[]): Promise<void> {
             .replaceAll('\n', ' ')}. See --help.`,
         ),
     })
+    .configureHelp({ minWidthToWrap: 30 })
     .exitOverride();
   const [chosen = ''] = args;
   for (const [name, load] of Object.entries(COMMANDS)) {
     if (name === chosen || !Object.hasOwn(COMMANDS, chosen)) (await load()).define(program.command(name));
   }
+  if (!Object.hasOwn(COMMANDS, chosen)) defineSettingsPage(program.command('settings', { hidden: true }));
   await program.parseAsync(args, { from: 'user' });
 }
 

@@ -22,7 +22,7 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
     catalog: loadCatalog([source], { inputs, client: options.client }),
   }));
   const whole = mergeCatalogs(given.map(({ catalog }) => catalog));
-  const ticked = sources.length > 0 ? whole.servers.map(({ name }) => name) : FIRST_TICKED;
+  const ticked = sources.length > 0 ? [...whole.servers, ...whole.missing].map(({ name }) => name) : FIRST_TICKED;
   const caps = options.descriptionCap === undefined ? [] : [options.descriptionCap];
   const own = given
     .filter(({ source }) => !bundledServer(source))

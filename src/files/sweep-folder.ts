@@ -70,7 +70,7 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
   const cells: Cell[] = [];
   const warnings = new Set<string>();
   let idleEverywhere: string[] | undefined;
-  let [incomplete, hasTools] = [false, false];
+  let [incomplete, hasTools, hasGrowth] = [false, false, false];
   for await (const cell of cellsOf(sweep)) {
     results.append(resultsCsv(cell));
     growth.append(growthCsv(experiment, cell));
@@ -78,6 +78,7 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
     idleEverywhere = idleWarnings.filter((warning) => idleEverywhere?.includes(warning) ?? true);
     cells.push(kept);
     for (const warning of cell.context.warnings) warnings.add(warning);
+    hasGrowth ||= cell.growth.some(({ length }) => length > 0);
     hasTools ||= cell.context.toolCount > 0;
     incomplete ||= cell.context.incomplete;
     // The libraries for charts are loaded early, while any other threads still have cells to run.
@@ -106,7 +107,9 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
     'wide-saving.csv': wideCsv(experiment, cells, (result) => result.saving?.percent.mean),
     'break-even.csv': breakEvenCsv(experiment, breakEvens),
   };
-  const contents = [...Object.entries(tables), ...(await charts).flat()];
+  const isEmpty = (name: string): boolean =>
+    (name === 'break-even.csv' && breakEvens.length === 0) || (name === 'growth.csv' && !hasGrowth);
+  const contents = [...Object.entries(tables).filter(([name]) => !isEmpty(name)), ...(await charts).flat()];
   const files = [...contents.map(([name]) => name), MANIFEST];
   const manifest = { ...recipe, files, notes: [...notesOn(cells), assumptionsLine(sweepAssumptions(sweep, cells))] };
   const all = keepsManifest ? contents : [...contents, [MANIFEST, safeJson(manifest)] as const];
@@ -114,9 +117,9 @@ export async function writeSweep(sweep: Sweep, folder: string, options: SweepFol
     all.map(([name, content]) => ({ path: join(folder, name), kind: 'file of a sweep', content })),
     inputs,
   );
-  // A chart left from an earlier sweep would pass for one of this sweep's.
+  // A file left from an earlier sweep would pass for one of this sweep's.
   for (const name of earlierFiles)
-    if (CHART_FILE.test(name) && !files.includes(name)) rmSync(join(folder, name), { force: true });
+    if ((CHART_FILE.test(name) || isEmpty(name)) && !files.includes(name)) rmSync(join(folder, name), { force: true });
   return {
     folder,
     files,

@@ -2,6 +2,7 @@ import { sort, sum } from 'd3-array';
 import { remembered, unique } from '../base/collections.js';
 import { formatShort } from '../base/format.js';
 import { catalogOf } from '../catalog/catalog.js';
+import { entriesAbout } from '../catalog/library.js';
 import { CLIENT_IDS, canRun, clientOf, findClient } from '../clients/clients.js';
 import type { Client } from '../clients/records.js';
 import { serverTools } from '../clients/toolset.js';
@@ -10,17 +11,20 @@ import { buildScenario } from '../policies/scenario.js';
 import type { Model } from '../providers/model-record.js';
 import { lifetimeNames, MODEL_IDS, modelOf } from '../providers/providers.js';
 import { safeText } from '../report/safe-text.js';
+import { formatFlip } from '../report/text/figures.js';
 import { PRESET_NAMES } from '../settings/presets.js';
 import { formatSetting, withDefaults } from '../settings/settings.js';
 import type { Comparison } from '../studies/compare/compare.js';
 import { DEFAULT_TOOLS_NEEDED } from '../workload/needs.js';
 import { byId, make } from './dom.js';
 import type { PageData } from './html.js';
+import { namesOf, type PageSource } from './html.js';
 import { type Control, MENUS, SLIDERS, type State } from './state.js';
 import type { Study } from './study.js';
+import { everythingIn } from './study.js';
 
 const LABELS: Readonly<Record<Control, string>> = {
-  turns: 'Prompts per session',
+  turns: 'Turns per session',
   toolsNeeded: 'Server tools used per session',
   threshold: 'The N of auto:N',
   sessionsPerMonth: 'Sessions a month',
@@ -41,35 +45,59 @@ export function buildControls(): void {
     labelled('sessionsPerMonth', make('input', { id: 'sessionsPerMonth', type: 'number', min: '1' })),
     ...MENUS.map((id) => labelled(id, make('select', { id }))),
   );
+  byId('threshold').after(make('small', { id: 'flip' }));
 }
 
-/** The ticked servers come first. */
-export function listServers({ sources }: PageData, { servers: ticked }: State): void {
-  const all = sources.flatMap(({ servers, origin }) => servers.map(({ name }) => ({ name, origin })));
-  byId('servers').replaceChildren(
-    ...sort(all, ({ name }) => Number(!ticked.includes(name))).map(({ name, origin }) =>
+/** The reader's files, each with a button that removes it. */
+export function listFiles({ files }: State, remove: (file: PageSource) => void): void {
+  byId('files').replaceChildren(
+    ...files.map((file) =>
       make(
-        'label',
+        'li',
         {},
-        make('input', { type: 'checkbox', value: name, checked: ticked.includes(name) }),
-        make('span', {}, safeText(name) + (origin === 'bundled' ? '' : ' (yours)')),
-        make('small'),
+        `${safeText(file.name)} `,
+        make(
+          'button',
+          { type: 'button', ariaLabel: `Remove ${safeText(file.name)}`, onclick: () => remove(file) },
+          'Remove',
+        ),
       ),
     ),
+    ...(files.length > 0 ? [make('li', {}, make('small', {}, 'A link to this page leaves these files out.'))] : []),
   );
-  filterServers();
+}
+
+/** The ticked servers come first. One of unknown size has a button that asks for its dump. */
+export function listServers(data: PageData, { servers: ticked }: State, size: (server: string) => void): void {
+  const own = new Set(data.sources.flatMap((source) => (source.origin === 'bundled' ? [] : namesOf(source))));
+  const { servers, missing } = everythingIn(data);
+  const rows = [...missing, ...servers].map((server) => {
+    const { name } = server;
+    const row = make(
+      'label',
+      {},
+      make('input', { type: 'checkbox', value: name, checked: ticked.includes(name) }),
+      make('span', {}, safeText(name) + (own.has(name) ? ' (yours)' : '')),
+      make('small'),
+      ...('tools' in server ? [] : [make('button', { type: 'button', onclick: () => size(name) }, 'Add its dump')]),
+    );
+    return { row, isTicked: ticked.includes(name) };
+  });
+  byId('servers').replaceChildren(...sort(rows, ({ isTicked }) => Number(!isTicked)).map(({ row }) => row));
+  filterServers(data);
 }
 
 const serverBoxes = (): HTMLInputElement[] => [...byId('servers').querySelectorAll('input')];
 
-export function filterServers(): void {
+export function filterServers({ index = [] }: PageData): void {
   const wanted = byId<HTMLInputElement>('filter').value.trim().toLowerCase();
+  const related = entriesAbout(wanted, index).map(({ name }) => name);
   for (const { value, parentElement } of serverBoxes())
-    (parentElement as HTMLElement).hidden = !value.toLowerCase().includes(wanted);
+    (parentElement as HTMLElement).hidden = !value.toLowerCase().includes(wanted) && !related.includes(value);
 }
 
 const tokensByServer = remembered((data: PageData, client: string | Client, model: string | Model) => {
-  const catalog = catalogOf(data.sources.flatMap(({ servers }) => servers));
+  const catalog = everythingIn(data);
   const { toolset } = buildScenario(catalog, withDefaults({ client, model }));
   return new Map(catalog.servers.map(({ name }) => [name, sum(serverTools(toolset, name), ({ tokens }) => tokens)]));
 });
@@ -116,6 +144,14 @@ export function showControls(data: PageData, { settings, toolCount, policies }: 
     byId(`${id}-value`).textContent = String(value);
   }
   (byId('threshold').parentElement as HTMLElement).hidden = !(AUTO in client.policySettings);
+  const { flipPercent } = result.auto;
+  const place = flipPercent / Number(byId<HTMLInputElement>('threshold').max);
+  const [words, isLate] = [`flips at ${formatFlip(flipPercent)}`, place > 0.5];
+  byId('flip').textContent = flipPercent >= 100 ? 'It defers at every N.' : isLate ? `${words} ▲` : `▲ ${words}`;
+  Object.assign(byId('flip').style, {
+    textAlign: isLate ? 'right' : 'left',
+    padding: isLate ? `0 ${96 * Math.max(0, 1 - place)}% 0 0` : `0 0 0 ${1 + 96 * place}%`,
+  });
   const count = byId<HTMLInputElement>('sessionsPerMonth');
   if (document.activeElement !== count) count.value = String(values.sessionsPerMonth);
   const choices = {
@@ -137,5 +173,7 @@ export function showControls(data: PageData, { settings, toolCount, policies }: 
   }
   const tokens = tokensByServer(data, settings.client, settings.model);
   for (const { value, parentElement } of serverBoxes())
-    (parentElement?.lastElementChild as HTMLElement).textContent = `${formatShort(tokens.get(value) as number)} tokens`;
+    (parentElement?.querySelector('small') as HTMLElement).textContent = tokens.has(value)
+      ? `${formatShort(tokens.get(value) as number)} tokens`
+      : 'size unknown';
 }

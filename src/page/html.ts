@@ -1,4 +1,5 @@
 import type { Catalog, Server } from '../catalog/catalog.js';
+import type { LibraryEntry } from '../catalog/library.js';
 import type { Options } from '../settings/settings.js';
 
 /** What one CATALOG argument, or one dropped file, stands for. */
@@ -9,9 +10,14 @@ export interface PageSource extends Pick<Catalog, 'servers' | 'missing' | 'setup
   readonly isReduced?: boolean;
 }
 
+/** The names of a source's servers, those of unknown size included. */
+export function namesOf({ servers, missing }: PageSource): string[] {
+  return [...servers, ...missing].map(({ name }) => name);
+}
+
 /** The user's own sources, and then each bundled server whose name they leave free. */
 export function withBundled(own: readonly PageSource[], bundled: readonly Server[]): PageSource[] {
-  const taken = new Set(own.flatMap(({ servers }) => servers.map(({ name }) => name)));
+  const taken = new Set(own.flatMap(namesOf));
   const free = bundled.filter(({ name }) => !taken.has(name));
   return [
     ...own,
@@ -20,8 +26,10 @@ export function withBundled(own: readonly PageSource[], bundled: readonly Server
 }
 
 export interface PageData {
-  /** As packed, only the user's own. Unpacking adds the bundled servers. */
+  /** As packed, only the user's own. The page adds dropped files and the bundled servers. */
   readonly sources: readonly PageSource[];
+  /** Unpacking adds this index of the bundled servers. */
+  readonly index?: readonly LibraryEntry[];
   readonly ticked: readonly string[];
   readonly options: Options;
 }
@@ -56,11 +64,13 @@ export function pageHtml(parts: PageParts): string {
 <header>
 <h1>What do your tools cost?</h1>
 <p>An agent pays for every tool's definition on every request, unless it loads them by search.</p>
+<p><button type="button" id="open">Add your own config</button> or drop or paste it anywhere. Nothing leaves this page.</p>
+<input id="file" type="file" multiple hidden>
+<ul id="files"></ul>
 <noscript><p>This page needs JavaScript.</p></noscript>
 </header>
 <main>
 <section id="answer">
-<p id="notice" role="alert"></p>
 <p id="scenario"></p>
 <p id="verdict" role="status"></p>
 <div id="setting"></div>
@@ -85,10 +95,9 @@ export function pageHtml(parts: PageParts): string {
 <fieldset><legend>Your servers</legend>
 <input id="filter" type="search" placeholder="Filter" aria-label="Filter the servers">
 <div id="servers"></div>
-<p><small>Drop or paste an MCP config, a dump or a profile anywhere on this page. It is counted here, and nothing leaves the page.</small></p>
-<input id="file" type="file" aria-label="Open a config, dump or profile">
 </fieldset>
 </form>
+<div id="message" hidden><p id="notice" role="alert"></p><button type="button" id="dismiss">Close</button></div>
 ${PACKED.map((name) => `<script type="text/plain" id="packed-${name}">${parts[name]}</script>`).join('\n')}
 <script>${START}</script>
 </body>

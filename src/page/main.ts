@@ -1,14 +1,16 @@
+import { at, remembered, unique } from '../base/collections.js';
 import { InputError } from '../base/error.js';
-import { decodeText } from '../catalog/syntax.js';
+import { renameServer, type Server } from '../catalog/catalog.js';
+import { lifetimeNames, modelOf } from '../providers/providers.js';
 import { DARK, LIGHT } from '../report/charts/canvas.js';
 import { comparisonCsv } from '../report/csv.js';
 import { type Comparison, compare } from '../studies/compare/compare.js';
-import { buildControls, filterServers, listServers, runs, showControls } from './controls.js';
+import { buildControls, filterServers, listFiles, listServers, runs, showControls } from './controls.js';
 import { CurveFigure } from './curves.js';
 import { byId, download } from './dom.js';
-import { checkDroppedSize, readDropped } from './dropped.js';
-import type { PageData } from './html.js';
-import { describeAdded, show, showComparison } from './results.js';
+import { readDropped, textOfFile } from './dropped.js';
+import { namesOf, type PageData, type PageSource, withBundled } from './html.js';
+import { describeAdded, notify, show, showComparison } from './results.js';
 import { accepted, CONTROLS, type Control, fromFragment, type State, toFragment } from './state.js';
 import { forgetCatalogs, type Study, studyOf } from './study.js';
 import { unpack } from './unpack.js';
@@ -16,39 +18,58 @@ import { unpack } from './unpack.js';
 const WIDEST_CHART = 900;
 /** Browsers limit how often a page may change its URL. */
 const URL_DELAY_MILLISECONDS = 150;
+const NO_FILES: State['files'] = [];
 
 const figures = [new CurveFigure('turns'), new CurveFigure('toolsNeeded')];
 const darkMode = matchMedia('(prefers-color-scheme: dark)');
-let embedded: PageData;
+let embedded: PageData & { readonly bundled: readonly Server[] };
 let data: PageData;
 let state: State;
 let shown: { study: Study; comparison: Comparison } | undefined;
 let urlTimer: ReturnType<typeof setTimeout> | undefined;
+/** The server of unknown size whose dump the reader is picking. */
+let beingSized: string | undefined;
+
+const dataWith = remembered(
+  (files: State['files']): PageData => ({
+    ...embedded,
+    sources: withBundled([...files, ...embedded.sources], embedded.bundled),
+  }),
+);
+
+function problemIn(error: unknown): string {
+  if (!(error instanceof InputError)) throw error;
+  return error.message;
+}
 
 /** Runs an action, and shows the notices, or else what was wrong with its input. */
 function noticing(action: () => void, notices: readonly string[] = []): void {
   try {
     action();
-    show('notice', ...notices);
+    notify(...notices);
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    show('notice', error.message, shown ? 'The figures are still those from before.' : '');
+    notify(problemIn(error), 'The figures are still those from before.');
   }
 }
 
 function drawCharts(): void {
   const width = Math.max(320, Math.min(WIDEST_CHART, byId('charts').clientWidth));
-  if (shown) for (const figure of figures) figure.update(shown.study, { ...(darkMode.matches ? DARK : LIGHT), width });
+  if (shown && !byId('results').hidden)
+    for (const figure of figures) figure.update(shown.study, { ...(darkMode.matches ? DARK : LIGHT), width });
 }
 
 /** Nothing changes unless the new state can be run. */
-function moveTo(next: State, nextData = data): Study {
+function moveTo(next: State, isRelisted = false): Study {
+  const nextData = dataWith(next.files.length > 0 ? next.files : NO_FILES);
+  if (nextData !== data) forgetCatalogs();
   const study = studyOf(nextData, next);
   const { catalog, options, policies, current } = study;
   shown = { study, comparison: compare(catalog, { ...options, policies, current }) };
-  const isRelisted = nextData !== data;
+  if (isRelisted || nextData !== data) {
+    listFiles(next, (file) => noticing(() => remove(file)));
+    listServers(nextData, next, pickFiles);
+  }
   [state, data] = [next, nextData];
-  if (isRelisted) listServers(data, state);
   showControls(data, study, shown.comparison);
   showComparison(shown.comparison, study);
   show('change');
@@ -56,28 +77,31 @@ function moveTo(next: State, nextData = data): Study {
   return study;
 }
 
-function choose(next: State, nextData = data): Study {
+/** The reader's files are kept in this tab's history, as figures and definitions: a config's own text never is. */
+function choose(next: State): Study {
   clearTimeout(urlTimer);
-  urlTimer = setTimeout(() => history.replaceState(null, '', toFragment(state, data)), URL_DELAY_MILLISECONDS);
-  return moveTo(next, nextData);
+  const remember = (): void => history.replaceState(state.files.length > 0 ? state : null, '', toFragment(state));
+  const hasNewFiles = next.files !== state.files;
+  const study = moveTo(next);
+  if (hasNewFiles) remember();
+  else urlTimer = setTimeout(remember, URL_DELAY_MILLISECONDS);
+  return study;
 }
 
-/** A client and a model of different providers cannot both hold, so the earlier choice gives way, with its cache. */
+/** A client and a model of different providers cannot both hold, so the earlier choice gives way. */
 function withValue(name: Control, value: string): State['values'] {
   const { [name]: _, ...others } = state.values;
-  const chosen = value === '' ? {} : { [name]: accepted(name, value) };
-  const { client = '', model = '' } = { ...shown?.study.settings, ...chosen };
-  if (name === 'preset') return { ...others, ...chosen, turns: undefined, sessionsPerMonth: undefined };
-  if (name === 'client')
-    return {
-      ...others,
-      ...chosen,
-      current: undefined,
-      ...(!runs(client, model) && { model: undefined, cache: undefined }),
-    };
-  return name === 'model'
-    ? { ...others, ...chosen, cache: undefined, ...(!runs(client, model) && { client: undefined, current: undefined }) }
-    : { ...others, ...chosen };
+  const values = { ...others, ...(value !== '' && { [name]: accepted(name, value) }) };
+  if (name !== 'client' && name !== 'model') return values;
+  const { client = '', model = '' } = { ...shown?.study.settings, [name]: value };
+  const fits = runs(client, model);
+  const keepsCache = (fits || name === 'model') && lifetimeNames(modelOf(model)).includes(values.cache ?? '');
+  return {
+    ...values,
+    ...((name === 'client' || !fits) && { current: undefined }),
+    ...(!fits && { [name === 'client' ? 'model' : 'client']: undefined }),
+    ...(!keepsCache && { cache: undefined }),
+  };
 }
 
 function follow({ id, type, value, checked }: HTMLInputElement): void {
@@ -93,46 +117,96 @@ function follow({ id, type, value, checked }: HTMLInputElement): void {
 }
 
 function followUrl(): void {
-  const { state: linked, notices } = fromFragment(location.hash, embedded);
-  if (!shown) moveTo({ servers: embedded.ticked, values: {} }, { ...embedded });
-  if (location.hash) noticing(() => moveTo(linked, { ...embedded }), notices);
+  clearTimeout(urlTimer);
+  const { state: linked, notices } = history.state
+    ? { state: history.state as State, notices: [] }
+    : fromFragment(location.hash, dataWith(NO_FILES));
+  try {
+    moveTo(linked, true);
+    notify(...notices);
+  } catch (error) {
+    moveTo({ servers: embedded.ticked, values: {}, files: NO_FILES }, true);
+    notify(problemIn(error), 'The page shows its own example instead.');
+  }
 }
 
-/** The file's servers take the place of the ticked ones, and of any others of the same name. */
-function take(name: string, text: string): void {
-  const bundled = embedded.sources.flatMap(({ origin, servers }) => (origin === 'bundled' ? servers : []));
-  const source = readDropped(name, text, bundled);
-  const names = source.servers.map((server) => server.name);
-  const others = embedded.sources.filter(
-    ({ servers }) => servers.length > 0 && !servers.some((server) => names.includes(server.name)),
-  );
-  const { client: _, model: __, cache: ___, current: ____, ...values } = state.values;
-  forgetCatalogs();
-  choose(
-    { servers: names, values: source.setup ? values : state.values },
-    { ...embedded, sources: [source, ...others] },
-  );
+/**
+ * Adds a file's servers to those that are ticked, and gives its warnings. The first file takes the place of the
+ * page's example, and a file takes the place of an earlier one of its name.
+ * @param sized The server of unknown size that the file is a dump of.
+ */
+function take(name: string | undefined, text: string, sized?: string): readonly string[] {
+  const { source, warnings } = readDropped(name, text, embedded.bundled);
+  if (sized !== undefined && source.servers.length !== 1)
+    throw new InputError(source.name, 'is not the dump of one server', `Choose the list of the tools of ${sized}.`);
+  const file = sized === undefined ? source : { ...source, servers: [renameServer(at(source.servers, 0), sized)] };
+  const isReplaced = (other: PageSource): boolean =>
+    other.name === file.name && (name !== undefined || namesOf(other).join() === namesOf(file).join());
+  const isExample =
+    state.files.length === 0 && embedded.sources.length === 0 && state.servers.join() === embedded.ticked.join();
+  const gone = state.files.filter(isReplaced).flatMap(namesOf);
+  const servers = unique([
+    ...(isExample ? [] : state.servers.filter((server) => !gone.includes(server))),
+    ...namesOf(file),
+  ]);
+  choose({ ...state, servers, files: [...state.files.filter((other) => !isReplaced(other)), file] });
+  return warnings;
 }
 
-function takeFile(file: File | undefined): void {
-  if (!file) return;
-  noticing(() => {
-    checkDroppedSize(file.name, file.size);
-    void file.arrayBuffer().then((bytes) => noticing(() => take(file.name, decodeText(new Uint8Array(bytes)))));
-  });
+function remove(file: PageSource): void {
+  const files = state.files.filter((other) => other !== file);
+  const gone = namesOf(file).filter((name) => ![...files, ...embedded.sources].flatMap(namesOf).includes(name));
+  choose({ ...state, files, servers: state.servers.filter((name) => !gone.includes(name)) });
 }
 
-function start(unpacked: PageData): void {
+async function takeFiles(files: readonly File[], sized?: string): Promise<void> {
+  const messages: string[] = [];
+  for (const file of files)
+    messages.push(
+      ...(await textOfFile(file)
+        .then((text) => take(file.name, text, sized))
+        .catch((error) => [problemIn(error)])),
+    );
+  notify(...messages);
+}
+
+function pickFiles(sized?: string): void {
+  beingSized = sized;
+  byId('file').click();
+}
+
+function paste(event: ClipboardEvent): void {
+  const { clipboardData, target } = event;
+  const text = clipboardData?.getData('text') ?? '';
+  // A word belongs in the field that it is pasted into. A config never does, since it may hold secrets.
+  if (target instanceof HTMLInputElement && text !== '' && !/[{[]/.test(text)) return;
+  event.preventDefault();
+  try {
+    if (text === '') void takeFiles([...(clipboardData?.files ?? [])]);
+    else notify(...take(undefined, text));
+  } catch (error) {
+    notify(problemIn(error));
+  }
+}
+
+function start(unpacked: typeof embedded): void {
   embedded = unpacked;
   buildControls();
   byId('charts').append(...figures.map(({ element }) => element));
   byId('controls').addEventListener('submit', (event) => event.preventDefault());
   byId('controls').addEventListener('input', ({ target }) => {
     const input = target as HTMLInputElement;
-    if (input.id === 'filter') filterServers();
-    else if (input.id === 'file') takeFile(input.files?.[0]);
+    if (input.id === 'filter') filterServers(data);
     else noticing(() => follow(input));
   });
+  const picker = byId<HTMLInputElement>('file');
+  picker.addEventListener('change', () => {
+    void takeFiles([...(picker.files ?? [])], beingSized);
+    // Without this, choosing the same file again would not count as a change.
+    picker.value = '';
+  });
+  byId('open').addEventListener('click', () => pickFiles());
+  byId('dismiss').addEventListener('click', () => notify());
   byId('download-table').addEventListener(
     'click',
     () => shown && download('comparison.csv', 'text/csv', comparisonCsv(shown.comparison)),
@@ -140,14 +214,9 @@ function start(unpacked: PageData): void {
   addEventListener('dragover', (event) => event.preventDefault());
   addEventListener('drop', (event) => {
     event.preventDefault();
-    takeFile(event.dataTransfer?.files[0]);
+    void takeFiles([...(event.dataTransfer?.files ?? [])]);
   });
-  addEventListener('paste', ({ clipboardData, target }) => {
-    const text = clipboardData?.getData('text') ?? '';
-    if (target instanceof HTMLInputElement && ['search', 'number'].includes(target.type)) return;
-    if (text === '') takeFile(clipboardData?.files[0]);
-    else noticing(() => take(/^\s*\[mcp_servers/m.test(text) ? 'pasted.toml' : 'pasted.json', text));
-  });
+  addEventListener('paste', paste);
   darkMode.addEventListener('change', drawCharts);
   addEventListener('resize', drawCharts);
   addEventListener('hashchange', followUrl);

@@ -10,16 +10,35 @@ import { byId, make } from './dom.js';
 import { commandOf, type Study } from './study.js';
 
 const COLUMNS =
-  'First request is the tokens sent before any work is done. Defers says whether definitions are left out until they are searched for.';
+  'First request is the tokens sent before any work is done. Defers says whether definitions are left out until they are searched for. Added wait is per session, against eager.';
 /** On a phone these give way to the dollars. */
-const MINOR_COLUMN = /^(Defers|Added|Compac|Against|Failed)/;
+const MINOR_COLUMN = /^(Defers|Added|Compac|Against)/;
 
 export function show(id: string, ...texts: readonly string[]): void {
   byId(id).textContent = texts.map(safeText).join(' ');
 }
 
+/** Shows messages where they cannot be missed, until the next action. */
+export function notify(...messages: readonly string[]): void {
+  show('notice', ...messages);
+  byId('message').hidden = messages.length === 0;
+}
+
+/** A remark without its sentences and brackets on flags and commands, which a page has none of. */
+function withoutFlags(text: string): string {
+  return text
+    .replace('given with --current', 'as you chose')
+    .replace(/ \([^()]*--\w[^()]*\)/g, '')
+    .split(/(?<=\.) /)
+    .filter((sentence) => !/(^| )--\w/.test(sentence))
+    .join(' ');
+}
+
 export function showComparison(result: Comparison, study: Study): void {
-  const { subject, headline, tables, legend, remarks } = comparisonAnswer(result);
+  const { subject, headline, edits = [], tables, legend, remarks, checks = [] } = comparisonAnswer(result);
+  const hasServers = result.servers.length + result.unknownServers.length > 0;
+  byId('figures').hidden = !hasServers;
+  byId('results').hidden = !hasServers || result.unpriced !== null;
   const { headings = [], rows = [] } = tables.find(isThere) ?? {};
   const cellsOf = (texts: readonly string[], isHead: boolean): HTMLElement[] =>
     texts.map((text, column) =>
@@ -36,26 +55,24 @@ export function showComparison(result: Comparison, study: Study): void {
     make('thead', {}, make('tr', {}, ...cellsOf(headings, true))),
     make('tbody', {}, ...body),
   );
-  const { edit, best } = result.verdict ?? {};
-  const isKept = best === result.current.policy;
   byId('setting').replaceChildren(
-    ...(edit
-      ? [
-          make(
-            'p',
-            {},
-            `${isKept ? 'You need not set it. If you want to: ' : ''}${safeText(describeEdit(edit)) || 'In your request:'}`,
-          ),
-          make('pre', {}, edit.lines.map(safeText).join('\n')),
-        ]
-      : []),
+    ...(hasServers ? edits : []).flatMap((edit) => [
+      make('p', {}, edit.lead ?? safeText(describeEdit(edit))),
+      make('pre', {}, edit.lines.map(safeText).join('\n')),
+    ]),
   );
   show('scenario', subject.join('; '));
-  show('verdict', ...headline.filter(isThere));
-  show('legend', legend || '', COLUMNS);
-  byId('remarks').replaceChildren(...remarks.filter(isThere).map((remark) => make('li', {}, safeText(remark))));
+  show(
+    'verdict',
+    ...(hasServers
+      ? headline.filter(isThere).map(withoutFlags)
+      : ['Tick a server, or add your own config, to get an answer.']),
+  );
+  show('legend', withoutFlags(legend || ''), COLUMNS);
+  const plain = [...remarks, ...checks].filter(isThere).map(withoutFlags).filter(isThere);
+  byId('remarks').replaceChildren(...plain.map((remark) => make('li', {}, safeText(remark))));
   show('assumptions', assumptionsLine(result.assumptions));
-  show('command', study.sources.length > 0 ? commandOf(study) : 'Tick a server to get a command.');
+  show('command', commandOf(study));
   const isReduced = result.search === 'regex' && study.sources.some((source) => source.isReduced);
   const isConfig = study.sources.some(({ origin, setup }) => origin === 'dropped' && setup);
   show(
@@ -75,7 +92,9 @@ export function describeAdded(name: string, without: Study, { catalog, options, 
       const tokens = `${signed(after.firstRequestTokens - before.firstRequestTokens, formatCount)} tokens`;
       const usd =
         after.usdPerMonth === null || before.usdPerMonth === null
-          ? 'does not fit'
+          ? (after.infeasible ?? before.infeasible)
+            ? 'does not fit'
+            : 'price unknown'
           : `${signed(after.usdPerMonth - before.usdPerMonth, formatMonthly)} a month`;
       return `${policy} ${tokens}, ${usd}`;
     },

@@ -5,6 +5,7 @@ import { listSome } from '../base/format.js';
 import { parsePolicy } from '../policies/policies.js';
 import { formatSetting, type Options, SETTINGS } from '../settings/settings.js';
 import type { PageData } from './html.js';
+import { namesOf, type PageSource } from './html.js';
 
 export const SLIDERS = ['turns', 'toolsNeeded', 'threshold'] as const;
 export const MENUS = ['current', 'client', 'model', 'preset', 'search', 'cache'] as const;
@@ -16,30 +17,42 @@ const MOST_TURNS = 200;
 
 export interface State {
   readonly servers: readonly string[];
+  /** What the reader has dropped, pasted or picked. */
+  readonly files: readonly PageSource[];
   /** Only what the reader has set, each as text. */
   readonly values: Readonly<Partial<Record<Control, string>>>;
 }
 
-/** A dropped file's servers stay out of it. It starts with its own length, which shows when it has been cut. */
-export function toFragment({ servers, values }: State, { sources }: PageData): string {
-  const shareable = sources.flatMap((source) => (source.origin === 'dropped' ? [] : source.servers));
-  const ticked = servers.filter((name) => shareable.some((server) => server.name === name));
-  const rest = String(new URLSearchParams([...Object.entries(values), ...ticked.map((name) => ['server', name])]));
+/** It has only the number of the reader's own files, and starts with its own length, which shows when it has been cut. */
+export function toFragment({ servers, values, files }: State): string {
+  const own = files.flatMap(namesOf);
+  const ticked = servers.flatMap((name) => (own.includes(name) ? [] : [['server', name]]));
+  const rest = String(
+    new URLSearchParams([
+      ...Object.entries(values),
+      ...ticked,
+      ...(files.length > 0 ? [['files', String(files.length)]] : []),
+    ]),
+  );
   return `#length=${rest.length}&${rest}`;
 }
 
 /** Whatever the page cannot take is left out, and named in the notices. */
 export function fromFragment(fragment: string, data: PageData): { state: State; notices: string[] } {
-  const initial = { servers: data.ticked, values: {} };
+  const initial = { servers: data.ticked, values: {}, files: [] };
   const given = new URLSearchParams(fragment.replace(/^#/, ''));
   const rest = fragment.replace(/^#length=\d*&?/, '');
-  const keys: readonly string[] = [...CONTROLS, 'server', 'length'];
+  const keys: readonly string[] = [...CONTROLS, 'server', 'files', 'length'];
   if (Number(given.get('length') ?? 0) > rest.length || [...given.keys()].some((key) => !keys.includes(key)))
     return {
       state: initial,
       notices: ['This link is cut short or damaged, so the page shows its own example instead.'],
     };
-  const notices: string[] = [];
+  const notices = given.has('files')
+    ? [
+        'This link was made with files that it cannot carry, so these figures leave their servers out. Ask for the files, and drop them here.',
+      ]
+    : [];
   const values = CONTROLS.flatMap((name) => {
     const value = given.get(name);
     try {
@@ -50,14 +63,17 @@ export function fromFragment(fragment: string, data: PageData): { state: State; 
       return [];
     }
   });
-  const known = new Set(data.sources.flatMap(({ servers }) => servers.map(({ name }) => name)));
+  const known = new Set(data.sources.flatMap(namesOf));
   const unknown = given.getAll('server').filter((name) => !known.has(name));
   if (unknown.length > 0)
     notices.push(
       `This page does not know ${listSome(unknown.map((name) => quote(name)))}, so these figures leave that out.`,
     );
   const servers = given.has('server') || given.has('length') ? given.getAll('server') : initial.servers;
-  return { state: { servers: servers.filter((name) => known.has(name)), values: Object.fromEntries(values) }, notices };
+  return {
+    state: { servers: servers.filter((name) => known.has(name)), values: Object.fromEntries(values), files: [] },
+    notices,
+  };
 }
 
 export function accepted(name: Control, value: string): string {

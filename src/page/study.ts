@@ -1,8 +1,9 @@
 // The study that a state of the page stands for, and the command that repeats it.
 
 import { sort } from 'd3-array';
-import { cached, RecentCache, unique } from '../base/collections.js';
-import { type Catalog, catalogOf } from '../catalog/catalog.js';
+import { cached, RecentCache, remembered, unique } from '../base/collections.js';
+import type { Catalog } from '../catalog/catalog.js';
+import { mergeCatalogs } from '../catalog/merge.js';
 import { clientOf } from '../clients/clients.js';
 import { serverTools } from '../clients/toolset.js';
 import { AUTO } from '../policies/auto.js';
@@ -20,6 +21,7 @@ import {
 import { settingsWithin } from '../settings/within.js';
 import { resolveQuestion } from '../studies/shared/question.js';
 import type { PageData, PageSource } from './html.js';
+import { namesOf } from './html.js';
 import { optionsOf, type State } from './state.js';
 
 export interface Study {
@@ -37,26 +39,33 @@ const catalogs = new RecentCache<string, Catalog>(4);
 
 /** The same servers give the same object, so that the engine keeps their sizes and search index. */
 function catalogFor(sources: readonly PageSource[], ticked: readonly string[]): Catalog {
-  return cached(catalogs, JSON.stringify([sort(ticked), sources.map(({ name }) => name)]), () => ({
-    servers: sources.flatMap(({ servers }) => servers).filter(({ name }) => ticked.includes(name)),
-    missing: sources.flatMap(({ missing }) => missing),
-    setup: sources.find(({ setup }) => setup)?.setup,
-    request: sources.find(({ request }) => request)?.request,
-    notes: sources.flatMap(({ notes = [] }) => notes),
-    warnings: [],
-  }));
+  const isTicked = ({ name }: { name: string }): boolean => ticked.includes(name);
+  return cached(catalogs, JSON.stringify([sort(ticked), sources.map(({ name }) => name)]), () =>
+    mergeCatalogs(
+      sources.map((source) => ({
+        ...source,
+        servers: source.servers.filter(isTicked),
+        missing: source.missing.filter(isTicked),
+        warnings: [],
+      })),
+    ),
+  );
 }
+
+/** Every server on the page, ticked or not. */
+export const everythingIn = remembered(
+  ({ sources }: PageData): Catalog =>
+    mergeCatalogs(sources.map((source) => ({ ...source, setup: undefined, request: undefined, warnings: [] }))),
+);
 
 export const forgetCatalogs = (): void => catalogs.clear();
 
 /** Servers go in the page's own order, since a regex returns tools in the order of the catalog. */
 export function studyOf(data: PageData, state: State): Study {
-  const sources = data.sources.filter(
-    ({ servers }) => servers.length === 0 || servers.some(({ name }) => state.servers.includes(name)),
-  );
+  const sources = data.sources.filter((source) => source.origin !== 'bundled' || state.servers.includes(source.name));
   const catalog = catalogFor(sources, state.servers);
   const { threshold, ...chosen } = optionsOf(data, state);
-  const everything = catalogOf(data.sources.flatMap(({ servers }) => servers));
+  const everything = everythingIn(data);
   const within = settingsWithin(resolveQuestion(catalog, chosen).settings, catalog, everything);
   const { toolset } = buildScenario(catalog, within);
   const toolCount = serverTools(toolset).length;
@@ -79,8 +88,9 @@ export function studyOf(data: PageData, state: State): Study {
 }
 
 export function commandOf({ sources, catalog, options, settings, policies, current }: Study): string {
-  const without = sources.flatMap(({ servers }) =>
-    servers.flatMap((server) => (catalog.servers.includes(server) ? [] : ['--without', server.name])),
+  const ticked = [...catalog.servers, ...catalog.missing].map(({ name }) => name);
+  const without = unique(sources.flatMap(namesOf)).flatMap((name) =>
+    ticked.includes(name) ? [] : ['--without', name],
   );
   const flags = SETTING_NAMES.flatMap((name) => {
     const { [name]: value, ...others } = options;

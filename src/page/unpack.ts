@@ -1,7 +1,8 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
 import { lazy } from '../base/collections.js';
 import { useVocabularies } from '../base/runtime-browser.js';
-import { type PackedName, type PageData, withBundled } from './html.js';
+import type { Server } from '../catalog/catalog.js';
+import type { PackedName, PageData } from './html.js';
 
 /** The page's first script defines this. */
 declare function unpacked(name: PackedName): Response;
@@ -16,8 +17,8 @@ function ranksIn(bytes: Uint8Array): string {
   return `! 0 ${tokens.join(' ')}`;
 }
 
-export async function unpack(): Promise<PageData> {
-  const [data, bundled, { pattern, ...claude }, o200k] = await Promise.all([
+export async function unpack(): Promise<PageData & { readonly bundled: readonly Server[] }> {
+  const [data, { servers, index }, { pattern, ...claude }, o200k] = await Promise.all([
     unpacked('data').json(),
     unpacked('bundled').json(),
     unpacked('claude').json(),
@@ -27,5 +28,5 @@ export async function unpack(): Promise<PageData> {
     claude,
     o200k: lazy(() => ({ pat_str: pattern, special_tokens: {}, bpe_ranks: ranksIn(new Uint8Array(o200k)) })),
   });
-  return { ...data, sources: withBundled(data.sources, bundled) };
+  return { ...data, index, bundled: servers };
 }

@@ -41,7 +41,7 @@ export function flipPercent(scenario: Scenario): number {
 
 /** Is lazy once the deferrable tools fill a share of the window. At 100 it never is, and sends no list of names. */
 export function auto(thresholdPercent: number): Policy {
-  const description = 'is lazy once the definitions fill N% of the window, and otherwise eager';
+  const description = 'is lazy once tools fill N% of the window';
   const identity = { name: `${AUTO}:${thresholdPercent}`, kind: AUTO, description, thresholdPercent };
   if (thresholdPercent === 100) return { ...identity, plan: EAGER.plan };
   const planAt = (scenario: Scenario, tokens: number): Plan =>

@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { at } from '../base/collections.js';
+import { at, unique } from '../base/collections.js';
 import { wordsOf } from '../base/format.js';
 import { METRIC_ENTRIES } from '../engine/metrics.js';
 import type { Estimate, Summary } from '../engine/statistics.js';
@@ -24,15 +24,25 @@ function columnOf(name: string): string {
 }
 
 /** Text cannot become a formula, numbers stay numbers, and what is unknown is an empty cell. */
-export function csv(rows: readonly Row[], header = true, columns = Object.keys(rows[0] ?? {})): string {
+export function csv(
+  rows: readonly Row[],
+  header = true,
+  columns = Object.keys(rows[0] ?? {}),
+  headingOf = columnOf,
+): string {
   const records = rows.map((row) => columns.map((name) => row[name]));
-  return stringify(header ? [columns.map(columnOf), ...records] : records, {
+  return stringify(header ? [columns.map((name) => headingOf(name)), ...records] : records, {
     cast: {
       string: (value) => safeText(value).replace(/^\s*[=+\-@＝＋－＠]/, "'$&"),
       number: (value) => String(Math.round(value * DECIMALS) / DECIMALS),
       boolean: String,
     },
   });
+}
+
+/** The table behind a chart. Its headings are words, and go in as they are. */
+export function chartCsv(rows: readonly Row[]): string {
+  return csv(rows, true, unique(rows.flatMap((row) => Object.keys(row))), String);
 }
 
 function estimateColumns(name: string, estimate: Estimate | undefined): Row {

@@ -68,6 +68,8 @@ export type ChartRequest = Readonly<z.infer<ReturnType<typeof chartSchema>>>;
 
 export interface Experiment {
   readonly title?: string;
+  /** What it sets out to answer. Its charts put this under their titles. */
+  readonly question?: string;
   readonly policies: readonly string[];
   /** In the order given. An axis with one value is a fixed setting. */
   readonly axes: readonly Axis[];
@@ -123,8 +125,9 @@ export function parseExperiment(...parts: readonly ExperimentPart[]): Experiment
     for (const [key, value] of Object.entries(document)) {
       const name = spelt(key, [...OWN_KEYS, ...SETTING_NAMES], source);
       const place = file ? `${file}, at ${key}` : flagOf(name);
-      if (value === undefined || value === null || name === 'version' || name === 'description') continue;
+      if (value === undefined || value === null || name === 'version') continue;
       if (name === 'title') own.title = textOf(value);
+      else if (name === 'description') own.question = textOf(value).endsWith('?') ? textOf(value) : undefined;
       else if (name === 'charts') own.charts = validate(z.array(chartSchema()), value, place);
       else if (name === 'script')
         own.script = parseScript(typeof value === 'string' && read ? read(value) : value, place);

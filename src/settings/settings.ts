@@ -97,13 +97,8 @@ const setting = <T>(group: SettingGroup, kind: Kind<T>, help: string, fallback?:
 
 /** Flags, experiment keys, their schema and CSV columns all come from this table. */
 export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Settings[Name]>> } = {
-  client: setting('Provider', record(CLIENT_IDS, findClient, parseClient), 'what builds the requests', DEFAULT_CLIENT),
-  model: setting(
-    'Provider',
-    record(MODEL_IDS, findModel, parseModel),
-    'window, cache rules and prices',
-    defaultModelOf(),
-  ),
+  client: setting('Provider', record(CLIENT_IDS, findClient, parseClient), 'see toolsim list', DEFAULT_CLIENT),
+  model: setting('Provider', record(MODEL_IDS, findModel, parseModel), 'see toolsim list', defaultModelOf()),
   tokenizer: setting('Provider', choice(TOKENIZERS), "claude (the model's own, as billed), o200k or chars", 'claude'),
   descriptionCap: setting('Provider', tokens, 'CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH'),
   maxResultTokens: setting('Provider', tokens, 'MAX_MCP_OUTPUT_TOKENS'),
@@ -112,7 +107,7 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
   counterFails: setting('Provider', toggle, 'auto cannot reach the token counter, and goes by characters', false),
   threshold: setting('Provider', decimal(0, 100, '%'), 'the N of a plain auto', DEFAULT_THRESHOLD),
 
-  search: setting('Search', search, "select, keyword, bm25 or regex (default: the client's own)"),
+  search: setting('Search', search, 'select, keyword, bm25 or regex'),
   limit: setting('Search', integer(1, 10_000), 'matches per search; 8 on Codex', 5),
   alwaysLoad: setting('Search', names, 'exempt from deferral; repeatable', []),
   attempts: setting('Search', integer(1, 100), 'searches before a tool counts as missed; assumed', 5),
@@ -158,13 +153,9 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
     choice(PRESET_NAMES),
     'the defaults of this group: coding, chat or task (default: chat on --client api)',
   ),
-  turns: setting('Workload', integer(1, LIMITS.turns), 'prompts per session; near the measured mean', 6),
+  turns: setting('Workload', integer(1, LIMITS.turns), 'prompts that you type in a session', 6),
   turnSpread: setting('Workload', decimal(0, 20), 'standard deviation of the turns, as a share of their mean', 0),
-  toolsNeeded: setting(
-    'Workload',
-    decimal(0, LIMITS.tools),
-    'distinct server tools per session, on average; measured in sessions that use any (default: 3)',
-  ),
+  toolsNeeded: setting('Workload', decimal(0, LIMITS.tools), 'server tools that a session uses (default: 3)'),
   popularity: setting(
     'Workload',
     decimal(0, 5),
@@ -175,7 +166,7 @@ export const SETTINGS: { readonly [Name in SettingName]: Setting<NonNullable<Set
   usage: setting('Workload', usage, 'tools used per session, by server; replaces --tools-needed'),
   trials: setting('Workload', integer(1, LIMITS.trials), 'sessions to simulate', 500),
   seed: setting('Workload', integer(0, 2 ** 32 - 1), 'the same seed gives the same result', 1),
-  sessionsPerMonth: setting('Workload', integer(1, 1e9), 'for monthly costs; assumed', 100),
+  sessionsPerMonth: setting('Workload', integer(1, 1e9), 'for monthly costs', 100),
   requestsPerTurn: setting('Workload', distribution(1, 1000), 'measured', { median: 6, mean: 11.3, p90: 28 }),
   growthTokens: setting('Workload', distribution(0, 1e6), 'context added per request; measured', {
     median: 615,

@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { unique } from '../../base/collections.js';
 import { InputError } from '../../base/error.js';
 import { listAll, plural } from '../../base/format.js';
@@ -14,14 +14,7 @@ import { formatProfile } from '../../catalog/profile-format.js';
 import { DEFAULT_CLIENT } from '../../clients/products.js';
 import { PROFILE_NOTICE, profileCatalog } from '../../clients/profile.js';
 import { isWhollyDenied } from '../../clients/sent-tools.js';
-import {
-  CONFIG_CLIENTS,
-  configuredClients,
-  hasServers,
-  readClient,
-  readConfig,
-  tryClient,
-} from '../../clients/setups.js';
+import { configuredClients, hasServers, readClient, readConfig, tryClient } from '../../clients/setups.js';
 import { hostOf } from '../../files/host.js';
 import { Inputs, statOf } from '../../files/inputs.js';
 import { checkOutput, type OutputFile, writeOutputs } from '../../files/outputs.js';
@@ -29,7 +22,7 @@ import { storesWith } from '../../files/remember.js';
 import { safeJson, shellWord } from '../../report/safe-text.js';
 import { BLANK, bullets, paragraph, sections, table } from '../../report/text/layout.js';
 import { approve } from '../approval.js';
-import { collect, describe, forceFlag, jsonFlag, numberFlag } from '../flags.js';
+import { clientNamed, collect, describe, forceFlag, jsonFlag, numberFlag } from '../flags.js';
 import { report, tell, warn } from '../terminal.js';
 
 interface Flags extends TypedServer {
@@ -60,7 +53,7 @@ export function define(command: Command): void {
     .option('--url <URL>', 'capture one remote server')
     .option('--header <NAME:VALUE>', 'a header for --url; repeatable', collect)
     .option('--name <NAME>', 'the name of the server from --url or COMMAND')
-    .addOption(new Option('--from <CLIENT>', "find only this client's servers").choices(CONFIG_CLIENTS))
+    .option('--from <CLIENT>', "find only this client's servers", clientNamed)
     .option('--client <NAME>', 'your version of Claude Code, for working out its policy', DEFAULT_CLIENT)
     .option('--profile', 'write figures only, with no sentences')
     .option('--yes', 'start the servers without asking')

@@ -46,16 +46,12 @@ export function define(command: Command): void {
     'whatif --base ../main --markdown --budget-tokens 500',
   )
     .argument('[CATALOG...]', CATALOG_HELP)
-    .option('--add <SERVER>', 'a bundled name, file, package, image or URL; repeatable', collect)
-    .option('--remove <SERVER[/TOOL]>', 'repeatable', collect)
-    .option('--against <OLD>', 'the earlier version of CATALOG; repeatable', collect)
-    .addOption(new Option('--base <FOLDER>', 'compare this project with another checkout of it').conflicts('against'))
-    .option('--use-added', 'sessions also use the added tools; by default both sides do the same work')
-    .option(
-      '--budget-tokens <N>',
-      'exit 1 if the first request grows by more tokens',
-      numberFlag('--budget-tokens', 'whole'),
-    )
+    .option('--add <SERVER>', 'a bundled name, file, package, image or URL', collect)
+    .option('--remove <SERVER[/TOOL]>', 'repeatable, as --add is', collect)
+    .option('--against <OLD>', 'the earlier version of CATALOG', collect)
+    .addOption(new Option('--base <FOLDER>', 'another checkout of this project').conflicts('against'))
+    .option('--use-added', 'sessions also use the added tools')
+    .option('--budget-tokens <N>', 'exit 1 if the first request grows by more', numberFlag('--budget-tokens', 'whole'))
     .option(
       '--budget-percent <N>',
       'exit 1 if it grows by a larger percentage',

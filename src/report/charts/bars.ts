@@ -20,7 +20,7 @@ export interface BarGroup {
 }
 
 const ROW_HEIGHT = 25;
-const LONGEST_LABEL = 24;
+const LONGEST_LABEL = 28;
 
 /** A row for each bar and a panel for each metric. Every bar has its figure, and a saving its interval. */
 export function drawBars(

@@ -1,9 +1,11 @@
-import { extent, sort } from 'd3-array';
+import { extent, max, min, sort } from 'd3-array';
 import { loadPlot } from '#runtime';
 import { formatShort } from '../../base/format.js';
 import type { Estimate } from '../../engine/statistics.js';
+import { widthOf } from '../safe-text.js';
 import type { Canvas } from './canvas.js';
-import { axesOf, type Caption, columnsFor, frame, type Panel, strokeOf } from './frame.js';
+import { axesOf, type Caption, CHAR_WIDTH, columnsFor, frame, type Panel, strokeOf } from './frame.js';
+import { labelsFor } from './line-labels.js';
 import type { MetricStyle } from './metrics.js';
 import type { LineStyle } from './styles.js';
 
@@ -13,7 +15,8 @@ export interface Point {
   readonly value: Estimate | undefined;
   /** It is one end of the jump where a policy flips, and not a simulated cell. */
   readonly isFlip?: boolean;
-  readonly label?: string;
+  /** Where `x` is itself a figure: the value of the setting, which is written beside the point. */
+  readonly setting?: number;
 }
 
 export interface Curve {
@@ -34,12 +37,13 @@ export interface CurveAxes {
   readonly xLabel: string;
   readonly xTick?: (value: number) => string;
   readonly scale?: 'linear' | 'log';
-  /** What tells the lines apart. */
-  readonly variable: string;
+  /** A stretch at the start of the axis to shade and name. */
+  readonly start?: { readonly to: number; readonly label: string };
 }
 
 /** An axis that spans this ratio or more is logarithmic. */
 const LOG_RATIO = 100;
+const LABEL_HEIGHT = 14;
 
 /** Lines with their 95% bands, in panels that share a scale wherever they share a unit. */
 export function drawCurves(caption: Caption, axes: CurveAxes, panels: readonly CurvePanel[], canvas: Canvas): string {
@@ -47,10 +51,10 @@ export function drawCurves(caption: Caption, axes: CurveAxes, panels: readonly C
   const pointsOf = (some: readonly CurvePanel[]): Point[] =>
     some.flatMap(({ curves }) => curves.flatMap(({ points }) => points));
   const xs = pointsOf(panels).map(({ x }) => x);
-  const [first = 0, last = 1] = extent(xs);
+  const [first = 0, last = 1] = extent(axes.start ? [0, ...xs] : xs);
   const isLog = first > 0 && (axes.scale ? axes.scale === 'log' : last / first >= LOG_RATIO);
   const isWhole = xs.every(Number.isInteger);
-  const columns = columnsFor(panels.length, canvas);
+  const columns = columnsFor(panels.length, canvas, 2);
   const format = axes.xTick ?? formatShort;
   const x = {
     type: isLog ? 'log' : 'linear',
@@ -72,13 +76,20 @@ export function drawCurves(caption: Caption, axes: CurveAxes, panels: readonly C
         (point: Point): number =>
           point.value?.[side] ?? place.y(point);
       const dots = points.filter(
-        ({ label, value }, index) => value && (label || !(points[index - 1]?.value ?? points[index + 1]?.value)),
+        ({ setting, value }, index) =>
+          value && (setting !== undefined || !(points[index - 1]?.value ?? points[index + 1]?.value)),
       );
       return [
         Plot.areaY(points, { x: 'x', y1: edge('low'), y2: edge('high'), fill: style.color, fillOpacity: 0.13 }),
         Plot.line(points, { ...place, ...strokeOf(style) }),
         Plot.dot(dots, { ...place, fill: style.color, r: 3 }),
-        Plot.text(dots, { ...place, text: 'label', dy: order % 2 ? 12 : -10, fontSize: 10, fill: style.color }),
+        Plot.text(dots, {
+          ...place,
+          text: ({ setting }: Point) => (setting === undefined ? null : formatShort(setting)),
+          dy: order % 2 ? 12 : -10,
+          fontSize: 10,
+          fill: style.color,
+        }),
       ];
     });
     const named = sort(marks, (mark) => mark.x).flatMap((mark, index) => {
@@ -96,14 +107,37 @@ export function drawCurves(caption: Caption, axes: CurveAxes, panels: readonly C
         Plot.text([mark], { ...text, textAnchor: isLate ? 'end' : 'start', dx: isLate ? -4 : 4 }),
       ];
     });
-    const y = { domain: [low, high === low ? low + 1 : high * (marks.length > 0 ? 1.1 : 1)], tickFormat: metric.tick };
-    const all = [Plot.ruleY([0], { stroke: canvas.muted }), ...lines, ...named];
+    const top = high === low ? low + 1 : high * (marks.length > 0 ? 1.15 : 1);
+    const height = canvas.height ?? (panels.length === 1 && canvas.width > 600 ? 340 : 270);
+    const step = ((top - low) * LABEL_HEIGHT) / (height - 58);
+    const labels = labelsFor(curves, top - low, step);
+    // Labels that were pushed under the axis move up together.
+    const lift = Math.max(0, low - (min(labels, (label) => label.y) ?? low));
+    const shaded = axes.start ? [axes.start] : [];
+    const all = [
+      Plot.rect(shaded, { x1: 0, x2: 'to', fill: canvas.muted, fillOpacity: 0.15 }),
+      Plot.text(shaded, { x: ({ to }) => to / 2, text: 'label', rotate: -90, fontSize: 11, fill: canvas.muted }),
+      Plot.ruleY([0], { stroke: canvas.muted }),
+      ...lines,
+      ...named,
+      ...labels.map((label) =>
+        Plot.text([label], {
+          x: 'x',
+          y: () => label.y + lift,
+          text: 'text',
+          textAnchor: 'start',
+          dx: 8,
+          fill: label.color,
+          fontWeight: 'bold',
+        }),
+      ),
+    ];
+    const marginRight = 18 + CHAR_WIDTH * 1.1 * (max(labels, ({ text }) => widthOf(text)) ?? 1);
     return {
       heading,
       label: metric.label,
-      options: axesOf(x, y, panels.length === 1 && canvas.width > 600 ? 340 : 270, canvas, all),
+      options: axesOf(x, { domain: [low, top], tickFormat: metric.tick }, height, canvas, all, marginRight),
     };
   });
-  const legend = { variable: axes.variable, entries: panels[0]?.curves ?? [] };
-  return frame(caption, { panels: drawn, columns, legend }, canvas);
+  return frame(caption, { panels: drawn, columns }, canvas);
 }

@@ -47,7 +47,9 @@ function render(options: PlotOptions): Element {
   return svg;
 }
 
-const markupOf = (svg: Element): string => svg.innerHTML.replaceAll('&nbsp;', ' ');
+/** In the text of a chart, a hyphen before an amount becomes a true minus sign. */
+const markupOf = (svg: Element): string =>
+  svg.innerHTML.replaceAll('&nbsp;', ' ').replace(/>[^<]+</g, (text) => text.replace(/(?<=[>\s(])-(?=\$?\d)/g, '−'));
 const placed = (x: number, y: number, markup: string): string => `<g transform="translate(${x},${y})">${markup}</g>`;
 
 function stacked(blocks: readonly Block[]): Block {
@@ -156,12 +158,13 @@ export function axesOf(
   height: number,
   canvas: Canvas,
   marks: readonly Markish[],
+  marginRight = 26,
 ): Panel['options'] {
   const { Plot } = loadPlot();
   return {
     height: canvas.height ?? height,
     marginLeft: 58,
-    marginRight: 26,
+    marginRight,
     marginTop: 16,
     marginBottom: 42,
     x: { labelAnchor: 'center', labelArrow: 'none', labelOffset: 38, ...x },

@@ -17,14 +17,20 @@ export interface MetricStyle {
   readonly isGain?: boolean;
   /** Undefined where it is not known. */
   of(result: PolicyResult): Estimate | undefined;
+  /** For a table of figures: the unit where the label lacks it, and what to multiply by to get that unit. */
+  readonly unit?: { readonly name: string; readonly scale: number };
   tick(value: number): string;
   figure(value: number): string;
 }
 
 const plain = (mean: number | null): Estimate | undefined =>
   mean === null ? undefined : { mean, low: null, high: null };
-const UNIT_STYLES: Readonly<Record<Unit, Pick<MetricStyle, 'tick' | 'figure'>>> = {
-  percent: { tick: (value) => `${formatShort(value)}%`, figure: (value) => formatPercent(value) },
+const UNIT_STYLES: Readonly<Record<Unit, Pick<MetricStyle, 'tick' | 'figure' | 'unit'>>> = {
+  percent: {
+    unit: { name: '%', scale: 1 },
+    tick: (value) => `${formatShort(value)}%`,
+    figure: (value) => formatPercent(value),
+  },
   tokens: {
     tick: (value) => formatShort(value),
     figure: (value) => (value < 1e6 ? formatCount(value) : formatShort(value)),
@@ -33,7 +39,11 @@ const UNIT_STYLES: Readonly<Record<Unit, Pick<MetricStyle, 'tick' | 'figure'>>> 
     tick: (value) => `${value < 0 ? '-' : ''}$${formatShort(Math.abs(value))}`,
     figure: (value) => formatUsd(value),
   },
-  share: { tick: (value) => `${formatShort(100 * value)}%`, figure: (value) => formatPercent(100 * value) },
+  share: {
+    unit: { name: '%', scale: 100 },
+    tick: (value) => `${formatShort(100 * value)}%`,
+    figure: (value) => formatPercent(100 * value),
+  },
   seconds: { tick: (value) => `${formatShort(value)} s`, figure: (value) => `${formatShort(value)} s` },
   count: { tick: (value) => formatShort(value), figure: (value) => formatShort(value) },
 };
@@ -121,10 +131,17 @@ export function figureOf(metric: MetricStyle, result: PolicyResult): Estimate | 
   );
 }
 
-/** A figure as columns of a chart's CSV. */
-export const columnsOf = (metric: MetricStyle, value: Estimate | string | undefined): Row => ({
-  metric: metric.label,
-  ...(typeof value === 'object'
-    ? { value: value.mean, low: value.low, high: value.high }
-    : { value: null, low: null, high: null }),
-});
+/** A figure as a column of a chart's CSV, whose heading names the series and the unit. */
+export function columnOf(
+  { label, unit }: MetricStyle,
+  value: Pick<Estimate, 'mean'> | string | undefined,
+  ...series: readonly string[]
+): Row {
+  const [whose, withUnit] = [
+    series.filter(Boolean).join(', '),
+    unit && !label.includes(unit.name) ? `${label} (${unit.name})` : label,
+  ];
+  return {
+    [whose ? `${whose}: ${withUnit}` : withUnit]: typeof value === 'object' ? value.mean * (unit?.scale ?? 1) : null,
+  };
+}

@@ -1,13 +1,16 @@
+import { sort } from 'd3-array';
 import { loadPlot } from '#runtime';
-import { formatPercent, formatShort, formatUsd, listSome, plural } from '../../base/format.js';
+import { unique } from '../../base/collections.js';
+import { formatPercent, formatShort, formatUsd, listAll, listSome, plural } from '../../base/format.js';
 import { EAGER } from '../../policies/eager.js';
 import { flagOf } from '../../settings/settings.js';
 import type { Comparison } from '../../studies/compare/compare.js';
 import type { Sensitivity } from '../../studies/compare/sensitivity.js';
 import type { Replay } from '../../studies/replay/replay.js';
+import type { Assumed } from '../../studies/shared/assumptions.js';
 import type { ResultContext } from '../../studies/shared/context.js';
 import type { Simulation } from '../../studies/simulate.js';
-import { describeServers } from '../text/answer.js';
+import { describeServers, isThere } from '../text/answer.js';
 import { labelledRows } from '../text/compare-remarks.js';
 import { formatSwingValue, savingSpan } from '../text/sensitivity.js';
 import { type Bar, drawBars } from './bars.js';
@@ -30,13 +33,35 @@ export function describeUnknown(servers: readonly { readonly name: string }[]): 
     : [];
 }
 
-function captionOf(title: string, drawn: string, result: ResultContext, notes: readonly string[] = []): Caption {
-  const { client, model, windowTokens, cache } = result;
+export const CHANCE_NOTE = 'Bands and whiskers show chance alone (95%), and not the error of any assumption.';
+const MOST_SERVERS_NAMED = 24;
+
+/** The end of a footer: the servers, and the date of the prices. */
+export function sourcesOf(servers: readonly string[], dates: readonly (string | null | undefined)[]): string {
+  const known = sort(unique(dates.filter(isThere)));
+  return ` Servers: ${listSome(servers, MOST_SERVERS_NAMED) || 'none'}.${known.length > 0 ? ` Prices as of ${listAll(known)}.` : ''}`;
+}
+
+function captionOf(
+  title: string,
+  drawn: string,
+  result: ResultContext & Assumed,
+  notes: readonly string[] = [],
+): Caption {
+  const { client, model, windowTokens, cache, search, changedSettings, servers, unknownServers } = result;
   return {
     title,
     subtitle: `${drawn}, for ${describeServers(result)}.`,
     notes: [...describeUnknown(result.unknownServers), ...notes],
-    footer: footerOf([client, model, `${formatShort(windowTokens)} window`, `cache ${cache}`]),
+    footer:
+      footerOf([
+        client,
+        model,
+        `${formatShort(windowTokens)} window`,
+        `cache ${cache}`,
+        `${search} search`,
+        ...changedSettings,
+      ]) + sourcesOf([...servers, ...unknownServers.map(({ name }) => name)], [result.pricesAsOf]),
   };
 }
 
@@ -57,11 +82,18 @@ export function comparisonChart(comparison: Comparison, canvas: Canvas = LIGHT):
     ? `${upperFirst(best.label)} is best, at ${formatUsd(best.result.usdPerSession ?? 0)} a session${eager ? `, against ${formatUsd(eager)} for eager` : ''}`
     : 'No policy can run these sessions';
   const notes = rows.flatMap(({ label, result }) => [
-    ...(result.hypothetical ? [`${label} is hypothetical for this client.`] : []),
+    ...(result.hypothetical
+      ? [`The figures for ${label} are hypothetical, since this client has no such setting.`]
+      : []),
     ...(result.otherOutcome ? [`${label} is too close to its threshold to call.`] : []),
   ]);
-  const drawn = `A session under each way of loading tools, with 95% intervals`;
-  return drawBars(captionOf(title, drawn, comparison, notes), [{ heading: '', bars }], metrics, canvas);
+  const drawn = 'A session under each way of loading tools';
+  return drawBars(
+    captionOf(title, drawn, comparison, [...notes, CHANCE_NOTE]),
+    [{ heading: '', bars }],
+    metrics,
+    canvas,
+  );
 }
 
 function sensitivityChart(comparison: Comparison, sensitivity: Sensitivity, canvas: Canvas): string {

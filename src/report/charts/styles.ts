@@ -27,15 +27,15 @@ export const LOSS_COLOR = PALETTE.vermilion;
 /** `auto` always lies on or beside eager or lazy. So those two are broad and pale, and the others thin and broken. */
 const POLICY_STYLES = new Map<string, LineStyle>([
   ['eager', { color: PALETTE.grey, width: 6, opacity: 0.55 }],
-  ['lazy', { color: PALETTE.sky, width: 6 }],
+  ['lazy', { color: PALETTE.blue, width: 6, opacity: 0.45 }],
   ['auto:5', { color: '#b0308a', width: 2.4, dash: '8 4' }],
-  ['auto:10', { color: PALETTE.orange, width: 2.6, dash: '3 3' }],
+  ['auto:10', { color: '#c77700', width: 2.6, dash: '3 3' }],
 ]);
 
 const OTHER_STYLES: readonly LineStyle[] = [
   { color: PALETTE.green, width: 2.2 },
   { color: PALETTE.purple, width: 2.2, dash: '9 6' },
-  { color: PALETTE.blue, width: 2.6, dash: '3 3' },
+  { color: '#6a5acd', width: 2.6, dash: '3 3' },
   { color: '#882255', width: 2, dash: '10 5 1 5' },
   { color: '#999933', width: 2, dash: '3 6' },
 ];

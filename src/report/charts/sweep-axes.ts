@@ -1,10 +1,10 @@
 // Names a sweep's axes, and thins their values to what a chart can hold.
 
 import { at } from '../../base/collections.js';
-import { wordsOf } from '../../base/format.js';
+import { formatRough, formatShort, plural, wordsOf } from '../../base/format.js';
 import { DEFINITION_TOKENS } from '../../settings/experiment.js';
 import type { Labels } from '../../studies/sweep/sweep.js';
-import { upperFirst } from './findings.js';
+import { upperFirst, type Where } from './findings.js';
 
 const AXIS_LABELS: Readonly<Record<string, string>> = {
   turns: 'Turns per session',
@@ -15,8 +15,22 @@ const AXIS_LABELS: Readonly<Record<string, string>> = {
   limit: 'Matches per search',
   window: 'Window (tokens)',
   overhead: 'Overhead (tokens)',
-  [DEFINITION_TOKENS]: 'Tokens of definitions',
+  [DEFINITION_TOKENS]: 'Tokens of tool definitions',
 };
+
+const PLACES: Readonly<Record<string, Where>> = {
+  turns: (turns) => `in ${turns}-turn sessions`,
+  toolsNeeded: (tools) => `when sessions use ${tools === 0 ? 'no tools' : plural(tools, 'tool')}`,
+  threshold: (percent) => `at N = ${percent}`,
+  serverCount: (servers) => `with ${plural(servers, 'server')}`,
+  catalogSize: (tools) => `with ${plural(tools, 'tool')}`,
+  limit: (matches) => `at ${plural(matches, 'match', 'matches')}`,
+  window: (tokens) => `in a ${formatShort(tokens)} window`,
+  [DEFINITION_TOKENS]: (tokens) => `with ${formatRough(tokens)} tokens of tools`,
+};
+
+export const whereOn = (axis: string): Where =>
+  PLACES[axis] ?? ((value) => `with ${wordsOf(axis)} at ${formatShort(value)}`);
 
 export const labelOf = (axis: string): string => AXIS_LABELS[axis] ?? upperFirst(wordsOf(axis));
 export const pick = (labels: Labels, names: readonly string[]): Labels =>

@@ -1,10 +1,12 @@
-import { groups, sort } from 'd3-array';
+import { groups, min, sort } from 'd3-array';
 import { at } from '../../base/collections.js';
-import { formatPercent } from '../../base/format.js';
+import { formatPercent, formatRough } from '../../base/format.js';
 import { LIMITS } from '../../base/limits.js';
 import { asText, field } from '../../base/values.js';
+import { AUTO } from '../../policies/auto.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
+import { COMPONENTS } from '../../policies/plan.js';
 import { DEFAULT_POLICIES, parsePolicy } from '../../policies/policies.js';
 import { type ChartRequest, DEFINITION_TOKENS, variedAxes } from '../../settings/experiment.js';
 import { identityOfPolicy, type PolicyResult } from '../../studies/shared/policy-result.js';
@@ -13,22 +15,32 @@ import { ledgerOf } from '../../studies/simulate.js';
 import type { Cell, Sweep } from '../../studies/sweep/sweep.js';
 import { typicalTrial } from '../../studies/sweep/typical-session.js';
 import { expectedRequests } from '../../workload/generate.js';
-import { csv, type Row } from '../csv.js';
+import { chartCsv, type Row } from '../csv.js';
+import { COMPONENT_LABELS } from '../text/simulate.js';
 import { describeLabels, formatLabel } from '../text/sweep.js';
 import { drawBars } from './bars.js';
 import { type Canvas, LIGHT } from './canvas.js';
 import { chartNames, planCharts } from './chart-plan.js';
 import { type CurvePanel, drawCurves, type Point } from './curves.js';
-import { contestIn, growthIn, lowerFirst, outcomesIn, rangeIn, thresholdIn, trendIn } from './findings.js';
+import {
+  flipsIn,
+  growthIn,
+  lowerFirst,
+  outcomesIn,
+  rangeIn,
+  rangeOfCurves,
+  thresholdIn,
+  upperFirst,
+} from './findings.js';
 import type { Caption } from './frame.js';
 import { drawGrowth, placeRequests } from './growth.js';
 import { drawMap, type MapCell, outcomeOf } from './map.js';
-import { columnsOf, figureOf, type MetricStyle, metricStyle, metricsFor } from './metrics.js';
-import { GROWTH_SUBTITLE } from './study-charts.js';
+import { columnOf, figureOf, type MetricStyle, metricStyle, metricsFor } from './metrics.js';
+import { CHANCE_NOTE, GROWTH_SUBTITLE } from './study-charts.js';
 import { otherStyle, PALETTE, policyStyle, policyStyles } from './styles.js';
-import { labelOf, pick, spread } from './sweep-axes.js';
+import { labelOf, pick, spread, whereOn } from './sweep-axes.js';
 import { sweepCaption } from './sweep-caption.js';
-import { marksOn, pointsAlong, resultOf } from './sweep-curves.js';
+import { curveRows, marksOn, pointsAlong, resultOf } from './sweep-curves.js';
 
 const MOST = { panels: 6, lines: 8, otherPolicies: 5, barGroups: 12, growthPanels: 3, mapSide: 60 };
 const SELECTION = 'This is a selection; results.csv has every cell.';
@@ -37,7 +49,7 @@ export interface Chart {
   /** Of its files, without the ending. */
   readonly name: string;
   readonly svg: string;
-  /** Exactly what it plots. */
+  /** Just what it plots, with a column for each series. */
   readonly csv: string;
 }
 
@@ -53,7 +65,7 @@ export function* chartsInTurn(sweep: Sweep, cells: readonly Cell[], canvas: Canv
   const names = chartNames(charts);
   for (const [index, chart] of charts.entries()) {
     const { svg, rows } = new Painter(sweep, cells, chart, canvas)[chart.type]();
-    yield { name: at(names, index), svg, csv: csv(rows) };
+    yield { name: at(names, index), svg, csv: chartCsv(rows) };
   }
 }
 
@@ -87,12 +99,14 @@ class Painter {
     );
     const policies = wanted.filter((name) => DEFAULT_POLICIES.includes(name) || others.includes(name));
     const styles = policyStyles(policies.map((name) => identityOfPolicy(parsePolicy(name, 'policies', 0))));
-    const xOf = (cell: Cell): number => (across === DEFINITION_TOKENS ? cell.definitionTokens : Number(cell.labels[x]));
+    const isByTokens = across === DEFINITION_TOKENS;
+    const xOf = (cell: Cell): number =>
+      isByTokens ? cell.builtinTokens + cell.definitionTokens : Number(cell.labels[x]);
     const againstOther = (along: readonly Cell[], policy: string, metric: MetricStyle): Point[] =>
       along.flatMap((cell) => {
         const result = resultOf(cell, policy) as PolicyResult;
         const place = other?.of(result)?.mean;
-        return place === undefined ? [] : { x: place, value: metric.of(result), label: formatLabel(cell.labels[x]) };
+        return place === undefined ? [] : { x: place, value: metric.of(result), setting: Number(cell.labels[x]) };
       });
     const panels = metrics.flatMap((metric) =>
       shown.map(([heading, own]): CurvePanel => {
@@ -109,37 +123,29 @@ class Painter {
         return { heading, metric, curves, marks: marksOn(curves, x === 'threshold') };
       }),
     );
-    const xLabel = labelOf(across === DEFINITION_TOKENS ? across : x);
-    const first = at(panels, 0);
+    const builtinTokens = isByTokens ? (min(this.cells, (cell) => cell.builtinTokens) ?? 0) : 0;
+    const xAxis = isByTokens ? across : x;
+    const xLabel = labelOf(xAxis) + (builtinTokens > 0 ? ', with built-ins' : '');
     const main = policies.includes(LAZY.name) ? policies.indexOf(LAZY.name) : policies.length - 1;
+    const subject = lines && policies.length > 1 ? 'deferring' : this.named(at(policies, main));
     const finding =
-      (x === 'threshold' ? thresholdIn(first) : undefined) ??
-      (lines || other ? contestIn(first, xLabel) : trendIn(panels, main, xLabel));
-    const rows = panels.flatMap(({ heading, metric, curves }) =>
-      curves.flatMap(({ label, points }) =>
-        points.map((point) => ({
-          panel: heading,
-          series: label,
-          [across ?? x]: point.x,
-          ...columnsOf(metric, point.value),
-          flip: point.isFlip ?? false,
-          ...(other && { [x]: point.label }),
-        })),
-      ),
-    );
-    const bands = metrics.some(({ isGain }) => isGain) ? ', with 95% bands' : '';
-    const drawn = `${at(metrics, 0).label} by ${other ? `${lowerFirst(other.title)}, numbered by ` : ''}${lowerFirst(xLabel)}${bands}`;
+      (x === 'threshold' ? thresholdIn(panels) : isByTokens ? flipsIn(panels) : undefined) ??
+      rangeOfCurves(panels, subject, lines ? undefined : main, whereOn(xAxis));
+    const points = panels.flatMap(({ curves }) => curves.flatMap((curve) => curve.points));
+    const drawn = `${at(metrics, 0).label}${other ? ` against ${lowerFirst(other.title)}, numbered by ${lowerFirst(xLabel)}` : ''}`;
     const notes = [
-      rows.some((row) => (row as Row).value === null) &&
-        'A line stops where the policy, or eager beside it, cannot run.',
+      policies.some((name) => parsePolicy(name, 'policies', 0).kind === AUTO) &&
+        !lines &&
+        'Where a broken line runs along a solid one, the two policies do the same.',
+      points.some(({ value }) => value === undefined) &&
+        'A gap in a line means that the tools do not fit the window there, under that policy or under eager.',
+      metrics.some(({ isGain }) => isGain) && CHANCE_NOTE,
       (shown.length < facets.length || policies.length < wanted.length) && SELECTION,
     ];
-    const axes = {
-      xLabel: other?.label ?? xLabel,
-      xTick: other?.tick,
-      scale,
-      variable: lines ? labelOf(lines) : 'Policy',
-    };
+    const start =
+      builtinTokens > 0 ? { to: builtinTokens, label: `Built-in tools: ${formatRough(builtinTokens)}` } : undefined;
+    const axes = { xLabel: other?.label ?? xLabel, xTick: other?.tick, scale, start };
+    const rows = curveRows(panels, xLabel, other);
     return { rows, svg: drawCurves(this.caption(finding, drawn, notes), axes, panels, this.canvas) };
   }
 
@@ -178,11 +184,15 @@ class Painter {
       errors.length > 0
         ? `Each prediction is within ${formatPercent(Math.ceil(10 * Math.max(...errors)) / 10)} of the published figure`
         : rangeIn(simulated, metrics, simulated.length > 1 ? metrics.length - 1 : 0);
-    const drawn = `Means over sessions${metrics.some(({ isGain }) => isGain) ? ', with 95% intervals' : ''}`;
-    const caption = this.caption(finding, drawn, [shown.length < this.cells.length && SELECTION]);
+    const notes = [metrics.some(({ isGain }) => isGain) && CHANCE_NOTE, shown.length < this.cells.length && SELECTION];
+    const caption = this.caption(finding, 'The mean of simulated sessions', notes);
     const rows = shown.flatMap(({ heading, bars }) =>
-      bars.flatMap(({ label, values }) =>
-        metrics.map((metric, column) => ({ group: heading, series: label, ...columnsOf(metric, values[column]) })),
+      bars.map(
+        ({ label, values }): Row =>
+          Object.assign(
+            { Case: [heading, (bars.length > 1 || !heading) && label].filter(Boolean).join(', ') },
+            ...metrics.map((metric, column) => columnOf(metric, values[column])),
+          ),
       ),
     );
     return { rows, svg: drawBars(caption, shown, metrics, this.canvas) };
@@ -210,20 +220,26 @@ class Painter {
     );
     const grid = { xLabel: labelOf(x), yLabel: labelOf(y), policy: this.named(policy), metric, cells };
     const caption = this.caption(
-      outcomesIn(grid),
+      outcomesIn(grid, whereOn(x), whereOn(y)),
       `${metric.label} under ${grid.policy}${heading && `, with ${heading}`}`,
       [
         cells.some(({ outcome }) => outcome === 'ties') &&
           'A tie is a difference too small to tell from chance, or to matter.',
       ],
     );
-    const rows = cells.map((cell) => ({
-      [x]: cell.x,
-      [y]: cell.y,
-      metric: metric.label,
-      value: cell.value,
-      outcome: cell.outcome,
-    }));
+    const rows = groups(cells, (cell) => cell.y).map(
+      ([place, row]): Row =>
+        Object.assign(
+          { [grid.yLabel]: place },
+          ...row.map((cell) =>
+            columnOf(
+              metric,
+              cell.value === undefined ? undefined : { mean: cell.value },
+              upperFirst(whereOn(x)(cell.x)),
+            ),
+          ),
+        ),
+    );
     return { rows, svg: drawMap(caption, grid, this.canvas) };
   }
 
@@ -247,14 +263,19 @@ class Painter {
     }));
     const where = this.axes.length > 0 ? `, with ${describeLabels(pick(cell.labels, this.axes))}` : '';
     const note = `This is the session of median cost${where}${turns < whole.turns ? `, to turn ${turns}` : ''}.`;
-    const rows = ledgers.flatMap((ledger) =>
-      placeRequests(ledger).map(({ x, row }) => ({
-        series: ledger.policy,
-        turns: x,
-        kind: row.kind,
-        ...row.components,
-      })),
+    const placed = ledgers.flatMap((ledger) =>
+      placeRequests(ledger).map((request) => ({ ...request, policy: ledger.policy })),
     );
+    // Each policy's requests fall at their own places, so every row repeats the latest size under each.
+    const latest: Record<string, number> = {};
+    const rows = groups(
+      sort(placed, (request) => request.x),
+      (request) => request.x,
+    ).map(([place, requests]): Row => {
+      for (const { policy, row } of requests)
+        for (const part of COMPONENTS) latest[`${policy}: ${COMPONENT_LABELS[part]} (tokens)`] = row.components[part];
+      return { Turns: place, ...latest };
+    });
     return {
       rows,
       svg: drawGrowth(this.caption(growthIn(ledgers), GROWTH_SUBTITLE, [note], [cell]), ledgers, this.canvas),

@@ -1,16 +1,18 @@
 // Turns a sweep's cells into lines, with each flip at its exact place.
 
-import { pairs } from 'd3-array';
+import { max, pairs, range, sort } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
-import { formatShort } from '../../base/format.js';
+import { formatRough } from '../../base/format.js';
 import type { Estimate } from '../../engine/statistics.js';
 import { EAGER } from '../../policies/eager.js';
 import { LAZY } from '../../policies/lazy.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
 import type { Cell } from '../../studies/sweep/sweep.js';
+import type { Row } from '../csv.js';
 import { formatFlip } from '../text/figures.js';
 import type { Curve, CurvePanel, Point } from './curves.js';
 import type { MetricStyle } from './metrics.js';
+import { columnOf } from './metrics.js';
 
 export function resultOf({ rows }: Cell, series: string): PolicyResult | undefined {
   return rows.find((row) => row.series === series)?.result;
@@ -70,8 +72,41 @@ export function marksOn(curves: readonly Curve[], isThreshold: boolean): CurvePa
   const flips = curves.flatMap(({ label, points }) =>
     unique(points.flatMap(({ x, isFlip }) => (isFlip ? x : []))).map((x) => ({
       x,
-      label: isThreshold ? `flips at ${formatFlip(x)}` : `${label} flips at ${formatShort(x)}`,
+      label: isThreshold ? `flips at ${formatFlip(x)}` : `${label} flips at ${formatRough(x)}`,
     })),
   );
   return [...usual.map((x) => ({ x, label: `auto:${x}` })), ...flips];
+}
+
+/**
+ * A row for each place along the axis, and a column for each line. A flip takes two rows, one for each of its ends.
+ * @param across The figure by which points are placed, where that is not the setting.
+ */
+export function curveRows(panels: readonly CurvePanel[], xLabel: string, across?: MetricStyle): Row[] {
+  const lines = panels.flatMap(({ heading, metric, curves }) =>
+    curves.map(({ label, points }) => ({ heading, metric, label, points })),
+  );
+  const placeOf = ({ x, setting = x }: Point): number => setting;
+  const places = sort(unique(lines.flatMap(({ points }) => points.map(placeOf))));
+  return places.flatMap((place) => {
+    const here = lines.map(({ points }) => points.filter((point) => placeOf(point) === place));
+    return range(max(here, ({ length }) => length) ?? 1).map((end): Row => {
+      const columns = lines.map(({ heading, metric, label, points }, line) => {
+        const point = at(here, line)[end] ?? at(here, line)[0];
+        return {
+          ...(across && columnOf(across, point && { mean: point.x }, label, heading)),
+          ...columnOf(metric, point ? point.value : valueBetween(points, place), label, heading),
+        };
+      });
+      return Object.assign({ [xLabel]: place }, ...columns);
+    });
+  });
+}
+
+/** Where a line passes another's flip, the point on it as it is drawn. */
+function valueBetween(points: readonly Point[], x: number): { mean: number } | undefined {
+  const next = points.findIndex((point) => point.x > x);
+  const [before, after] = [points[next - 1], points[next]];
+  if (!before?.value || !after?.value || before.setting !== undefined) return undefined;
+  return { mean: before.value.mean + ((after.value.mean - before.value.mean) * (x - before.x)) / (after.x - before.x) };
 }

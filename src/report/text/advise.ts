@@ -1,4 +1,4 @@
-import { formatCount, formatPercent, formatUsd, listSome, plural } from '../../base/format.js';
+import { formatCount, formatPercent, listSome, plural } from '../../base/format.js';
 import { EAGER } from '../../policies/eager.js';
 import type { Advice } from '../../studies/advise/advise.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
@@ -12,6 +12,7 @@ import {
   formatShare,
   MISS_WORDS,
   orBlank,
+  sessionFormat,
   tokensOnlyAnswer,
 } from './figures.js';
 import type { Table } from './layout.js';
@@ -73,7 +74,15 @@ function headline(advice: Advice): string {
     : `There is little to gain over ${now}, but you could make ${count}. ${together}`;
 }
 
-function resultTable(heading: readonly string[], rows: readonly (readonly [string[], PolicyResult])[]): Table {
+function resultTable(
+  { sessionsPerMonth }: Advice,
+  heading: readonly string[],
+  rows: readonly (readonly [string[], PolicyResult])[],
+): Table {
+  const perSession = sessionFormat(
+    rows.map(([, { usdPerSession }]) => usdPerSession),
+    sessionsPerMonth,
+  );
   const fails = rows.some(([, { failedShare }]) => failedShare);
   return {
     headings: [
@@ -89,7 +98,7 @@ function resultTable(heading: readonly string[], rows: readonly (readonly [strin
     rows: rows.map(([labels, result]) => [
       ...labels,
       formatCount(result.firstRequestTokens),
-      orBlank(result.usdPerSession, formatUsd),
+      orBlank(result.usdPerSession, perSession),
       orBlank(result.usdPerMonth, formatMonthly),
       orBlank(result.waitSeconds, formatSeconds),
       ...(fails ? [orBlank(result.failedShare, formatShare)] : []),
@@ -150,6 +159,7 @@ export function formatAdvice(advice: Advice, style: Style = {}): string {
       })),
       tables: [
         resultTable(
+          advice,
           ['Setup', 'Policy'],
           [
             [['now', withPins(current.policy, current.alwaysLoad)], current.result],
@@ -160,6 +170,7 @@ export function formatAdvice(advice: Advice, style: Style = {}): string {
         ),
         pinCurve.length > 0 &&
           resultTable(
+            advice,
             ['Kept\nloaded', 'Lazy, adding'],
             pinCurve.map(({ pinned, tool, result }) => [[String(pinned), tool ?? ''], result]),
           ),

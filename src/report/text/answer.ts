@@ -1,13 +1,17 @@
 // The one shape of an answer: what was asked about, the answer in words, tables, a few remarks, and what it rests on.
 
+import { range } from 'd3-array';
+import { at } from '../../base/collections.js';
 import { formatCount, formatShort, listSome, plural } from '../../base/format.js';
 import type { Edit } from '../../clients/editor.js';
 import type { Assumed } from '../../studies/shared/assumptions.js';
 import type { ResultContext } from '../../studies/shared/context.js';
-import { safeText } from '../safe-text.js';
-import { assumptionsLine, bullets, paragraph, sections, snippet, type Table, table } from './layout.js';
+import { safeText, widthOf } from '../safe-text.js';
+import { assumptionsLine, bullets, LINE_WIDTH, paragraph, sections, snippet, type Table, table } from './layout.js';
 
 const MOST_REMARKS = 3;
+/** A short answer fits one screen. */
+const SCREEN_LINES = 24;
 
 export interface Style {
   /** Every remark and assumption. */
@@ -34,7 +38,11 @@ export interface Answer {
   /** The most pressing first. */
   readonly remarks: readonly Maybe<string>[];
   /** What it rests on. Without this, every remark is shown. */
-  readonly result?: Pick<ResultContext, 'setup'> & Partial<Assumed>;
+  readonly result?: Pick<ResultContext, 'setup'> & Partial<Assumed & Pick<ResultContext, 'provenance'>>;
+  /** Our own checks, which only `verbose` shows. */
+  readonly checks?: readonly Maybe<string>[];
+  /** It gives up its least pressing lines to fit one screen. */
+  readonly isShort?: boolean;
 }
 
 export function isThere<T>(item: Maybe<T>): item is T {
@@ -45,59 +53,90 @@ export function describeScenario({ client, model, windowTokens, cache }: Omit<Re
   return `${client}, ${model}, ${formatShort(windowTokens)} window, cache ${cache}`;
 }
 
-export function describeServers({
-  servers,
-  toolCount,
-  unknownServers = [],
-}: Pick<ResultContext, 'servers' | 'toolCount'> & Partial<ResultContext>): string {
+export function describeServers(
+  { servers, toolCount, unknownServers = [] }: Pick<ResultContext, 'servers' | 'toolCount'> & Partial<ResultContext>,
+  most = 8,
+): string {
   const unknown =
     unknownServers.length > 0
       ? [
           `${listSome(
             unknownServers.map(({ name }) => name),
-            8,
+            most,
           )} of unknown size`,
         ]
       : [];
-  const known = servers.length > 0 ? [`${listSome(servers, 8)} (${plural(toolCount, 'tool')})`] : [];
+  const known = servers.length > 0 ? [`${listSome(servers, most)} (${plural(toolCount, 'tool')})`] : [];
   return [...known, ...unknown].join(', and ') || 'no servers';
 }
 
 export function subjectOf(context: ResultContext): string[] {
-  return [
-    `${context.setup ? `Your ${context.setup.client} setup: ` : ''}${describeServers(context)}`,
-    describeScenario(context),
-  ];
+  const lead = context.setup ? `Your ${context.setup.client} setup: ` : '';
+  return [onOneLine(lead, context), describeScenario(context)];
+}
+
+/** Some words and then the servers, with as many of their names as one line holds. */
+export function onOneLine(lead: string, context: Parameters<typeof describeServers>[0]): string {
+  const lines = range(8, 0, -1).map((most) => lead + describeServers(context, most));
+  return lines.find((line) => widthOf(line) <= LINE_WIDTH) ?? at(lines, lines.length - 1);
 }
 
 export function describeEdit({ file }: Edit): string {
   return file === null ? '' : `Merge this into ${file}:`;
 }
 
-/** What was read, what was not seen, and what is assumed. */
-function basisOf(
-  { setup, assumptions = [], mainAssumptions }: NonNullable<Answer['result']>,
-  isWhole: boolean,
-  hiddenRemarks = 0,
-): string[] {
+/** The lines under an answer: its remarks, and what it rests on. */
+interface Foot {
+  readonly remarks: readonly string[];
+  readonly basis: readonly string[];
+}
+
+/** The foot of an answer, and then ever shorter forms of it. */
+function feetOf({ remarks: given, checks = [], asides = [], result }: Answer, isWhole: boolean): Foot[] {
+  const all = [...given, ...checks].filter(isThere);
+  if (!result) return [{ remarks: all, basis: [] }];
+  const { setup, assumptions = [], mainAssumptions, provenance = [] } = result;
   const own = setup?.ownTokens ? ` Your own text in every request is ${formatCount(setup.ownTokens)} tokens.` : '';
-  const more = `--verbose has the rest${hiddenRemarks > 0 ? `, and ${plural(hiddenRemarks, 'more remark')}` : ''}.`;
+  const read = setup?.read.length ? [`Read: ${setup.read.join(', ')}.${own}`] : [];
+  const observed = setup?.observed.length ? [`From your latest session: ${setup.observed.join('; ')}.`] : [];
+  const unseenUpTo = (most: number): string[] => {
+    const { length: count = 0 } = setup?.unseen ?? {};
+    return count > 0
+      ? [`Not seen: ${setup?.unseen.slice(0, most).join('; ')}${count > most ? `; and ${count - most} more` : ''}.`]
+      : [];
+  };
+  const unseen = unseenUpTo(Number.POSITIVE_INFINITY);
+  if (isWhole)
+    return [
+      {
+        remarks: [...asides, ...all],
+        basis: [...read, ...observed, ...unseen, ...(assumptions.length > 0 ? [assumptionsLine(assumptions)] : [])],
+      },
+    ];
+  const pressing = given.filter(isThere).filter((remark) => !provenance.includes(remark));
+  const foot = (remarks: number, ...basis: readonly string[][]): Foot => ({
+    remarks: [...asides, ...pressing.slice(0, remarks)],
+    basis: [...basis.flat(), `${mainAssumptions ? `Assumes ${mainAssumptions}. ` : ''}More: --verbose`],
+  });
   return [
-    setup && setup.read.length > 0 && `Read: ${setup.read.join(', ')}.${own}`,
-    setup && setup.observed.length > 0 && `From your latest session: ${setup.observed.join('; ')}.`,
-    setup && setup.unseen.length > 0 && `Not seen: ${setup.unseen.join('; ')}.`,
-    isWhole
-      ? assumptions.length > 0 && assumptionsLine(assumptions)
-      : `${mainAssumptions ? `Assumes ${mainAssumptions}. ` : ''}${more}`,
-  ].filter(isThere);
+    foot(MOST_REMARKS, read, observed, unseen),
+    ...[MOST_REMARKS, 2, 1].map((remarks) => foot(remarks, observed, unseen)),
+    foot(1, unseen),
+    foot(1, unseenUpTo(1)),
+    foot(0, unseenUpTo(1)),
+    foot(0),
+  ];
 }
 
 export function formatAnswer(answer: Answer, { verbose = false, markdown = false }: Style = {}): string {
-  const all = answer.remarks.filter(isThere);
-  const { result, items = [] } = answer;
-  const shown = verbose || !result ? all : all.slice(0, MOST_REMARKS);
-  const remarks = [...(answer.asides ?? []), ...shown];
-  const basis = result ? basisOf(result, verbose, all.length - shown.length) : [];
+  const texts = feetOf(answer, verbose).map((foot) => layOut(answer, foot, markdown));
+  const fits = (text: string): boolean => markdown || !answer.isShort || text.split('\n').length <= SCREEN_LINES + 1;
+  // Where a long table leaves no way to fit, nothing is gained by saying less.
+  return texts.find(fits) ?? at(texts, 0);
+}
+
+function layOut(answer: Answer, { remarks, basis }: Foot, markdown: boolean): string {
+  const { items = [] } = answer;
   const edits = (answer.edits ?? []).map((edit) => ({
     ...edit,
     lead: [edit.lead, describeEdit(edit)].filter(Boolean).join(' '),
@@ -118,15 +157,15 @@ export function formatAnswer(answer: Answer, { verbose = false, markdown = false
     );
   return sections(
     answer.subject.map((line) => paragraph(line)).join('\n'),
-    ...headline.map((text) => paragraph(text)),
+    ...(answer.isShort ? [headline.join(' ')] : headline).map((text) => paragraph(text)),
     ...edits.map(({ lead, lines }) => [paragraph(lead), snippet(...lines)].filter(Boolean).join('\n')),
     ...tables.map((own) => (own.caption ? `${paragraph(`${own.caption}:`)}\n` : '') + table(own)),
     ...items.map(({ heading, paragraphs }) =>
       [paragraph(heading), ...paragraphs.map((text) => paragraph(text, '  '))].join('\n'),
     ),
-    answer.legend && paragraph(answer.legend),
-    bullets(remarks),
-    basis.map((line) => paragraph(line)).join('\n'),
+    [answer.legend && paragraph(answer.legend), bullets(remarks), ...basis.map((line) => paragraph(line))]
+      .filter(Boolean)
+      .join('\n'),
   );
 }
 

@@ -3,6 +3,7 @@ import { formatCount, formatUsd, listAll, plural } from '../../base/format.js';
 import { AUTO } from '../../policies/auto.js';
 import { GATEWAY } from '../../policies/gateway.js';
 import { LAZY } from '../../policies/lazy.js';
+import { SEARCH_NAMES } from '../../search/searches.js';
 import type { CompareRow, Comparison, Verdict } from '../../studies/compare/compare.js';
 import { rowsOf } from '../../studies/compare/compare.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
@@ -11,7 +12,7 @@ import { describeHypothetical, formatFlip } from './figures.js';
 
 /** Everything else that a reader should know, most pressing first. */
 export function remarksOn(comparison: Comparison): string[] {
-  const { policies, otherSearches, verdict, savingBySource, notes, isSubscription } = comparison;
+  const { policies, otherSearches, verdict, notes, isSubscription } = comparison;
   const rows = labelledRows(comparison);
   const labelsOf = (holds: (row: CompareRow) => boolean): string[] =>
     rows.filter(({ result }) => holds(result)).map(({ label }) => label);
@@ -24,7 +25,13 @@ export function remarksOn(comparison: Comparison): string[] {
     ),
     ...policies.flatMap(({ policy, otherOutcome }) => (otherOutcome ? describeOtherOutcome(policy, otherOutcome) : [])),
     describeHypothetical(
-      labelsOf(({ hypothetical }) => hypothetical),
+      rows.flatMap(({ result: { hypothetical, policy, deferred, search } }) =>
+        hypothetical
+          ? deferred
+            ? `${policy} with ${SEARCH_NAMES.includes(search) ? search : 'your own'} search`
+            : policy
+          : [],
+      ),
       comparison.client,
     ),
     changesVerdict && subscription,
@@ -33,8 +40,15 @@ export function remarksOn(comparison: Comparison): string[] {
     ...notes,
     ...otherSearches.flatMap((row) => row.notes),
     policies.some(({ kind }) => kind === AUTO) && describeFlip(comparison),
+  ].filter(isThere);
+}
+
+/** What bears the figures out, and changes no decision. */
+export function checksOn(comparison: Comparison): string[] {
+  const { verdict, savingBySource, isSubscription } = comparison;
+  return [
     ...describeAlike(comparison),
-    !changesVerdict && subscription,
+    !isSubscription && verdict?.onSubscription?.tied.includes(verdict.best) && describeSubscription(verdict),
     savingBySource &&
       `Of lazy's saving over eager in a session, ${formatUsd(savingBySource.serversUsd)} is on servers and ${formatUsd(savingBySource.builtinsUsd)} on built-ins.`,
   ].filter(isThere);
@@ -58,10 +72,10 @@ function describeFlip({ auto, windowTokens }: Comparison): string {
   if (auto.flipPercent < 0.1) return 'auto:N does not defer at any N from 0.1 up: there is too little to count.';
   const percent = (tokens: number): string => formatFlip((100 * tokens) / windowTokens);
   const band = percent(auto.high) === percent(auto.low) ? '' : ` (${percent(auto.low)} to ${percent(auto.high)})`;
-  const counted = `it counts ${formatCount(auto.tokens)} deferrable tokens`;
+  const counted = `your tools take ${formatCount(auto.tokens)} tokens, with any built-ins that can be deferred`;
   return auto.flipPercent >= 100
     ? `auto:N defers for every N under 100: ${counted}.`
-    : `auto:N flips at N = ${percent(auto.tokens)}${band}: ${counted}, and defers at any N up to there.`;
+    : `auto:N flips at N = ${percent(auto.tokens)}${band}: up to there it is lazy, and above it eager.`;
 }
 
 function describeAlike({ alike, policies }: Comparison): string[] {

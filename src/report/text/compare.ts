@@ -1,6 +1,6 @@
 import { least, sum } from 'd3-array';
 import { at } from '../../base/collections.js';
-import { formatCount, formatPercent, formatShort, formatUsd, listSome, signed } from '../../base/format.js';
+import { formatCount, formatPercent, formatRough, formatShort, listSome, signed } from '../../base/format.js';
 import { EAGER } from '../../policies/eager.js';
 import type { CompareRow, Comparison } from '../../studies/compare/compare.js';
 import { rowsOf } from '../../studies/compare/compare.js';
@@ -8,7 +8,7 @@ import type { OtherClient } from '../../studies/compare/other-clients.js';
 import type { Flip } from '../../studies/shared/guesses.js';
 import { MOST_MISSING_SHARE } from '../../studies/shared/ranking.js';
 import { type Answer, formatAnswer, isThere, type Maybe, type Style, subjectOf } from './answer.js';
-import { labelledRows, remarksOn } from './compare-remarks.js';
+import { checksOn, labelledRows, remarksOn } from './compare-remarks.js';
 import {
   describeFlips,
   describePolicies,
@@ -21,6 +21,7 @@ import {
   formatShare,
   MISS_WORDS,
   orBlank,
+  sessionFormat,
   tokensOnlyAnswer,
 } from './figures.js';
 import { BLANK, type Table } from './layout.js';
@@ -45,10 +46,11 @@ export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}
   if (comparison.unpriced)
     return tokensOnlyAnswer(comparison, (rows.find(({ isCurrent }) => isCurrent) ?? at(rows, 0)).firstRequestTokens);
   const fails = rows.some(({ failedShare }) => failedShare);
+  const verdictWords = verdictText(comparison);
   const legend = [
     rows.some(({ isCurrent }) => isCurrent) && `* is what you have now: ${current.reason}.`,
-    describePolicies(rows),
-    'Added wait is per session, against eager.',
+    describePolicies(rows.filter(({ description }) => !verdictWords.includes(description ?? ''))),
+    verbose && 'Added wait is per session, against eager.',
     fails && MISS_WORDS,
   ];
   return {
@@ -59,7 +61,7 @@ export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}
         comparison,
         rows.find(({ isCurrent }) => isCurrent),
       ),
-      verdictText(comparison),
+      verdictWords,
       describeDoubts(comparison),
       describeRange(comparison),
       comparison.sensitivity && describeSensitivity(comparison.sensitivity),
@@ -71,6 +73,8 @@ export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}
     tables: [comparisonTable(comparison, verbose), comparison.sensitivity && sensitivityTable(comparison.sensitivity)],
     legend: legend.filter(isThere).join(' '),
     remarks: remarksOn(comparison),
+    checks: checksOn(comparison),
+    isShort: true,
     result: comparison,
   };
 }
@@ -81,11 +85,15 @@ function comparisonTable(comparison: Comparison, isWhole = false): Table {
   const now = rows.find(({ isCurrent }) => isCurrent)?.usdPerMonth ?? null;
   const fails = rows.some(({ failedShare }) => failedShare);
   const compacts = rows.some(({ compactions }) => (compactions ?? 0) >= 0.05);
+  const perSession = sessionFormat(
+    rows.map(({ usdPerSession }) => usdPerSession),
+    comparison.sessionsPerMonth,
+  );
   const columns: Maybe<[string, (row: CompareRow, index: number) => string]>[] = [
     ['Policy', (_, index) => at(labels, index)],
     ['Defers', (row) => (row.deferred ? 'yes' : 'no') + (row.otherOutcome ? '?' : '')],
     ['First\nrequest', (row) => formatCount(row.firstRequestTokens)],
-    ['Per\nsession', (row) => (row.infeasible === null ? formatUsd(row.usdPerSession) : 'infeasible')],
+    ['Per\nsession', (row) => (row.infeasible === null ? perSession(row.usdPerSession) : 'infeasible')],
     [
       'Per\nmonth',
       (row, index) =>
@@ -118,6 +126,7 @@ function comparisonTable(comparison: Comparison, isWhole = false): Table {
   const shown = columns.filter(isThere);
   return {
     headings: shown.map(([heading]) => heading),
+    isFlat: !isWhole,
     textColumns: 2,
     rows: rows.map((row, index) => shown.map(([, cell]) => cell(row, index))),
   };
@@ -192,8 +201,8 @@ function describeRange({ range, unknownServers }: Comparison): string | false {
     sum(unknownServers, ({ tokens }) => tokens.low),
     sum(unknownServers, ({ tokens }) => tokens.high),
   ];
-  const size = `The size of ${names} is unknown: ${formatShort(low)} to ${formatShort(high)} tokens, going by the bundled servers.`;
+  const size = `The size of ${names} is unknown, and taken as ${formatRough(low)} to ${formatRough(high)} tokens.`;
   return range.holds
-    ? `${size} The verdict holds across that range.`
+    ? `${size} The verdict holds either way.`
     : `${size} The verdict depends on it: ${range.best.low ?? 'no policy'} is best at the low end, and ${range.best.high ?? 'no policy'} at the high end.`;
 }

@@ -1,4 +1,4 @@
-import { groups } from 'd3-array';
+import { groups, min } from 'd3-array';
 import { unique } from '../../base/collections.js';
 import { formatCount, formatPercent, formatShort, formatUsd, listAll } from '../../base/format.js';
 import type { Saving } from '../../engine/statistics.js';
@@ -18,6 +18,19 @@ export function formatMonthly(usd: number): string {
   return formatUsd(usd, Math.abs(usd) >= 100 ? 0 : 2);
 }
 
+/** Formats sessions' costs with enough digits that each, times the sessions in a month, gives the month as it is shown. */
+export function sessionFormat(costs: readonly (number | null)[], sessionsPerMonth: number): (usd: number) => string {
+  const least = min(costs, (usd) => usd || undefined) ?? 1;
+  const monthDigit =
+    least * sessionsPerMonth >= 1e5
+      ? Math.floor(Math.log10(least * sessionsPerMonth)) - 2
+      : least * sessionsPerMonth >= 100
+        ? 0
+        : -2;
+  const decimals = Math.max(2, Math.ceil(Math.log10(sessionsPerMonth)) - monthDigit);
+  return (usd) => formatUsd(usd, decimals);
+}
+
 /** "36.8% ±1.2": the mean, and half of its 95% interval. */
 export function formatSaving(saving: Saving | null): string {
   if (!saving) return BLANK;
@@ -27,14 +40,11 @@ export function formatSaving(saving: Saving | null): string {
 
 export function describeSaving(saving: Saving, sessionsPerMonth: number): string {
   const { amount, percent } = saving;
-  return `${formatUsd(amount.mean)} a session (${formatPercent(percent.mean)}), or ${formatMonthly(amount.mean * sessionsPerMonth)} a month`;
+  return `${formatMonthly(amount.mean * sessionsPerMonth)} a month (${formatPercent(percent.mean, 0)})`;
 }
 
 export function describeHypothetical(labels: readonly string[], client: string): string | false {
-  return (
-    labels.length > 0 &&
-    `${listAll(labels)} ${labels.length > 1 ? 'are' : 'is'} hypothetical: ${client} does not ship that policy with that search.`
-  );
+  return labels.length > 0 && `${client} cannot be set to ${listAll(labels)}, so those figures are hypothetical.`;
 }
 
 export function formatMonthlyRange({ low, high }: Bounds): string {
@@ -64,7 +74,7 @@ export function describeSubscriber(
   const compactions = now.compactions ?? 0;
   const compacted =
     compactions < 0.05 ? 'Sessions are seldom compacted' : `A session is compacted ${compactions.toFixed(1)} times`;
-  return `${formatPercent((100 * now.firstRequestTokens) / windowTokens)} of your window is gone before the first prompt. ${compacted}. You are on a subscription, so dollars are at list prices.`;
+  return `${formatPercent((100 * now.firstRequestTokens) / windowTokens)} of your window is gone before the first prompt. ${compacted}. On a subscription, dollars are list prices.`;
 }
 
 /** The whole answer where the setup has no price: what it takes of the window. */
@@ -88,7 +98,7 @@ export function tokensOnlyAnswer(result: ResultContext, firstRequestTokens: numb
   };
 }
 
-export const MISS_WORDS = `A session misses a tool if no search finds one that it needs. Its searches and its work are still in the bill.`;
+export const MISS_WORDS = 'A session misses a tool if no search finds it, and is still billed.';
 
 /** A small share must not look like none. */
 export function formatShare(share: number): string {

@@ -2,7 +2,7 @@ import { max, sum } from 'd3-array';
 import { at } from '../../base/collections.js';
 import { breakLines, safeText, shorten, widthOf } from '../safe-text.js';
 
-const LINE_WIDTH = 80;
+export const LINE_WIDTH = 80;
 const WIDEST_CELL = 44;
 const NARROWEST_ELASTIC_CELL = 10;
 
@@ -12,6 +12,8 @@ export interface Table {
   /** A line break in a heading stacks it. */
   readonly headings: readonly string[];
   readonly rows: readonly (readonly string[])[];
+  /** Stacked headings go on one line, where the table then still fits. */
+  readonly isFlat?: boolean;
   /** How many columns, from the left, hold text and not numbers. */
   readonly textColumns?: number;
   /** A column that is shortened to keep the table in one piece. */
@@ -49,7 +51,16 @@ export function sections(...parts: readonly (string | false | null | undefined)[
 }
 
 /** A table within 80 columns. Those that do not fit go on in a second table, which repeats the first column. */
-export function table({ headings, rows, textColumns = 1, elasticColumn, widestCell = WIDEST_CELL }: Table): string {
+export function table(given: Table): string {
+  const { headings, rows, textColumns = 1, elasticColumn, widestCell = WIDEST_CELL } = given;
+  const flat =
+    given.isFlat &&
+    table({
+      ...given,
+      isFlat: false,
+      headings: headings.map((heading) => heading.replace(/-\n/, '').replace('\n', ' ')),
+    });
+  if (flat && !flat.includes('\n\n')) return flat;
   const stacked = headings.map((heading) => heading.split('\n'));
   const depth = max(stacked, (lines) => lines.length) ?? 1;
   const head = Array.from({ length: depth }, (_, line) =>

@@ -20,7 +20,13 @@ export function formatLabel(value: string | number | undefined): string {
 /** "turns 5, cache 1h". A case or a set of servers speaks for itself. */
 export function describeLabels(labels: Labels): string {
   return Object.entries(labels)
-    .map(([name, value]) => (name === 'case' || name === 'servers' ? value : `${wordsOf(name)} ${formatLabel(value)}`))
+    .map(([name, value]) =>
+      name === 'case' || name === 'servers'
+        ? value
+        : name === 'window'
+          ? `a ${formatLabel(value)} window`
+          : `${wordsOf(name)} ${formatLabel(value)}`,
+    )
     .join(', ');
 }
 

@@ -5,7 +5,7 @@ import type { Bounds } from '../../studies/shared/context.js';
 import type { PolicyResult } from '../../studies/shared/policy-result.js';
 import type { Findability } from '../../studies/whatif/findability.js';
 import type { PolicyChange, WhatIf } from '../../studies/whatif/whatif.js';
-import { describeScenario, describeServers, formatAnswer, isThere, type Maybe, type Style } from './answer.js';
+import { describeScenario, formatAnswer, isThere, type Maybe, onOneLine, type Style } from './answer.js';
 import {
   describePolicies,
   describeSubscriber,
@@ -188,7 +188,7 @@ export function formatWhatIf(result: WhatIf, style: Style = {}): string {
   return formatAnswer(
     {
       title: `Tool cost of this change${result.setup ? ` in ${result.setup.client}` : ''}`,
-      subject: [`Before: ${describeServers(result.before)}`, describeScenario(result)],
+      subject: [onOneLine('Before: ', result.before), describeScenario(result)],
       headline: [
         describeSubscriber(result, inForce.after),
         headline(result),
@@ -201,6 +201,7 @@ export function formatWhatIf(result: WhatIf, style: Style = {}): string {
         .filter(isThere)
         .join(' '),
       remarks: remarksOn(result, policies, verbose),
+      isShort: true,
       result,
     },
     style,

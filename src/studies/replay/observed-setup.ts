@@ -100,10 +100,9 @@ export function withObserved(
     },
     notes: [
       ...(absent.length > 0 ? [`Your latest session had no tools of ${names(absent)}, so they are left out.`] : []),
-      ...(newer.length > 0
-        ? [`Your config is newer than your latest session, so ${names(newer)} come from it.`, ...(catalog.notes ?? [])]
-        : []),
+      ...(newer.length > 0 ? [`Your config is newer than your latest session, so ${names(newer)} come from it.`] : []),
     ],
+    provenance: newer.length > 0 ? catalog.provenance : [],
   };
 }
 

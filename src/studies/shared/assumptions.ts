@@ -139,10 +139,15 @@ export function describeMargin(results: readonly PolicyResult[]): string[] {
   return share >= 0.005 ? [`costs sampled to within ±${formatPercent(100 * share, 0)}`] : [];
 }
 
+/** The settings that a chart's footer names whatever their values are. */
+export const STATED_APART = ['client', 'model', 'window', 'cache', 'search', 'warmPrefix'];
+
 export interface Assumed {
   readonly assumptions: readonly string[];
   /** The few that matter most, as one phrase. */
   readonly mainAssumptions: string;
+  /** Each setting that is not at its default, as a phrase, besides the client, model, window, cache and search. */
+  readonly changedSettings: readonly string[];
 }
 
 /** @param more Assumptions of the study's own. */
@@ -150,12 +155,14 @@ export function assumedIn(testbed: Testbed, more: readonly string[] = [], hasMon
   const { settings, needs, turns } = testbed;
   const month = hasMonths ? [`${plural(settings.sessionsPerMonth, 'session')} a month`] : [];
   const session = needs ? [plural(turns, 'turn'), `${plural(needs.mean, 'server tool')} used`] : ['a written script'];
-  const isDoubtful = Object.values(testbed.scenario.toolset.model.grades).some(
-    (grade) => grade === 'S' || grade === 'A',
-  );
+  const { prices, readPrice } = testbed.scenario.toolset.model.grades;
+  const doubted = [prices, readPrice].findIndex((grade) => grade === 'S' || grade === 'A');
   const past = settings.fitted && `sessions like your last ${formatCount(settings.fitted.sessions)}`;
   return {
     assumptions: [...(past ? [past] : []), ...assumptionsOf(testbed), ...more, ...month],
+    changedSettings: past
+      ? [past, ...changedSettings(settings, [...STATED_APART, ...(settings.fitted?.names ?? [])])]
+      : changedSettings(settings, STATED_APART),
     mainAssumptions: listAll(
       past
         ? [past, ...month]
@@ -163,7 +170,7 @@ export function assumedIn(testbed: Testbed, more: readonly string[] = [], hasMon
             ...(needs && settings.preset !== 'coding' ? [`the ${settings.preset} preset`] : []),
             ...month,
             ...session,
-            ...(isDoubtful ? ['some unconfirmed model figures'] : []),
+            ...(doubted < 0 ? [] : [doubted === 0 ? 'second-hand prices' : 'a second-hand cache price']),
           ],
     ),
   };

@@ -73,6 +73,10 @@ export interface ResultContext {
   } | null;
   /** What a reader must know to read the figures rightly, the most pressing first. */
   readonly notes: readonly string[];
+  /** Those of the notes that only say where figures came from. */
+  readonly provenance: readonly string[];
+  /** The date of the model's prices. */
+  readonly pricesAsOf: string | null;
   /** Problems with the input. */
   readonly warnings: readonly string[];
 }
@@ -104,7 +108,10 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
   const { catalog, client, model, encoding } = toolset;
   const { client: owner = DEFAULT_CLIENT, read = [], unseen = [] } = catalog.setup ?? {};
   const isSubscription = settings.subscription ?? toolset.setup?.isSubscription ?? false;
+  const provenance = provenanceOf(scenario);
   return {
+    provenance,
+    pricesAsOf: model.asOf ?? null,
     isSubscription,
     unpriced: settings.unpriced ?? null,
     client: client.id,
@@ -136,6 +143,7 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
       ...notesOnEstimates(scenario),
       ...notesOnScenario(scenario),
       ...(catalog.notes ?? []),
+      ...provenance,
     ],
     warnings: [
       ...catalog.warnings,
@@ -145,6 +153,18 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
       ...(catalog.setup || catalog.servers.some(({ tools }) => tools.length > 0) ? [] : [NO_TOOLS_WARNING]),
     ],
   };
+}
+
+function provenanceOf({ toolset, search, settings }: Scenario): string[] {
+  const { catalog, client, model, baseline } = toolset;
+  return [
+    ...(catalog.provenance ?? []),
+    ...catalog.servers.map(({ name, source }) => source?.note && `The profile of ${name}: ${source.note}`),
+    baseline.model !== model.id &&
+      settings.unpriced === undefined &&
+      `${client.id} has no recorded baseline for ${model.id}; the nearest, ${baseline.model}, is used.`,
+    knownTools(toolset).some(({ source }) => !hasText(source)) && search.profileNote,
+  ].filter((note) => typeof note === 'string');
 }
 
 function notesOnEstimates({ toolset, search }: Scenario): string[] {
@@ -183,20 +203,16 @@ function notesOnServers(toolset: Toolset): string[] {
         `${DOUBTS[kind]}: ${withReasons(own.map(({ name, doubt }) => ({ name, reason: doubt?.reason })))}.`,
     ),
     selfPinned.length > 0 && `${listSome(selfPinned)}. A pinned tool is sent with every request, under every policy.`,
-    ...servers.flatMap(({ name, source }) => (source?.note ? `The profile of ${name}: ${source.note}` : [])),
   ].filter((note) => note !== false);
 }
 
 function notesOnScenario(scenario: Scenario): string[] {
   const { toolset, search, settings } = scenario;
-  const { client, model, baseline, setup } = toolset;
+  const { client, model, setup } = toolset;
   const priceFactor = priceFactorOf(toolset.catalog, settings);
   return [
     priceFactor !== 1 &&
       `Prices are ${Number(priceFactor.toFixed(2))} times the standard ones, for ${listAll(setup?.priceModifiers ?? ['a regional endpoint'])}.`,
-    baseline.model !== model.id &&
-      settings.unpriced === undefined &&
-      `${client.id} has no recorded baseline for ${model.id}; the nearest, ${baseline.model}, is used.`,
     pairingNote(scenario),
     settings.window === undefined && describeWindow(scenario),
     settings.descriptionCap === undefined &&
@@ -208,9 +224,6 @@ function notesOnScenario(scenario: Scenario): string[] {
     isUsersOwn(search) &&
       !settings.queries &&
       `With your own search, each tool has only ${QUERIES_PER_TOOL} queries, so another --seed can change the share of sessions that miss a tool by several points.`,
-    search.profileNote !== undefined &&
-      knownTools(toolset).some(({ source }) => !hasText(source)) &&
-      search.profileNote,
   ].filter((note) => note !== false);
 }
 
@@ -220,7 +233,7 @@ export function pairingNote(scenario: Scenario): string | false {
   return (
     searches.length > 0 &&
     !shipsSearch(scenario) &&
-    `${id} with ${scenario.search.name} search is hypothetical: it ships ${listAll(searches)}.`
+    `These figures are hypothetical: ${id} searches with ${listAll(searches)}, and cannot be set to ${isUsersOwn(scenario.search) ? 'your own search' : scenario.search.name}.`
   );
 }
 

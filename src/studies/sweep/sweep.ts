@@ -43,6 +43,8 @@ export interface Cell {
   /** The servers' definitions, and the share of the window that `auto` counts. */
   readonly definitionTokens: number;
   readonly flipPercent: number;
+  /** The client's own tools that can be deferred, which `auto` counts too. */
+  readonly builtinTokens: number;
   readonly notes: readonly string[];
   /** The assumptions that come with its model and tokenizer. */
   readonly units: readonly string[];
@@ -159,6 +161,7 @@ export class Sweep {
       definitionTokens: mean(batches, ({ scenario }) =>
         sum(serverTools(scenario.toolset), ({ tokens }) => tokens),
       ) as number,
+      builtinTokens: sum(testbed.scenario.toolset.tools, ({ role, tokens }) => (role === 'mcp' ? 0 : tokens)),
       flipPercent: mean(batches, ({ scenario }) => flipPercent(scenario)) as number,
       context,
       idleWarnings: idleWarnings(testbed.scenario),

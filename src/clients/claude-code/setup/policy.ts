@@ -33,7 +33,7 @@ function whyForcedEager(
     return `the model, ${family} ${version}, is too old for tool search${isOnVertex ? ' on Vertex' : ''}`;
   if (matcherOf(denied)('ToolSearch')) return 'ToolSearch is in permissions.deny';
   if (settings.isOn('CLAUDE_CODE_USE_FOUNDRY'))
-    return 'Foundry has no tool search where it is hosted on Azure, as is assumed';
+    return 'CLAUDE_CODE_USE_FOUNDRY is set, and toolsim assumes a Foundry deployment on Azure, which has no tool search';
   const isEarly = compareVersions(client.id, FIRST_CLIENT_WITH_SEARCH_ON_VERTEX) < 0;
   return isOnVertex && isEarly ? `${client.id} has no tool search on Vertex` : undefined;
 }
