@@ -13,3 +13,4 @@ cases:
 charts:
   - type: bars
     metrics: [firstRequest, usd]
+    notes: Each client loads tools as it does with nothing set. All do the same work.

@@ -7,3 +7,5 @@ servers:
 serverCount: 1..11
 window: [200k, 1M]
 policies: [eager, "auto:5", "auto:10", lazy]
+charts:
+  - { type: curves }

@@ -28,7 +28,7 @@ test('a policy decides what is up front, what its search tool costs and what a c
 test('a policy takes its place in a comparison, as one that no client ships', () => {
   const comparison = compare(SHOP, { ...script(turn([call('shop/sell')])), policies: ['eager', 'lazy', SMALL_ONES] });
   expect(comparison.verdict).toMatchObject({ best: 'small-ones', setting: null });
-  expect(formatComparison(comparison)).toContain('small-ones is hypothetical');
+  expect(formatComparison(comparison)).toMatch(/cannot be set to small-ones/);
 });
 
 const EVERYTHING = { name: 'everything', index: (tools) => (_, limit) => [...tools.keys()].slice(0, limit) };

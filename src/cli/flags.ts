@@ -136,6 +136,15 @@ function ownSearchOptions(): Option[] {
   ];
 }
 
+/** Adds flags that the command's help leaves out. They are hidden only then, so that a slip in a name gets a suggestion. */
+function addUnlisted(command: Command, options: readonly Option[]): void {
+  for (const option of options) command.addOption(option);
+  command.addHelpText('before', () => {
+    for (const option of options) option.hideHelp();
+    return '';
+  });
+}
+
 /** The help page that has every setting. */
 export function defineSettingsPage(command: Command): void {
   command.description(
@@ -149,9 +158,12 @@ export function defineSettingsPage(command: Command): void {
 
 /** Adds the flags of the settings that matter to a command. The other shared ones are accepted, with a warning. */
 export function settingFlags(command: Command, relevant: readonly SettingName[], accepted = SHARED): Command {
+  const unlisted: Option[] = [];
   for (const name of SETTING_NAMES.filter((own) => relevant.includes(own) || accepted.includes(own)))
     for (const option of optionsFor(name))
-      command.addOption(option.hideHelp(!relevant.includes(name) || !COMMON.includes(name)));
+      if (relevant.includes(name) && COMMON.includes(name)) command.addOption(option);
+      else unlisted.push(option);
+  addUnlisted(command, unlisted);
   return command.addHelpText('after', MORE_HELP).hook('preAction', () => {
     const idle = accepted.filter((name) => !relevant.includes(name) && command.getOptionValue(name) !== undefined);
     warn(idle.map((name) => `${flagOf(name)} has no effect on ${command.name()}.`));
@@ -165,7 +177,7 @@ export function withoutFlag(command: Command): Command {
 /** The flags of a command that simulates sessions. */
 export function sessionFlags(command: Command, ...unused: readonly SettingName[]): Command {
   command.option('--workload <FILE>', 'coding, chat, task, or a file of settings');
-  for (const option of ownSearchOptions()) command.addOption(option.hideHelp());
+  addUnlisted(command, ownSearchOptions());
   return settingFlags(
     jsonFlag(command),
     SETTING_NAMES.filter((name) => !unused.includes(name)),

@@ -91,9 +91,12 @@ function choose(next: State): Study {
 /** A client and a model of different providers cannot both hold, so the earlier choice gives way. */
 function withValue(name: Control, value: string): State['values'] {
   const { [name]: _, ...others } = state.values;
-  const values = { ...others, ...(value !== '' && { [name]: accepted(name, value) }) };
+  const values: State['values'] = { ...others, ...(value !== '' && { [name]: accepted(name, value) }) };
   if (name !== 'client' && name !== 'model') return values;
-  const { client = '', model = '' } = { ...shown?.study.settings, [name]: value };
+  const { client = '', model = '' } = {
+    ...shown?.study.settings,
+    ...(name === 'client' ? { client: value } : { model: value }),
+  };
   const fits = runs(client, model);
   const keepsCache = (fits || name === 'model') && lifetimeNames(modelOf(model)).includes(values.cache ?? '');
   return {

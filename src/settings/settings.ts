@@ -299,6 +299,8 @@ const defaultsFor = remembered((settings: Settings): Settings => {
 
 /** A setting's default, given the others. */
 function defaultOf(name: SettingName, settings: Settings): unknown {
+  if (name === 'preset')
+    return withDefaults({ client: settings.client, model: settings.model, script: settings.script }).preset;
   return name === 'client' || name === 'model' ? SETTINGS[name].default : defaultsFor(settings)[name];
 }
 

@@ -12,7 +12,7 @@ function runOnce({ args, folder, isIsolated }, preload = []) {
   const env = { PATH: process.env.PATH, HOME: folder };
   const start = performance.now();
   const { status, stderr } = spawnSync(program, words, { cwd: folder, env, stdio: ['ignore', 'ignore', 'pipe'] });
-  // Exit 1 is an incomplete result, as from a transcript with an unsized server.
+  // Exit 1 is still a result, as from a transcript of a model that has no price.
   if (status > 1 || /^error|Error/m.test(stderr)) throw new Error(`${args.join(' ')} failed: ${stderr}`);
   return { milliseconds: performance.now() - start, stderr: String(stderr) };
 }

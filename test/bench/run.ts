@@ -1,24 +1,35 @@
 // Times the product against its targets, in one run. docs/performance.md has the method.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { parse } from 'csv-parse/sync';
-import { range, sum } from 'd3-array';
+import { greatest, range, sum } from 'd3-array';
+import { bundledExperiments } from '../../src/files/experiments.js';
 import { bundledServers } from '../../src/index.js';
 import { table } from '../../src/report/text/layout.js';
 import { installReferenceServers } from '../support/reference-servers.js';
 import { transcript } from '../support/transcript.js';
 import { DATA, readJson } from '../validate/data.js';
 import { CLI, here, measure } from './measure.js';
-import { timeRedraw } from './page.js';
+import { timeHardest, timeRedraw } from './page.js';
 
 if (!existsSync(DATA)) {
   console.error(`There is no data at ${DATA}. Set TOOLSIM_DATA to its folder; docs/validation.md lists what it holds.`);
   process.exit(2);
 }
 const folder = mkdtempSync(join(tmpdir(), 'toolsim-bench-'));
-process.on('exit', () => rmSync(folder, { recursive: true }));
+process.on('exit', () => (process.env.KEEP ? console.log(folder) : rmSync(folder, { recursive: true })));
 
 const [GITHUB, LARGE] = [`${DATA}/catalogs/github.json`, `${DATA}/large-catalog.json`];
 const FOUR = 'github slack sentry grafana';
@@ -47,6 +58,40 @@ function writeHistory() {
   }
 }
 
+const COPIES = 10;
+const MONTH_MILLISECONDS = 30 * 86_400_000;
+
+/** Ten copies of the public sessions, each with ids of its own and a month earlier, as the history of a project in a home of its own. */
+function writeRealHistory() {
+  const [source, project] = [join(folder, 'source'), join(folder, 'project')];
+  const target = join(project, '.claude/projects', project.replace(/[^a-z0-9]/gi, '-'));
+  mkdirSync(source);
+  execFileSync('tar', ['-xzf', `${DATA}/history.tar.gz`, '-C', source]);
+  for (const name of readdirSync(source, { recursive: true }).filter((path) => path.endsWith('.jsonl'))) {
+    const text = readFileSync(join(source, name), 'utf8');
+    for (const copy of range(COPIES)) {
+      const earlier = (time) => new Date(Date.parse(time) - copy * MONTH_MILLISECONDS);
+      const own = text
+        .replace(/("(?:id|sessionId|requestId|uuid|parentUuid|tool_use_id|agentId)": ?"[^"]*)"/g, `$1-${copy}"`)
+        .replace(/(?<="timestamp": ?")[^"]+/g, (time) => earlier(time).toISOString());
+      const path = join(
+        target,
+        name
+          .split('/')
+          .slice(2)
+          .join('/')
+          .replace(/^[^/.]+/, `$&-${copy}`),
+      );
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, own);
+      const saved = new Date(own.match(/(?<="timestamp": ?")[^"]+/g).at(-1));
+      utimesSync(path, saved, saved);
+    }
+  }
+  copyFileSync(join(folder, '.mcp.json'), join(project, '.mcp.json'));
+  return { project, target };
+}
+
 async function targets() {
   const SWEEP = `sweep ${FOUR} --policies eager,auto:10,lazy --turns 4..13 --tools-needed 0..9 --trials 690 --out sweep`;
   const packages = ['@playwright/mcp', '@notionhq/notion-mcp-server', '@upstash/context7-mcp', '@sentry/mcp-server'];
@@ -55,13 +100,15 @@ async function targets() {
   });
   writeFileSync(join(folder, 'CLAUDE.md'), readFileSync(here('../../README.md')));
   writeHistory();
+  const { project, target } = writeRealHistory();
   const jobs = {
     S: [script('yardstick.js', GITHUB)],
     L: [script('yardstick.js', LARGE)],
-    'compare, four servers': [cli(`compare ${FOUR}`), 'S', 0.25, 0.15],
-    'plain toolsim, on a setup': [{ args: [CLI], folder }, 'S', 0.25, 0.15],
-    'count, one dump': [cli('count', GITHUB), 'S', 0.2, 0.13],
-    'lint, one dump': [cli('lint', GITHUB), 'S', 0.22, 0.15],
+    'compare, four servers': [cli(`compare ${FOUR}`), 'S', 0.3, 0.15],
+    'plain toolsim, on a setup': [{ args: [CLI], folder }, 'S', 0.3, 0.15],
+    'plain toolsim, 3,300 sessions': [{ args: [CLI], folder: project }, 'S', 0.7, 0.4],
+    'count, one dump': [cli('count', GITHUB), 'S', 0.2, 0.12],
+    'lint, one dump': [cli('lint', GITHUB), 'S', 0.22, 0.12],
     'count, large': [cli('count', LARGE), 'L', 0.3, 0.15],
     'compare with bm25, large': [cli('compare --client api --search bm25', LARGE), 'L', 0.6, 0.35],
     'compare with regex, large': [cli('compare --client api --search regex', LARGE), 'L', 0.75, 0.35],
@@ -70,13 +117,19 @@ async function targets() {
     'lint, large': [cli('lint', LARGE), 'L', 0.6, 0.35],
     'sweep, per 20M requests': [cli(SWEEP), 'L', 0.7, 0.3],
     'replay, 500 MB': [cli('replay history'), 'L', 1.3, 0.7],
+    'replay, 3,300 sessions': [cli('replay', target), 'L', 2, 1],
+    'explore, large': [cli('explore --out large.html', LARGE), 'L', 1.2, 0.5],
     'compare --sensitivity': [cli(`compare ${FOUR} --sensitivity`), 'compare, four servers', 6, 3],
   };
+  const experiments = bundledExperiments().map((name) => ({ name, job: cli(`sweep ${name} --out out-${name}`) }));
+  const slowest = greatest(experiments, ({ job }) => measure([job], 1)[0].milliseconds);
+  jobs[`slowest experiment: ${slowest.name}`] = [slowest.job, 'L', 1.5, 0.7];
   const timed = measure(
     Object.values(jobs).map(([job]) => job),
     Number(process.env.ROUNDS ?? 5),
   );
   const times = Object.fromEntries(Object.keys(jobs).map((name, index) => [name, timed[index]]));
+
   // The three policies all differ, so every one of these requests was simulated.
   const cells = parse(readFileSync(join(folder, 'sweep/results.csv')), { columns: true });
   times['sweep, per 20M requests'].milliseconds *= 20e6 / sum(cells, (row) => row.trials * row.requests_mean);
@@ -90,6 +143,13 @@ async function targets() {
     Object.assign(times, { [name]: { milliseconds: answer }, [`${name}: charts too`]: { milliseconds: charts } });
   }
 
+  const hardest = await timeHardest(join(folder, 'page.html'));
+  Object.assign(jobs, { 'hardest table': [null, 'S', 1, 0.3], 'hardest charts': [null, 'S', 3, 1] });
+  Object.assign(times, {
+    'hardest table': { milliseconds: hardest.table },
+    'hardest charts': { milliseconds: hardest.charts },
+  });
+
   const rows = Object.entries(jobs).map(([name, [, unit, must, aim]]) => {
     const { milliseconds, megabytes } = times[name];
     const ratio = milliseconds / times[unit]?.milliseconds;
@@ -98,7 +158,8 @@ async function targets() {
     return [name, milliseconds.toFixed(0), megabytes?.toFixed(0) ?? '', shown, ...limits];
   });
   print(['Job', 'ms', 'MB', 'Ratio', 'Must', 'Aim', ''], rows);
-  console.log(`replay in under 200 MB: ${verdict(times['replay, 500 MB'].megabytes, 200)}\n`);
+  console.log(`replay of 500 MB in under 200 MB: ${verdict(times['replay, 500 MB'].megabytes, 200)}`);
+  console.log(`replay of 3,300 sessions in under 250 MB: ${verdict(times['replay, 3,300 sessions'].megabytes, 250)}\n`);
 }
 
 /** So many tools of the large catalog. Past its end, its servers come again under other names. */

@@ -23,7 +23,7 @@ async function open(box, sources = [], { hash = '', ...options } = {}) {
     expect(problems).toEqual([]);
   });
   await page.goto(url + hash);
-  await page.waitForSelector('tbody tr');
+  await page.waitForSelector('tbody tr', { state: 'attached' });
   return page;
 }
 
@@ -124,7 +124,7 @@ test('it is under 3.5 MB, explains its words, and says where its setting goes', 
 
 test('the sliders reach the flip, and stop at the tools that there are', async () => {
   const page = await open(sandbox(), [], { hash: '#model=claude-sonnet-4-6' });
-  const flip = Number(/flips at N = ([\d.]+\d)/.exec(await page.textContent('#remarks'))[1]);
+  const flip = Number(/fill ([\d.]+)%/.exec(await page.textContent('#remarks'))[1]);
   expect([flip > 20, Number(await page.getAttribute('#threshold', 'max')) > flip]).toEqual([true, true]);
   const slack = await open(sandbox(), [], { hash: '#server=slack&toolsNeeded=30' });
   expect([await slack.getAttribute('#toolsNeeded', 'max'), await slack.textContent('#toolsNeeded-value')]).toEqual([
@@ -322,9 +322,7 @@ test('the first stop of the Tab key invites a config, the slider marks the flip,
   const page = await open(sandbox(), [], { viewport: { width: 390, height: 700 } });
   await page.keyboard.press('Tab');
   expect(await page.evaluate('document.activeElement.id')).toBe('open');
-  expect(await page.textContent('#remarks')).toContain(
-    `flips at N = ${/[\d.]+/.exec(await page.textContent('#flip'))}`,
-  );
+  expect(await page.textContent('#remarks')).toContain(`fill ${/[\d.]+/.exec(await page.textContent('#flip'))}%`);
   await page.focus('#filter');
   await page.evaluate('scrollBy(0, 400)');
   for (let stops = 0; stops < 9; stops++) {

@@ -75,7 +75,7 @@ describe('compare', () => {
       policies: ['eager', 'auto:5', 'auto:10', 'lazy'],
     });
     expect(result.policies.map(({ hypothetical }) => hypothetical)).toEqual([false, true, true, true]);
-    expect(unwrapped(formatComparison(result))).toContain('auto:5, auto:10 and lazy are hypothetical');
+    expect(unwrapped(formatComparison(result))).toMatch(/cannot be set to auto:5.* or lazy with .* hypothetical/);
   });
 
   test('never recommends a policy that loses to an eager which was left out', () => {

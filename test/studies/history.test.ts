@@ -175,5 +175,5 @@ test("a Codex log is billed once for each response, with OpenAI's count of input
 
 test("a subscriber's answer leads with the window, and gives shares of usage", async () => {
   const { stdout } = await sandbox().run('compare github --subscription --current eager --trials 50');
-  expect(unwrapped(stdout)).toMatch(/cache 1h [\d.]+% of your window is gone.*at list prices.*% of your usage/);
+  expect(unwrapped(stdout)).toMatch(/cache 1h [\d.]+% of your window is gone.*are list prices.*% of your usage/);
 });

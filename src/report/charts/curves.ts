@@ -134,7 +134,7 @@ export function drawCurves(caption: Caption, axes: CurveAxes, panels: readonly C
     ];
     const marginRight = 18 + CHAR_WIDTH * 1.1 * (max(labels, ({ text }) => widthOf(text)) ?? 1);
     return {
-      heading,
+      heading: heading.replace(/^a /, 'With a '),
       label: metric.label,
       options: axesOf(x, { domain: [low, top], tickFormat: metric.tick }, height, canvas, all, marginRight),
     };

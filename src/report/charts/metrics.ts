@@ -37,7 +37,7 @@ const UNIT_STYLES: Readonly<Record<Unit, Pick<MetricStyle, 'tick' | 'figure' | '
   },
   usd: {
     tick: (value) => `${value < 0 ? '-' : ''}$${formatShort(Math.abs(value))}`,
-    figure: (value) => formatUsd(value),
+    figure: (value) => (Math.abs(value) < 0.1 ? formatUsd(value, Math.abs(value) < 0.01 ? 4 : 3) : formatUsd(value)),
   },
   share: {
     unit: { name: '%', scale: 100 },

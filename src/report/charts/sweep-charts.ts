@@ -136,7 +136,7 @@ class Painter {
     const notes = [
       policies.some((name) => parsePolicy(name, 'policies', 0).kind === AUTO) &&
         !lines &&
-        'Where a broken line runs along a solid one, the two policies do the same.',
+        'Where one line runs along another, the two policies do the same.',
       points.some(({ value }) => value === undefined) &&
         'A gap in a line means that the tools do not fit the window there, under that policy or under eager.',
       metrics.some(({ isGain }) => isGain) && CHANCE_NOTE,

@@ -1,5 +1,5 @@
 import { at, unique } from '../../base/collections.js';
-import { formatCount, formatUsd, listAll, plural } from '../../base/format.js';
+import { formatUsd, listAll, plural } from '../../base/format.js';
 import { AUTO } from '../../policies/auto.js';
 import { GATEWAY } from '../../policies/gateway.js';
 import { LAZY } from '../../policies/lazy.js';
@@ -68,14 +68,18 @@ function describeOtherOutcome(policy: string, other: PolicyResult): string {
   return `${policy} is too close to call: its threshold is within the error of the estimated sizes. It may ${other.deferred ? 'defer' : 'not defer'} after all, and then ${cost}.`;
 }
 
-function describeFlip({ auto, windowTokens }: Comparison): string {
-  if (auto.flipPercent < 0.1) return 'auto:N does not defer at any N from 0.1 up: there is too little to count.';
-  const percent = (tokens: number): string => formatFlip((100 * tokens) / windowTokens);
-  const band = percent(auto.high) === percent(auto.low) ? '' : ` (${percent(auto.low)} to ${percent(auto.high)})`;
-  const counted = `your tools take ${formatCount(auto.tokens)} tokens, with any built-ins that can be deferred`;
-  return auto.flipPercent >= 100
-    ? `auto:N defers for every N under 100: ${counted}.`
-    : `auto:N flips at N = ${percent(auto.tokens)}${band}: up to there it is lazy, and above it eager.`;
+/** What `auto` compares with its N, which includes any built-ins that can be deferred. */
+function describeFlip({ auto, policies }: Comparison): string {
+  const [deferring, other] = [true, false].map((defers) =>
+    policies.flatMap(({ policy, kind, deferred }) => (kind === AUTO && deferred === defers ? policy : [])),
+  ) as [string[], string[]];
+  const outcomes = [
+    deferring.length > 0 && `${listAll(deferring)} ${deferring.length > 1 ? 'defer' : 'defers'} them`,
+    other.length > 0 &&
+      `${listAll(other)} ${other.length > 1 ? 'do' : 'does'} not${deferring.length > 0 ? '' : ' defer them'}`,
+  ];
+  const share = auto.flipPercent < 0.1 ? 'under 0.1' : formatFlip(auto.flipPercent);
+  return `Your tools fill ${share}% of the window, so ${outcomes.filter(isThere).join(' and ')}.`;
 }
 
 function describeAlike({ alike, policies }: Comparison): string[] {

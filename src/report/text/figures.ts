@@ -44,7 +44,7 @@ export function describeSaving(saving: Saving, sessionsPerMonth: number): string
 }
 
 export function describeHypothetical(labels: readonly string[], client: string): string | false {
-  return labels.length > 0 && `${client} cannot be set to ${listAll(labels)}, so those figures are hypothetical.`;
+  return labels.length > 0 && `${client} cannot be set to ${labels.join(' or ')}, so those figures are hypothetical.`;
 }
 
 export function formatMonthlyRange({ low, high }: Bounds): string {

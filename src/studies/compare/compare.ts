@@ -239,13 +239,15 @@ function compareOnce(
       otherOutcome: miscounted[index] && resultOf(policy, miscounted[index]),
     };
   });
+  const otherContexts = searched.map((other) => contextWithoutPairing(other));
   const context = contextWithoutPairing(scenario, idleWarnings(scenario, ...searched));
   return {
     ...context,
+    provenance: unique([context, ...otherContexts].flatMap(({ provenance }) => provenance)),
     policies: rows.slice(0, policies.length),
-    otherSearches: searched.map((other, index) => ({
+    otherSearches: otherContexts.map((other, index) => ({
       ...(rows[policies.length + index] as CompareRow),
-      notes: contextWithoutPairing(other).notes.filter((note) => !context.notes.includes(note)),
+      notes: other.notes.filter((note) => !context.notes.includes(note)),
     })),
     verdict: ranking
       ? {
