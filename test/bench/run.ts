@@ -15,7 +15,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { greatest, range, sum } from 'd3-array';
-import { bundledExperiments } from '../../src/files/experiments.js';
+import { bundledExperiments } from '../../src/files/package.js';
 import { bundledServers } from '../../src/index.js';
 import { table } from '../../src/report/text/layout.js';
 import { installReferenceServers } from '../support/reference-servers.js';
