@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
@@ -20,7 +21,7 @@ const forNode = {
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  external: ['@modelcontextprotocol/client', '@nodelib/fs.walk', 'canvas', 'cross-spawn', 'undici'],
+  external: ['@modelcontextprotocol/client', 'canvas', 'cross-spawn', 'undici'],
 };
 
 // CommonJS starts sooner than Node's ES module loader does.
@@ -80,13 +81,27 @@ async function packPage() {
   writeFileSync('dist/page.json', JSON.stringify(Object.fromEntries(entries)));
 }
 
+/** Builds the command, runs it on some usual jobs, and keeps the code that V8 compiled. src/cli/start.ts reads that. */
+async function buildCommand() {
+  await script('cli', { entryPoints: ['src/cli/start.ts'], banner: { js: '#!/usr/bin/env node' } });
+  await script('main', {
+    entryPoints: ['src/cli/bin.ts'],
+    banner: { js: '(function (require, __filename, commandLine) {' },
+    footer: { js: '})' },
+    define: { 'import.meta.url': '__filename', PACKAGE_JSON: '"../package.json"' },
+  });
+  const warmUp = `
+    const filename = path.resolve('dist/main.cjs');
+    const script = new vm.Script(fs.readFileSync(filename, 'utf8'), { filename });
+    for (const command of ['compare', 'count', 'lint'])
+      script.runInThisContext()(require, filename, [command, 'slack', 'catalogs/examples/bookshop.json']);
+    process.on('exit', () => fs.writeFileSync('dist/main.cache', script.createCachedData()));`;
+  await promisify(execFile)(process.execPath, ['-e', warmUp]);
+}
+
 await Promise.all([
   library,
-  script('cli', {
-    entryPoints: ['src/cli/bin.ts'],
-    banner: { js: '#!/usr/bin/env node' },
-    define: { 'import.meta.url': '__filename', PACKAGE_JSON: '"../package.json"' },
-  }),
+  buildCommand(),
   script('node/sweep-worker', { entryPoints: ['src/files/sweep-worker.ts'] }),
   script('plot', { entryPoints: ['src/base/plot-node.ts'], plugins: [] }),
   script('parsers', { entryPoints: ['src/base/parsers.ts'] }),

@@ -113,6 +113,8 @@ export function libraryFiles(): Map<string, string> {
     });
   files.set(here('../../src/catalog/library-sizes.json'), `${JSON.stringify(librarySizes(profiles), null, 2)}\n`);
   files.set(here('../../src/search/common-words.json'), `${JSON.stringify(commonWords(profiles))}\n`);
+  const toolNames = profiles.map(({ name, tools }) => [name, tools.map((tool) => tool.name).join('\n')]);
+  files.set(here('tool-names.json'), `${JSON.stringify(Object.fromEntries(toolNames), null, 1)}\n`);
   return files.set(here('index.json'), `[\n${index.map((entry) => JSON.stringify(entry)).join(',\n')}\n]\n`);
 }
 

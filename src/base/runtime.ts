@@ -54,6 +54,8 @@ export const loadPlot = lazy((): typeof import('./plot-node.js') =>
 
 export const loadRasterizer = (): typeof import('@resvg/resvg-js') => createRequire(import.meta.url)('@resvg/resvg-js');
 
+export const loadWalker = (): typeof import('@nodelib/fs.walk') => createRequire(import.meta.url)('@nodelib/fs.walk');
+
 export const loadCsvParser = (): typeof import('csv-parse/sync') => createRequire(import.meta.url)('csv-parse/sync');
 
 export const loadParsers = lazy((): typeof import('./parsers.js') =>

@@ -12,6 +12,15 @@ function readJson<T>(path: string): T {
 
 export const libraryIndex = lazy(() => readJson<readonly LibraryEntry[]>('library/index.json'));
 
+const toolNames = lazy(() => readJson<Readonly<Record<string, string>>>('library/tool-names.json'));
+
+/** The names of a server's tools. A bundled server's come without reading its profile. */
+export function toolNamesOf(server: Server): readonly string[] {
+  return bundledServers().includes(server)
+    ? (toolNames()[server.name] ?? '').split('\n')
+    : server.tools.map(({ name }) => name);
+}
+
 export const bundledServers = lazy((): readonly Server[] =>
   libraryIndex().map(({ name, source, answersTo, hasResources }) => {
     const profile = lazy(() => readJson<Catalog>(`${name}.json`).servers[0] as Server);

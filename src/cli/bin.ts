@@ -1,3 +1,6 @@
 import { main } from './main.js';
 
-void main(process.argv.slice(2));
+/** The build wraps this bundle in a function, which gives it the command line. */
+declare const commandLine: readonly string[];
+
+void main(commandLine);

@@ -1,7 +1,7 @@
 // Gathers Messages responses into conversations, for every client whose logs hold them.
 
 import { sort } from 'd3-array';
-import { cached, unique } from '../base/collections.js';
+import { byWord, cached, unique } from '../base/collections.js';
 import { asArray, isObject, type JsonObject, textOf } from '../base/values.js';
 import { billingOf } from '../providers/anthropic/usage.js';
 import { type Conversation, contextTokensOf, type LineCounts, type Response } from './history.js';
@@ -24,7 +24,9 @@ export interface Progress {
 export class MessageLog {
   private readonly conversations: Conversation[] = [];
   private readonly responses = new Map<string, Response>();
-  private readonly names = new Map<string, string>();
+  private readonly copyOf = byWord(String);
+  /** Most responses call one tool, so they share a list for each name. */
+  private readonly listOf = byWord((name): readonly string[] => [this.copyOf(name)]);
 
   constructor(private readonly counts: LineCounts) {}
 
@@ -57,7 +59,12 @@ export class MessageLog {
       endSeconds,
       startsTurn: progress.isNewTurn,
       followsCompaction: progress.isCompacted,
-      ...billing,
+      usage: billing.usage,
+      otherPasses: billing.otherPasses,
+      modifiers: billing.modifiers,
+      webSearches: billing.webSearches,
+      hasPlaceholder: billing.hasPlaceholder,
+      isOnlySearch: false,
       calls: NONE,
       failedCalls: NONE,
       loads: NONE,
@@ -102,10 +109,11 @@ export class MessageLog {
 
   /** One copy of each name serves every line that repeats it. */
   shared(value: unknown): string {
-    return cached(this.names, textOf(value), () => textOf(value));
+    return this.copyOf(textOf(value));
   }
 
   joined(names: readonly string[], more: readonly unknown[]): readonly string[] {
+    if (names.length === 0 && more.length === 1) return this.listOf(textOf(more[0]));
     return more.length === 0 ? names : unique([...names, ...more.map((name) => this.shared(name))]);
   }
 
@@ -121,7 +129,8 @@ export class MessageLog {
     )
       return known;
     const origin = /^msg_\w{20}/.test(textOf(id)) ? '' : (requestId ?? fresh.endSeconds);
-    const key = `${id ?? this.counts.lines} ${origin} ${contextTokensOf(fresh)}`;
+    // A joined text is one flat string, which takes a third of the memory of a template's.
+    const key = [id ?? this.counts.lines, origin, contextTokensOf(fresh)].join(' ');
     const response = cached(this.responses, key, () => fresh);
     progress.responses.set(id, response);
     progress.conversation.responses.push(response);
@@ -145,8 +154,8 @@ export function blocksOf(holder: JsonObject, type: string): JsonObject[] {
 /** A time is a date, or a number of seconds, or of smaller units, since 1970. Undefined where it cannot be read. */
 export function secondsOf({ timestamp, time, created_at, createdAt, created, ts }: JsonObject): number | undefined {
   const given = textOf(timestamp ?? time ?? created_at ?? createdAt ?? created ?? ts).trim();
-  if (/^\d+(\.\d+)?$/.test(given))
-    return [1, 1e3, 1e6, 1e9].map((unit) => Number(given) / unit).find((seconds) => seconds < 1e11);
   // Other spellings of a date are ambiguous.
-  return (/^\d{4}-\d\d-\d\d|^\w{3},? /.test(given) && Date.parse(given) / 1000) || undefined;
+  if (/^\d{4}-\d\d-\d\d|^\w{3},? /.test(given)) return Date.parse(given) / 1000 || undefined;
+  const number = /^\d+(\.\d+)?$/.test(given) ? Number(given) : Number.NaN;
+  return [1, 1e3, 1e6, 1e9].map((unit) => number / unit).find((seconds) => seconds < 1e11);
 }

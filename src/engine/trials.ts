@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { at, cached } from '../base/collections.js';
 import { mix } from '../base/random.js';
 import type { Plan } from '../policies/plan.js';
@@ -84,10 +85,16 @@ function trialsOf<O>(samplesOf: (name: keyof Totals) => Float64Array, observer: 
 export function joinOutcomes<O>(outcomes: readonly Outcome<O>[]): Outcome<O> {
   if (outcomes.length === 1 || !outcomes.every(isFeasible))
     return outcomes.find((one) => !isFeasible(one)) ?? at(outcomes, 0);
-  return trialsOf(
-    (name) => Float64Array.from(outcomes.flatMap(({ samples }) => [...samples[name]])),
-    at(outcomes, 0).observer,
-  );
+  const joined = (name: keyof Totals): Float64Array => {
+    const all = new Float64Array(sum(outcomes, ({ samples }) => samples[name].length));
+    let start = 0;
+    for (const { samples } of outcomes) {
+      all.set(samples[name], start);
+      start += samples[name].length;
+    }
+    return all;
+  };
+  return trialsOf(joined, at(outcomes, 0).observer);
 }
 
 function playAll(

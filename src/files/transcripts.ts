@@ -12,6 +12,7 @@ import { explainSystemError } from './system-error.js';
 import { type Walk, walk } from './walk.js';
 
 const CHUNK_BYTES = 2 ** 16;
+const START_BUFFER = Buffer.alloc(2 ** 13);
 
 function* chunksOf(file: string, buffer: Buffer): Generator<string> {
   const [descriptor, decoder] = [openSync(file, 'r'), new StringDecoder()];
@@ -30,7 +31,7 @@ function logsAt(paths: readonly string[]): Walk {
   );
   const files = walks
     .flatMap((own) => own.files)
-    .map((file) => [statOf(file)?.isFile() ? realpathSync(file) : file, file] as const);
+    .map((file) => [statOf(file)?.isFile() ? realpathSync.native(file) : file, file] as const);
   return { files: [...new Map(files).values()], skipped: walks.flatMap(({ skipped }) => skipped) };
 }
 
@@ -96,6 +97,6 @@ export async function loadHistory(
 
 /** The start of a file, which tells when its session began. */
 export function startOf(file: string): string {
-  const [start = ''] = chunksOf(file, Buffer.allocUnsafe(2 ** 13));
+  const [start = ''] = chunksOf(file, START_BUFFER);
   return start;
 }

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
-import { walkSync } from '@nodelib/fs.walk';
 import { sort } from 'd3-array';
+import { loadWalker } from '../base/runtime.js';
 import { explainSystemError } from './system-error.js';
 
 export interface Walk {
@@ -15,11 +15,11 @@ export function walk(folder: string, ending: string): Walk {
   const skipped: [string, string][] = [];
   const seen = new Set<string>();
   const isNew = (path: string): boolean => {
-    const real = realpathSync(path);
+    const real = realpathSync.native(path);
     return !seen.has(real) && Boolean(seen.add(real));
   };
   isNew(folder);
-  const entries = walkSync(folder, {
+  const entries = loadWalker().walkSync(folder, {
     followSymbolicLinks: true,
     throwErrorOnBrokenSymbolicLink: false,
     deepFilter: ({ path }) => isNew(path),

@@ -62,9 +62,8 @@ export function buildPlan(scenario: Scenario, choices: PlanChoices): Plan {
   const { toolset, pinned, fixed, adjustment, settings } = scenario;
   const { client, tools } = toolset;
   const staysDeferred = ({ role }: SizedTool): boolean => client.defersBuiltins === true && role !== 'mcp';
-  const upFront = Uint8Array.from(tools, (tool) =>
-    Number(pinned[tool.id] === 1 || (keeps(tool) && !staysDeferred(tool))),
-  );
+  const upFront = new Uint8Array(tools.length);
+  for (const tool of tools) upFront[tool.id] = Number(pinned[tool.id] === 1 || (keeps(tool) && !staysDeferred(tool)));
   const kept = tools.filter(({ id }) => upFront[id]);
   const hidden = tools.filter((tool) => !upFront[tool.id] && !staysDeferred(tool));
   const deferred = hidden.length > 0;
@@ -133,9 +132,8 @@ function whyInfeasible(
   const sentCount = keptCount + coreToolCount(toolset);
   if (sentCount > (toolset.client.mostTools ?? sentCount))
     return `it sends ${formatCount(sentCount)} tools, and the API takes at most ${toolset.client.mostTools}`;
-  const [opening, line, window] = [openingTokens, compactAtTokens, windowTokens].map(formatCount);
   if (openingTokens >= compactAtTokens)
-    return `the opening context of ${opening} tokens is at or past ${line}, where a ${window}-token window is compacted`;
+    return `the opening context of ${formatCount(openingTokens)} tokens is at or past ${formatCount(compactAtTokens)}, where a ${formatCount(windowTokens)}-token window is compacted`;
   return deferredCount > toolset.client.mostDeferredTools
     ? `it defers ${formatCount(deferredCount)} tools, and the API takes at most ${formatCount(toolset.client.mostDeferredTools)}`
     : undefined;

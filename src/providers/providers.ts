@@ -56,7 +56,8 @@ export function lifetimeNames(model: Model): string[] {
 }
 
 export function cacheLifetime(model: Model, name: string): Model['cacheLifetimes'][string] {
-  if (!lifetimeNames(model).includes(name)) throw unknownName('--cache', 'value', name, lifetimeNames(model));
+  if (name !== NO_CACHE && !Object.hasOwn(model.cacheLifetimes, name))
+    throw unknownName('--cache', 'value', name, lifetimeNames(model));
   return model.cacheLifetimes[name] ?? { ttlSeconds: 0, writeMultiplier: 1 };
 }
 

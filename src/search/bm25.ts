@@ -1,6 +1,8 @@
 /// <reference path="./wink.d.ts" />
 
 import createEngine from 'wink-bm25-text-search';
+import { remembered } from '../base/collections.js';
+import type { Tool } from '../catalog/catalog.js';
 import { argumentsOf } from '../catalog/schema.js';
 import { checkQueryLength, post, type Ranker, Scoreboard, type Searchable } from './ranker.js';
 import type { Search } from './search.js';
@@ -15,20 +17,19 @@ const WEIGHT_DECIMALS = 9;
 /** Our emulation of the API's BM25 search. */
 export const BM25: Search = { name: 'bm25', index: createBm25 };
 
+/** The catalogs of one study share most of their tools. */
+const fieldsOf = remembered((source: Tool, sentName: string) => {
+  const terms: string[] = [];
+  for (const { name, description } of argumentsOf(source)) termsOf(description, termsOf(name, terms));
+  return { name: termsOf(sentName.replace(/^mcp__/, '')), description: termsOf(source.description), arguments: terms };
+});
+
 export function createBm25(tools: readonly Searchable[]): Ranker {
   const rank = indexBm25(
     tools,
     FIELD_WEIGHTS,
     (query) => termsOf(query),
-    ({ sentName, source }) => {
-      const terms: string[] = [];
-      for (const { name, description } of argumentsOf(source)) termsOf(description, termsOf(name, terms));
-      return {
-        name: termsOf(sentName.replace(/^mcp__/, '')),
-        description: termsOf(source.description),
-        arguments: terms,
-      };
-    },
+    ({ sentName, source }) => fieldsOf(source, sentName),
   );
   return (query, limit) => {
     checkQueryLength(query, MOST_QUERY_CHARS);

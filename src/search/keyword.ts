@@ -5,7 +5,7 @@ import { partsOf, wordsIn } from '../catalog/words.js';
 import { indexByName, SELECT_PREFIX } from './by-name.js';
 import { post, type Ranker, Scoreboard, type Searchable } from './ranker.js';
 import type { Search } from './search.js';
-import { membersOfAny, WordIndex } from './word-index.js';
+import { membersOf, WordIndex } from './word-index.js';
 
 /** The hint's weight is assumed; the others explain the recorded searches. */
 const SCORES = { namePart: 12, inName: 6, inHint: 4, inDescription: 2 };
@@ -68,7 +68,7 @@ function createWordScorer(tools: readonly Searchable[]): (word: string) => WordS
         found.tools.push(index);
         found.scores.push(score);
       };
-      for (const index of membersOfAny([inNames.holdersOf(word)], names.length)) {
+      for (const index of membersOf(inNames.holdersOf(word), names.length)) {
         const { text, parts } = at(names, index);
         if (text.includes(word)) add(index, parts.includes(word) ? SCORES.namePart : SCORES.inName);
       }

@@ -1,6 +1,7 @@
 import { mean, range } from 'd3-array';
 import { at, cached, compareText, lazy, remembered } from '../base/collections.js';
 import { mix, mixText, Random } from '../base/random.js';
+import type { Tool } from '../catalog/catalog.js';
 import { type Catalog, toolKey } from '../catalog/catalog.js';
 import type { SizedTool } from '../clients/sized-tool.js';
 import { type Clues, cluesTo } from './generate-query.js';
@@ -20,12 +21,22 @@ const inServerOrder = remembered((tools: readonly SizedTool[]) =>
   tools.toSorted((a, b) => compareText(a.server, b.server)),
 );
 
+/** The catalogs of one study share most of their tools. */
+const cluesOf = remembered((tool: Tool, server: string) => cluesTo(server, tool));
+
 const toolsByKey = remembered(
   ({ servers }: Catalog) =>
     new Map(
       servers.flatMap(({ name, tools }) => tools.map((tool) => [toolKey({ server: name, name: tool.name }), tool])),
     ),
 );
+
+/** A query's best matches, as far as they have been asked for. */
+interface Ranking {
+  readonly query: string;
+  depth: number;
+  ids: readonly number[];
+}
 
 /**
  * Each tool's queries, by index: its labelled ones, then generated first tries, then generated retries. Each is
@@ -34,7 +45,8 @@ const toolsByKey = remembered(
 export class QueryPool {
   private readonly labelled = new Map<number, string[]>();
   private readonly clues = new Map<number, { clues: Clues; seed: number }>();
-  private readonly rankings = new Map<number, { depth: number; ids: readonly number[] }>();
+  /** By a tool and the index of its query, and by the query's text, which many indexes share. */
+  private readonly rankings = new Map<number | string, Ranking>();
 
   /** @param wording Where this catalog has a tool too, queries are made from its wording there. */
   constructor(
@@ -95,7 +107,7 @@ export class QueryPool {
     if (labelled !== undefined) return labelled;
     const tool = at(this.tools, id);
     const { clues, seed } = cached(this.clues, id, () => ({
-      clues: cluesTo(tool.server, (this.wording && toolsByKey(this.wording).get(toolKey(tool))) ?? tool.source),
+      clues: cluesOf((this.wording && toolsByKey(this.wording).get(toolKey(tool))) ?? tool.source, tool.server),
       seed: mixText(this.seed, toolKey(tool)),
     }));
     const own = index - this.labelsOf(id);
@@ -114,21 +126,26 @@ export class QueryPool {
   private ranking(tool: number, index: number, depth: number): readonly number[] {
     const key = index * this.tools.length + tool;
     let known = this.rankings.get(key);
-    if (!known || (known.depth < depth && known.ids.length >= known.depth)) {
-      // A sweep over the limit asks for a little more each time, so a second search goes well past that.
-      const deeper = Math.max(depth, 4 * (known?.depth ?? 0));
-      known = { depth: deeper, ids: this.run(tool, index, deeper) };
+    if (!known) {
       if (this.rankings.size >= MOST_RANKINGS_KEPT) this.rankings.clear();
+      const query = this.query(tool, index);
+      known = cached(this.rankings, query, () => ({ query, depth: 0, ids: [] }));
       this.rankings.set(key, known);
+    }
+    if (known.depth < depth && known.ids.length >= known.depth) {
+      // A sweep over the limit asks for a little more each time, so a second search goes well past that.
+      const deeper = Math.max(depth, 4 * known.depth);
+      known.ids = this.run(known.query, deeper, index < this.labelsOf(tool));
+      known.depth = deeper;
     }
     return known.depth === depth ? known.ids : known.ids.slice(0, depth);
   }
 
-  private run(id: number, index: number, depth: number): readonly number[] {
+  private run(query: string, depth: number, isLabelled: boolean): readonly number[] {
     const ordered = inServerOrder(this.tools);
-    const [ranker, query] = [rankerFor(ordered, this.search), this.query(id, index)];
+    const ranker = rankerFor(ordered, this.search);
     const find = (): number[] => ranker(query, depth).map((place) => at(ordered, place).id);
-    if (index >= this.labelsOf(id)) return find();
+    if (!isLabelled) return find();
     try {
       return guarded(this.search, find);
     } catch (error) {

@@ -62,15 +62,9 @@ function blockOf(set: TextSet, block: number): number {
   return bits;
 }
 
-export function hasMember(set: TextSet, text: number): boolean {
-  return (blockOf(set, text >> 5) & (1 << text)) !== 0;
-}
-
-/** The texts that are in at least one of the sets, in order. */
-export function* membersOfAny(sets: readonly TextSet[], textCount: number): Generator<number> {
-  for (let block = 0; 32 * block < textCount; block++) {
-    let bits = 0;
-    for (let index = 0; index < sets.length; index++) bits |= blockOf(sets[index] as TextSet, block);
-    for (let text = 32 * block; bits !== 0 && text < textCount; text++, bits >>>= 1) if (bits & 1) yield text;
-  }
+/** The texts in a set, in order. */
+export function* membersOf(set: TextSet, textCount: number): Generator<number> {
+  for (let block = 0; 32 * block < textCount; block++)
+    for (let bits = blockOf(set, block), text = 32 * block; bits !== 0 && text < textCount; text++, bits >>>= 1)
+      if (bits & 1) yield text;
 }

@@ -28,7 +28,7 @@ export async function timeHardest(file) {
     const page = await browser.newPage();
     await page.goto(`${pathToFileURL(file).href}#client=api&search=regex&turns=40`);
     await page.waitForSelector('tbody tr');
-    await page.waitForFunction("!document.querySelector('[aria-busy=true]')");
+    await page.locator('[aria-busy=true]').first().waitFor({ state: 'detached', timeout: 120_000 });
     moves.push(await page.$eval('#toolsNeeded', move, 30));
     await page.close();
   }

@@ -86,7 +86,7 @@ export function billingOf(message: JsonObject, model: string): Billing | undefin
   const modifiers = MODIFIER_KEYS.filter((key) => !PLAIN_VALUES.has(textOf(usage[key] ?? ''))).map(
     (key) => `${key}=${usage[key]}`,
   );
-  if (isRegionalId(model)) modifiers.push(REGIONAL);
+  if (model.includes('.') && isRegionalId(model)) modifiers.push(REGIONAL);
   const chars = (): number => sum(asArray(message.content), (block) => asText(asObject(block).text)?.length);
   return {
     usage: own,

@@ -1,10 +1,10 @@
-import { at, lazy } from '../../base/collections.js';
+import { at, cached, lazy, RecentCache, unique } from '../../base/collections.js';
 import { isAscii } from '../../base/values.js';
 import type { WordCounts } from '../../catalog/catalog.js';
 import { argumentsOf } from '../../catalog/schema.js';
 import { checkQueryLength, type Ranker, type Searchable } from '../ranker.js';
 import type { Search } from '../search.js';
-import { hasMember, membersOfAny, WordIndex } from '../word-index.js';
+import { membersOf, WordIndex } from '../word-index.js';
 import { MOST_PATTERN_CHARS, PATTERN_QUERIES } from './pattern-queries.js';
 import { type Atom, parsePattern, sourceOf } from './python-pattern.js';
 import { compileUnordered } from './unordered-match.js';
@@ -18,6 +18,7 @@ export const REGEX: Search = {
   profileNote: "A profile keeps each field's words but not their order, so a.*b matches where a field holds both.",
 };
 
+const ALTERNATIVES_REMEMBERED = 50_000;
 const NEEDS_UNICODE = /\\[pPu]|[^ -~]/;
 
 interface Field {
@@ -38,33 +39,33 @@ export function createRegex(tools: readonly Searchable[]): Ranker {
 export function indexFields(fields: readonly Field[]): Ranker {
   const index = new WordIndex(fields.map(({ text }) => text));
 
+  /** The first field of each of the first tools that one alternative matches. Only fields that hold its words are tried. */
+  const positionsOf = (atoms: readonly Atom[], limit: number): number[] => {
+    const branches = [withoutLeadingWildcard(atoms)];
+    const expression = lazy(() => new RegExp(sourceOf(branches), 'iu'));
+    // Folding all of Unicode makes a pattern slow to compile, and ASCII needs none of it.
+    const forAscii = lazy(() =>
+      NEEDS_UNICODE.test(sourceOf(branches)) ? expression() : new RegExp(sourceOf(branches), 'i'),
+    );
+    const testWords = lazy(() => compileUnordered(branches));
+    const found = new Map<number, number>();
+    for (const position of membersOf(index.holdersOf(literalsOf(atoms)), fields.length)) {
+      const { tool, text, isUnordered, isPlain } = at(fields, position);
+      if (found.has(tool) || !(isUnordered ? testWords()(text) : (isPlain ? forAscii : expression)().test(text)))
+        continue;
+      if (found.set(tool, position).size >= limit) break;
+    }
+    return [...found.values()];
+  };
+  // Many patterns share an alternative, such as a noun by itself.
+  const known = new RecentCache<string, number[]>(ALTERNATIVES_REMEMBERED);
+
   return (pattern, limit) => {
     checkQueryLength(pattern, MOST_PATTERN_CHARS);
-    // Each alternative is tried only on the fields that hold its words, and compiled only if there are any.
-    const alternatives = parsePattern(pattern).map((atoms) => {
-      const branches = [withoutLeadingWildcard(atoms)];
-      const expression = lazy(() => new RegExp(sourceOf(branches), 'iu'));
-      // Folding all of Unicode makes a pattern slow to compile, and ASCII needs none of it.
-      const forAscii = lazy(() =>
-        NEEDS_UNICODE.test(sourceOf(branches)) ? expression() : new RegExp(sourceOf(branches), 'i'),
-      );
-      const testWords = lazy(() => compileUnordered(branches));
-      return {
-        candidates: index.holdersOf(literalsOf(atoms)),
-        test: ({ text, isUnordered, isPlain }: Field): boolean =>
-          isUnordered ? testWords()(text) : (isPlain ? forAscii : expression)().test(text),
-      };
-    });
-
-    const matches = new Set<number>();
-    const sets = alternatives.map(({ candidates }) => candidates);
-    for (const position of membersOfAny(sets, fields.length)) {
-      const field = at(fields, position);
-      if (matches.has(field.tool)) continue;
-      const isMatch = alternatives.some(({ candidates, test }) => hasMember(candidates, position) && test(field));
-      if (isMatch && matches.add(field.tool).size >= limit) break;
-    }
-    return [...matches];
+    const positions = parsePattern(pattern).flatMap((atoms) =>
+      cached(known, `${limit} ${sourceOf([atoms])}`, () => positionsOf(atoms, limit)),
+    );
+    return unique(positions.sort((a, b) => a - b).map((position) => at(fields, position).tool)).slice(0, limit);
   };
 }
 

@@ -185,12 +185,15 @@ function compareOnce(
   const entries = entriesWith({});
   const searched = entries.slice(policies.length).map(({ plan }) => plan.scenario);
   const own = at(entries, 0).plan.scenario;
-  const guesses = hasDetail
-    ? guessesFor(
-        own,
-        entries.map(({ plan }) => plan),
-      )
-    : [];
+  // Where only one plan can run, no guess can make another win.
+  const hasRivals = unique(entries.flatMap(({ plan }) => (plan.infeasible ? [] : plan.key))).length > 1;
+  const guesses =
+    hasDetail && hasRivals
+      ? guessesFor(
+          own,
+          entries.map(({ plan }) => plan),
+        )
+      : [];
   // Vague queries change only the rows that search in words, so the other rows keep their sessions.
   const guessed = guesses.map(({ setting, value }) =>
     entriesWith({ [setting]: value }).map((entry, row) =>

@@ -3,6 +3,7 @@
 import { greatest, rollup } from 'd3-array';
 import { at, cached, remembered, unique } from '../../base/collections.js';
 import { assumedServer } from '../../catalog/assumed-servers.js';
+import { toolNamesOf } from '../../catalog/bundled.js';
 import type { Server } from '../../catalog/catalog.js';
 import { mcpName, splitSentName } from '../../catalog/sent-name.js';
 import type { Conversation, History } from '../../clients/history.js';
@@ -23,7 +24,7 @@ export function plainName(name: string): string {
   return own.replace(/(_mcp)?(_server)?$/, '').replaceAll('_', '-');
 }
 
-const toolNamesOf = remembered((server: Server) => new Set(server.tools.map(({ name }) => folded(name))));
+const foldedNamesOf = remembered((server: Server) => new Set(toolNamesOf(server).map(folded)));
 
 /** Known servers, in which a transcript's can be looked up. */
 export class KnownServers {
@@ -39,7 +40,7 @@ export class KnownServers {
 
   private search(name: string, tools: readonly string[]): Server | undefined {
     const telling = tools.map(folded).filter((tool) => !SIGN_IN_TOOLS.test(tool));
-    const shared = (server: Server): number => telling.filter((tool) => toolNamesOf(server).has(tool)).length;
+    const shared = (server: Server): number => telling.filter((tool) => foldedNamesOf(server).has(tool)).length;
     const isKindred = (server: Server): boolean => `${plainName(server.name)}-`.startsWith(`${plainName(name)}-`);
     for (const servers of this.groups) {
       const exact = servers.find((server) => folded(server.name) === folded(name));
@@ -84,7 +85,8 @@ export function identitiesIn(
 /** A client that lists only servers is taken to have had all of their tools. */
 export function withListedTools(history: History, known: KnownServers): History {
   const conversations = history.conversations.map((conversation) => {
-    const { listedServers = [], responses } = conversation;
+    const { listedServers, responses } = conversation;
+    if (!listedServers) return conversation;
     const used = unique(responses.flatMap(({ calls, loads }) => [...calls, ...loads]));
     const listed = [...listedServers].flatMap((server) => {
       const own = used.flatMap((name) =>

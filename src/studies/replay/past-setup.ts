@@ -1,5 +1,5 @@
 import { groups } from 'd3-array';
-import { at, cached, RecentCache, unique } from '../../base/collections.js';
+import { at, cached, RecentCache, remembered, unique } from '../../base/collections.js';
 import type { AssumedSize } from '../../catalog/assumed-servers.js';
 import { type Catalog, catalogOf, type Server } from '../../catalog/catalog.js';
 import { mcpName, safeName, splitSentName } from '../../catalog/sent-name.js';
@@ -29,6 +29,12 @@ export const PAST_PLANS = {
   lazy: (scenario: Scenario): Plan => planFor(scenario, LAZY),
   auto: (scenario: Scenario): Plan => planUnderThreshold(scenario),
 };
+
+/** The plan that a record gives for a past policy. Many sessions have the same servers, and share it. */
+export const recordedPlan = remembered(
+  (catalog: Catalog, settings: ScenarioSettings, policy: keyof typeof PAST_PLANS): Plan =>
+    PAST_PLANS[policy](buildScenario(catalog, settings)),
+);
 
 /** The named servers; those and the user's pinned ones; and those and all of the user's. Each extends the last. */
 interface Candidates extends NamedServers {
@@ -89,7 +95,7 @@ export class SetupFinder {
       ? guess('eager', ...(evidence.conversation.sent ? [catalog] : [whole, catalog]))
       : [...(skipsSearch ? guess('auto', withPinned, catalog) : []), ...guess('lazy', withPinned, catalog)];
     const fits = ({ policy, present }: PastSetup): boolean =>
-      PAST_PLANS[policy](buildScenario(present, settings)).openingTokens <= roomTokens * (1 + ROOM_TOLERANCE);
+      recordedPlan(present, settings, policy).openingTokens <= roomTokens * (1 + ROOM_TOLERANCE);
     return guesses.find(fits) ?? at(guesses, guesses.length - 1);
   }
 
@@ -108,7 +114,7 @@ export class SetupFinder {
           ?.tools.map(({ name }) => mcpName(server, name)) ?? [],
     );
     const sized = this.candidatesOf([...called, ...rest], evidence, settings);
-    const { upFront } = PAST_PLANS.eager(buildScenario(sized.catalog, settings)).opening;
+    const { upFront } = recordedPlan(sized.catalog, settings, 'eager').opening;
     return upFront <= evidence.roomTokens ? sized : this.candidatesOf(called, evidence, settings, NONE_KNOWN);
   }
 

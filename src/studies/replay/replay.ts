@@ -122,14 +122,20 @@ export function replay(past: History, options: ReplayOptions = {}): Replay {
   const responses = history.conversations.flatMap((conversation) => conversation.responses);
   const billed = billOf(responses, modelOf);
   const segments = segmentsOf(history, modelOf);
+  const dependsOnSize = ({ unknown, unknownTools }: SegmentResult): boolean =>
+    catalog.missing.length + unknown.length + unknownTools.length > 0;
+  const typical: SegmentResult[] = [];
   const { typical: results, ends } = atEachSize(
     (size) => {
       const finder = new SetupFinder(withAssumedServers(catalog, size).servers, others, history.seen, size);
-      return segments.map((segment) => replaySegment(segment, finder, policies, isBlind));
+      return segments.map((segment, index) => {
+        const known = typical[index];
+        const result = known && !dependsOnSize(known) ? known : replaySegment(segment, finder, policies, isBlind);
+        typical[index] ??= result;
+        return result;
+      });
     },
-    (typical) =>
-      catalog.missing.length > 0 ||
-      typical.some(({ unknown, unknownTools }) => unknown.length + unknownTools.length > 0),
+    (all) => all.some(dependsOnSize),
   );
   const named = (key: 'unknown' | 'unknownTools' | 'added'): string[] =>
     unique(results.flatMap((result) => result[key])).sort();

@@ -10,14 +10,14 @@ import { AUTO } from '../../policies/auto.js';
 import type { Plan } from '../../policies/plan.js';
 import { planFor } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
-import { buildScenario, type Scenario } from '../../policies/scenario.js';
+import type { Scenario } from '../../policies/scenario.js';
 import type { Model } from '../../providers/model-record.js';
 import { withDefaults } from '../../settings/settings.js';
 import { lifetimeOf, type ModelFinder, multiplierFor } from './bill.js';
 import type { Evidence } from './evidence.js';
 import { evidenceIn } from './evidence.js';
 import { UNRECORDED_BUILTINS } from './named-servers.js';
-import { PAST_PLANS, type PastSetup, type SetupFinder } from './past-setup.js';
+import { PAST_PLANS, type PastSetup, recordedPlan, type SetupFinder } from './past-setup.js';
 import { planWithout } from './plan-without.js';
 import { pastReads, timelineOf } from './timeline.js';
 
@@ -86,13 +86,13 @@ export function replaySegment(
 
   // What the record does not explain is the user's own. Where the client sent less than its record, as to a subagent
   // with few tools, the deferrable built-ins go first: deferring cannot save what was never there.
-  const recorded = PAST_PLANS[policy](buildScenario(present, settings));
+  const recorded = recordedPlan(present, settings, policy);
   const spareTokens = evidence.roomTokens - recorded.openingTokens;
   const deferrableTokens = recorded.deferred
     ? 0
     : Math.max(Math.min(spareTokens, 0), -recorded.scenario.fixed.deferrableTokens);
   const scenarioOf = (catalog: Catalog): Scenario => ({
-    ...buildScenario(catalog, settings),
+    ...recordedPlan(catalog, settings, policy).scenario,
     adjustment: { systemTokens: spareTokens - deferrableTokens, deferrableTokens },
     // Compactions happen where they really did, so no line applies.
     compactAtTokens: Number.POSITIVE_INFINITY,

@@ -1,5 +1,5 @@
 import { sum } from 'd3-array';
-import { at, remembered } from '../../base/collections.js';
+import { at, remembered, unique } from '../../base/collections.js';
 import { mcpName } from '../../catalog/sent-name.js';
 import { contextTokensOf, type Response } from '../../clients/history.js';
 import type { SizedTool } from '../../clients/sized-tool.js';
@@ -36,7 +36,7 @@ const idsByName = remembered(
       tools.flatMap(
         ({ server, name, sentName, id }) =>
           [
-            [mcpName(server, folded(name)), id],
+            [server === UNRECORDED_BUILTINS ? name : mcpName(server, folded(name)), id],
             [sentName, id],
           ] as const,
       ),
@@ -67,13 +67,13 @@ export function timelineOf(
   const reads: Read[] = [];
   const ids = idsByName(tools);
   const idsOf = (names: readonly string[]): number[] =>
-    names.flatMap((name) => ids.get(name) ?? ids.get(mcpName(UNRECORDED_BUILTINS, name)) ?? []);
+    names.map((name) => ids.get(name)).filter((id) => id !== undefined);
   const finder = new Finder(actual);
   const steps: Step[] = [];
   const loaded = new Set<number>();
   const loadedBefore = idsOf(inherited.flatMap(({ loads, calls }) => [...loads, ...calls]));
   const tokensToLoad = (wanted: readonly number[]): number =>
-    sum(new Set(wanted), (id) => {
+    sum(wanted, (id) => {
       if (actual.upFront[id] || loaded.has(id)) return 0;
       loaded.add(id);
       return at(tools, id).loadedTokens;
@@ -98,12 +98,9 @@ export function timelineOf(
       contextTokens = actual.openingTokens;
     }
     // Without deferral nothing was searched for, so the calls themselves are the needs.
-    const needs = [
-      ...new Set([
-        ...pending.needs,
-        ...(actual.deferred ? [] : idsOf(response.calls).filter((id) => !loadedBefore.includes(id))),
-      ]),
-    ];
+    if (!actual.deferred)
+      for (const id of idsOf(response.calls)) if (!loadedBefore.includes(id)) pending.needs.push(id);
+    const needs = pending.needs.length > 1 ? unique(pending.needs) : pending.needs;
     const searchedFor = needs.find((id) => !actual.upFront[id] && !loaded.has(id));
     const searchOutput = searchedFor === undefined ? 0 : finder.callTokens(searchedFor);
     if (searchedFor !== undefined) contextTokens += searchOutput + tokensToLoad(needs);
