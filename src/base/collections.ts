@@ -28,10 +28,6 @@ export class RecentCache<K, V> {
     return value;
   }
 
-  clear(): void {
-    this.entries.clear();
-  }
-
   set(key: K, value: V): void {
     this.entries.delete(key);
     this.entries.set(key, value);

@@ -30,7 +30,7 @@ export function sizedTool(name: string, whole: Size, nameSize: Size): ProfiledTo
 }
 
 /** The size of one tool, for a server whose number of tools is known. */
-export function assumedToolSize(size: AssumedSize): Size {
+function assumedToolSize(size: AssumedSize): Size {
   return librarySizes[size].meanTool;
 }
 

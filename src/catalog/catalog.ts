@@ -1,3 +1,4 @@
+import { unique } from '../base/collections.js';
 import type { JsonObject } from '../base/values.js';
 import type { Size } from '../tokens/size.js';
 import type { RequestFacts } from './request.js';
@@ -131,6 +132,8 @@ export interface Server {
   readonly scope?: 'user' | 'project';
   /** Holds the tools of a client's request that belong to no server, and so may be its built-ins. */
   readonly isRestOfRequest?: boolean;
+  /** A request lists its tools one by one, in no namespace. */
+  readonly isUngrouped?: boolean;
   readonly instructions?: string | CappedSize;
   /** In a profile, the words of its instructions, and the size of its own text. */
   readonly words?: WordCounts;
@@ -177,6 +180,11 @@ export function hasText(tool: Tool): tool is TextTool {
 /** `SERVER/TOOL`, by which flags, scripts and reports identify a tool. */
 export function toolKey(tool: { readonly server: string; readonly name: string }): string {
   return `${tool.server}/${tool.name}`;
+}
+
+/** The names of a catalog's servers, those of unknown size included. */
+export function namesIn({ servers, missing }: Pick<Catalog, 'servers' | 'missing'>): string[] {
+  return unique([...servers, ...missing].map(({ name }) => name));
 }
 
 export function catalogOf(servers: readonly Server[]): Catalog {

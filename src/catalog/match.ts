@@ -12,6 +12,8 @@ import { type Host, shownPath } from './host.js';
 import { type Launched, launchedBy } from './launches.js';
 import { narrowed } from './narrowing.js';
 import { launchHashOf, storeOf } from './remembered.js';
+import { plainName } from './sent-name.js';
+import { identityOf, packageIn } from './source.js';
 
 /** What can follow a hosted server's address: a version, its endpoint, and a scope such as an organisation. */
 const URL_TAIL = /^(\/v\d+)?(\/(?:mcp|sse)(\/.+)?)?$/;
@@ -38,8 +40,7 @@ function profileFor(
     answersTo.some((alias) => alias.includes(' ') && commandLine.includes(` ${alias} `)),
   );
   if (byCommand) return byCommand;
-  const plainName = name.toLowerCase().replace(/^plugin:.*:|^mcp[-_]|[-_]mcp([-_]server)?$/g, '');
-  const guess = isScript ? bundled.find((server) => server.name === plainName) : undefined;
+  const guess = isScript ? bundled.find((server) => server.name === plainName(name)) : undefined;
   return (
     guess && {
       ...guess,
@@ -71,7 +72,9 @@ export function catalogFromConfig(
     const launched = launchedBy(entry);
     const [launchHash, stored] = [launchHashOf(entry, host), remembered(storeOf(entry, host))];
     const alike = stored.filter((server) => server.launchHash === launchHash);
-    const captured = alike.find((server) => server.name === name) ?? alike[0];
+    // A profile under a name that the config no longer has is that of a server which was renamed.
+    const isRenamed = (server: Server): boolean => !found.entries.some((other) => other.name === server.name);
+    const captured = alike.find((server) => server.name === name) ?? alike.find(isRenamed);
     const profile = problem ? undefined : (captured ?? profileFor(launched, name, bundled));
     if (!profile) {
       const isStale = stored.some((server) => server.name === name);
@@ -109,11 +112,11 @@ export function catalogOfReference(reference: string, bundled: readonly Server[]
       ? { command: words }
       : { command: 'npx', args: words };
   const parsed = at(parseConfig({ mcpServers: { added: entry } }, { file: '', workspace: '' }), 0);
-  const launched = launchedBy(parsed);
-  const name =
-    profileFor(launched, '', bundled)?.name ??
-    launched.identities[0]?.replace(parsed.url ? /[/:].*/ : /.*\//, '') ??
-    parsed.name;
+  // Any other word of a reference may be a secret, so only a host or a package can name it.
+  const own = parsed.url
+    ? identityOf(parsed.url).replace(/[/:].*/, '')
+    : packageIn([parsed.command ?? '', ...parsed.args])?.replace(/.*\//, '');
+  const name = profileFor(launchedBy(parsed), '', bundled)?.name ?? own ?? 'new-server';
   return catalogFromConfig({ entries: [{ ...parsed, name }], warnings: [] }, bundled);
 }
 

@@ -162,6 +162,7 @@ function readServer(root: JsonObject, fallbackName: string, place: string): Cata
     return {
       server: asText(namespace?.name)?.replace(/^mcp__|__$/g, '') ?? sent?.server ?? stated ?? fallbackName,
       description: asText(namespace?.description),
+      isGrouped: namespace !== undefined,
       tool: { ...tool, name: sent?.name ?? tool.name, alwaysLoad },
     };
   });
@@ -179,6 +180,7 @@ function readServer(root: JsonObject, fallbackName: string, place: string): Cata
     isFromPlugin: root.isFromPlugin === true || undefined,
     instructions: own[0]?.description || ownInstructions || undefined,
     isRestOfRequest: (isRequest && name === fallbackName) || undefined,
+    isUngrouped: (isBody && !own.some(({ isGrouped }) => isGrouped)) || undefined,
     tools: own.map(({ tool }) => tool),
   });
   const isRequest = stated === undefined && (isBody || tools.some(({ server }) => server !== fallbackName));

@@ -14,10 +14,18 @@ import { parseText } from './syntax.js';
 
 const STORE = '.toolsim/servers.json';
 /** Variables and headers with such a name often choose a server's tools. The others are mostly secrets. */
-const CHOOSES_TOOLS = /tool|read[-_]?only|feature|caps$|scopes?$/i;
+const CHOOSES_TOOLS = /tool|read[-_]?only|feature|(caps|scopes?|mode|profile)$|enable|disable|allow/i;
 const SECRET_NAME = '[\\w-]*(?:key|token|secret|pass|pwd|auth|bearer|credential|signature)[\\w-]*';
+/** The places in a command line that may hold a secret. */
 const SECRET_VALUES = new RegExp(
-  `(?<=://)[^/\\s]*@|(?<=(?:^|[\\s?&])(?:-${SECRET_NAME} |${SECRET_NAME}[=:] ?))(?:bearer )?[^\\s&]+`,
+  [
+    // A URL's user and password.
+    '(?<=://)[^/\\s]*@',
+    // The value in `API_KEY=…`, `?token=…` or `Authorization: Bearer …`.
+    `(?<=(?:^|[\\s?&])${SECRET_NAME}[=:] ?)(?:bearer )?[^\\s&]+`,
+    // The word after `--password`, `-p` or `-k`, unless it is another flag. `--no-auth` takes no value.
+    `(?<=(?<!npx) (?:-(?!-no-)${SECRET_NAME}|-[pk]) )[^\\s-]\\S*`,
+  ].join('|'),
   'gi',
 );
 
@@ -33,7 +41,7 @@ export function storeOf({ origin }: ConfigEntry, { home }: Pick<Host, 'home'>): 
   return join(isPrivate ? home : workspaceOf(origin.file), STORE);
 }
 
-/** Stands for what an entry launches. It is the same in every checkout, and no secret goes into it. */
+/** Stands for what an entry launches. It is the same in every checkout, and leaves out what is labelled as a secret. */
 export function launchHashOf(
   { command, args, url, env, headers, origin }: ConfigEntry,
   { home }: Pick<Host, 'home'>,

@@ -35,7 +35,10 @@ export function requestFactsIn(root: JsonObject, isDeferring: boolean): RequestF
     .map(({ type }) => /^tool_search_tool_(regex|bm25)/.exec(asText(type) ?? '')?.[1])
     .find(Boolean);
   if (model === undefined && search === undefined && !isDeferring) return undefined;
-  const system = [root.system, root.instructions].flat();
+  // OpenAI's requests can also give the system prompt as messages.
+  const messages = [root.messages, root.input].flatMap(asArray).map(asObject);
+  const leading = messages.flatMap(({ role, content }) => (role === 'system' || role === 'developer' ? content : []));
+  const system = [root.system, root.instructions, leading].flat();
   const texts = system.flatMap((block) => asText(block) ?? asText(asObject(block).text) ?? []);
   const marked = [
     root,

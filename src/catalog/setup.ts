@@ -16,6 +16,8 @@ export const setupSchema = lazy(() => {
     model: text,
     /** The model that the user runs, where toolsim has no price for it. `model` is then the nearest. */
     unpricedModel: text,
+    /** A mode that is on, and in which toolsim does not model the client. */
+    unmodelled: text,
     /** What changes the model's prices, such as `speed=fast`. */
     priceModifiers: texts,
     cache: text,

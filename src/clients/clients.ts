@@ -6,6 +6,7 @@ import type { Catalog } from '../catalog/catalog.js';
 import type { RequestFacts } from '../catalog/request.js';
 import type { Setup } from '../catalog/setup.js';
 import type { Model } from '../providers/model-record.js';
+import { lookUpModel } from '../providers/providers.js';
 import type { Tokenizer } from '../tokens/size.js';
 import { baselineFor } from './baseline.js';
 import type { Editor } from './editor.js';
@@ -86,7 +87,10 @@ export const inModeFor = remembered((given: Client, model: Model, isHeadless: bo
       `${client.id} does not run ${model.id}`,
       `Use it with --client ${clientForModel(model)}.`,
     );
-  const mode = client.modes?.[baselineFor(client, model)?.mode ?? model.provider ?? ''];
+  const baseline = baselineFor(client, model);
+  // The nearest baseline can be of another provider's model, whose mode does not apply.
+  const isKindred = !model.provider || !client.modes || lookUpModel(baseline?.model ?? '')?.provider === model.provider;
+  const mode = client.modes?.[(isKindred ? baseline?.mode : undefined) ?? model.provider ?? ''];
   return mode ? ({ ...client, ...mode } as Client) : client;
 });
 

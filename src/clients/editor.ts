@@ -5,6 +5,8 @@ import type { Setup } from '../catalog/setup.js';
 export interface Edit {
   /** Null where the change is to the user's own code. */
   readonly file: string | null;
+  /** Which of the user's code, where that needs saying. */
+  readonly where?: string;
   readonly lines: readonly string[];
 }
 

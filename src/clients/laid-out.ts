@@ -42,7 +42,8 @@ export function frameOf(server: Server, rendering: Rendering, encoding: Encoding
   const count = (own: string, text?: string): number[] =>
     texts.server(own, text).map((part = '') => countTokens(part, encoding));
   const measured = measuredIn(laidOut, rendering, encoding);
-  // Instructions whose text is gone are counted in the parts that would hold them whole.
+  // A profile without this rendering has only the size of the instructions. That is added to each part which holds them
+  // whole, and a text too long for any list shows which parts do.
   const isUnmeasured = !measured && typeof instructions === 'object';
   const marker = 'x'.repeat(300);
   const holds = isUnmeasured ? texts.server(name, marker).map((part) => part?.includes(marker)) : [];

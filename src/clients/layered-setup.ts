@@ -7,7 +7,7 @@ import { type FoundServers, firstOfEachName, type Origin, parseConfig, serverTab
 import { type Host, SetupFiles } from '../catalog/host.js';
 import { workspaceOf } from '../catalog/remembered.js';
 import type { Setup } from '../catalog/setup.js';
-import { lookUpModel } from '../providers/providers.js';
+import { kindredModel, lookUpModel } from '../providers/providers.js';
 import { measureLazily } from '../tokens/size.js';
 import type { SetupReader } from './product.js';
 
@@ -33,15 +33,15 @@ interface LayerFiles {
 export interface LayeredClient extends Pick<SetupReader, 'owns'> {
   readonly id: string;
   files(host: Host, files: SetupFiles): LayerFiles;
-  /** Which of the keys that pin, filter or switch a server it reads. */
+  /** Which of the keys that pin, filter or switch a server the client reads. */
   readonly honours: readonly string[];
-  /** The one key under which it reads servers, where another spelling means nothing to it. */
+  /** The one key under which the client reads servers, where it ignores other spellings. */
   readonly serversKey?: string;
   /** Whether an entry keeps its server's tools from being deferred. */
   pins?(entry: JsonObject): boolean;
   /** An entry takes from the weaker files whatever keys it lacks. */
   readonly mergesByKey?: boolean;
-  /** Where it ignores the files of a project that the user has not trusted: whether this one is. */
+  /** Whether the user trusts this project, for a client that ignores the files of other projects. */
   trusts?(files: SetupFiles): boolean;
   /** Applies the client's own settings. The layers come with the strongest first. */
   refine?(found: FoundSetup, layers: readonly ConfigLayer[], files: SetupFiles): FoundSetup;
@@ -65,11 +65,11 @@ export function textsAt(documents: readonly JsonObject[], ...keys: readonly stri
     .map(textOf);
 }
 
-/** What a setup says of a model that the user names. One that toolsim has no price for is counted as the client's default. */
+/** What a setup says of a model that the user names. One that toolsim has no price for is counted as another of its make. */
 export function modelIn(given: unknown): Pick<Setup, 'model' | 'unpricedModel'> {
   const name = asText(given)?.trim() || undefined;
   const model = name && lookUpModel(name)?.id;
-  return { model, unpricedModel: model ? undefined : name?.slice(0, 60) };
+  return { model: model ?? kindredModel(name ?? '')?.id, unpricedModel: model ? undefined : name?.slice(0, 60) };
 }
 
 /** The size of the memory files that are there. */

@@ -1,5 +1,6 @@
 // Finds a user's servers and settings, for every command alike. Nothing here starts a server.
 
+import { sort } from 'd3-array';
 import { basename, dirname, resolve } from 'pathe';
 import { InputError, unknownName } from '../base/error.js';
 import { asObject } from '../base/values.js';
@@ -77,7 +78,8 @@ export function titleOf(id: string): string {
 
 /** The working folder's setup: that of the first product with servers, or else of the first that has any file here. */
 export function findSetup(host: Host, from?: string, client?: string | Client): FoundServers | undefined {
-  const names = from ? [from] : configuredClients(host);
+  // A client that the user asks about comes first.
+  const names = from ? [from] : sort(configuredClients(host), (id) => !client || id !== clientOf(client).product);
   const tried: (FoundServers | InputError)[] = [];
   for (const name of names) {
     const found = (tried.length === 0 ? readClient : tryClient)(host, name, client);

@@ -58,7 +58,7 @@ export class Finder {
     const { server, owner } = at(this.tools, tool);
     const { toolset, search } = this.plan.scenario;
     // A request's lone functions are in no namespace, so a hosted search loads them one by one.
-    if (search.isInResponse && owner?.isRestOfRequest) return [tool];
+    if (search.isInResponse && owner?.isUngrouped) return [tool];
     return cached(this.printouts, server, () => {
       const own = serverTools(toolset, server).filter(({ id }) => !this.isUpFront(id));
       const halfTokens = (toolset.client.results?.maxChars ?? Number.POSITIVE_INFINITY) / CHARS_PER_TOKEN / 2;

@@ -4,6 +4,7 @@ import { cached, unique } from '../base/collections.js';
 import { didYouMean, InputError, quote } from '../base/error.js';
 import { packagePath } from '../base/runtime.js';
 import { bundledServer, bundledServers, libraryIndex } from '../catalog/bundled.js';
+import type { UnknownServer } from '../catalog/catalog.js';
 import { type Catalog, catalogOf, type Server } from '../catalog/catalog.js';
 import { type FoundServers, isConfig } from '../catalog/config.js';
 import type { Host } from '../catalog/host.js';
@@ -172,8 +173,15 @@ function enough(history: History | undefined): History | undefined {
 
 /** As `loadCatalog`, but a source may also be a package, an image, a URL or a command, as a config would name it. */
 export function loadAdded(sources: readonly string[], options: LoadOptions = {}): Catalog {
+  const taken = new Set<string>();
+  // Two unknown servers can come to one name, as two URLs on one host do.
+  const apart = (server: UnknownServer): UnknownServer => {
+    const name = taken.has(server.name) ? `${server.name}-${taken.size + 1}` : server.name;
+    taken.add(name);
+    return { ...server, name };
+  };
   return mergeCatalogs(
-    sources.map((source) => {
+    unique(sources).map((source) => {
       if (
         bundledServer(source) ||
         statOf(source) ||
@@ -182,8 +190,12 @@ export function loadAdded(sources: readonly string[], options: LoadOptions = {})
       )
         return loadCatalog([source], options);
       const catalog = catalogOfReference(source, bundledServers());
-      // One plain word that matches nothing is likelier a slip than a package.
-      return catalog.servers.length === 0 && !/[@/: ]|mcp/i.test(source) ? loadCatalog([source], options) : catalog;
+      // One plain word, or a name close to a bundled one, is likelier a slip than a package.
+      const isSlip =
+        !/[@/: ]|mcp/i.test(source) && (!source.includes('-') || nearNames(source, libraryIndex()).length > 0);
+      return catalog.servers.length === 0 && isSlip
+        ? loadCatalog([source], options)
+        : { ...catalog, missing: catalog.missing.map(apart) };
     }),
   );
 }

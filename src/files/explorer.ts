@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { packagePath } from '../base/runtime.js';
 import { bundledServer, bundledServers } from '../catalog/bundled.js';
-import { catalogOf, hasText } from '../catalog/catalog.js';
+import { catalogOf, hasText, namesIn } from '../catalog/catalog.js';
 import { mergeCatalogs } from '../catalog/merge.js';
 import { profileCatalog } from '../clients/profile.js';
 import { type PageData, type PageParts, type PageSource, pageHtml, withBundled } from '../page/html.js';
@@ -22,7 +22,7 @@ export function explorerPage(sources: readonly string[] = [], options: Options =
     catalog: loadCatalog([source], { inputs, client: options.client }),
   }));
   const whole = mergeCatalogs(given.map(({ catalog }) => catalog));
-  const ticked = sources.length > 0 ? [...whole.servers, ...whole.missing].map(({ name }) => name) : FIRST_TICKED;
+  const ticked = sources.length > 0 ? namesIn(whole) : FIRST_TICKED;
   const caps = options.descriptionCap === undefined ? [] : [options.descriptionCap];
   const own = given
     .filter(({ source }) => !bundledServer(source))

@@ -34,7 +34,10 @@ export function hostOf(inputs: Inputs, machine: Machine = thisMachine()): Host {
  */
 export function withCheckout(host: Host, folder: string): Host {
   const other = resolve(host.cwd, folder);
-  const root = (host.exists(join(other, '.git')) && new SetupFiles(host).repository()?.root) || normalize(host.cwd);
+  // From a subfolder, the other checkout may be of the whole repository, or of that subfolder alone.
+  const { root: top = host.cwd } = new SetupFiles(host).repository() ?? {};
+  const isWhole = ['.git', relative(top, host.cwd)].some((name) => host.exists(join(other, name)));
+  const root = normalize(isWhole ? top : host.cwd);
   const isIn = (path: string, parent: string): boolean => `${normalize(path)}/`.startsWith(`${normalize(parent)}/`);
   const kept = [join(root, '.git'), ...(isIn(root, host.home) ? [] : [host.home])];
   const moved = (path: string): string =>

@@ -11,13 +11,13 @@ import { packageVersion } from './package.js';
 export const MANIFEST_FORMAT = 'toolsim-manifest';
 
 /** An experiment as a document again, with every range written out and every file's contents in place. */
-function documentOf({ axes, ...rest }: Experiment): JsonObject {
+function documentOf({ axes, question, hasUsualPolicies: _, ...rest }: Experiment): JsonObject {
   const keys = axes.map(({ name, values }) =>
     name === 'case'
       ? ['cases', Object.fromEntries(values.map(({ label, change }) => [label, change]))]
       : [name, values.map(({ change }) => change[name as keyof CellChange])],
   );
-  return { ...rest, ...Object.fromEntries(keys) };
+  return { description: question, ...rest, ...Object.fromEntries(keys) };
 }
 
 /** The files that a sweep reads, by their paths from the working folder. */

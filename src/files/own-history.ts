@@ -28,7 +28,7 @@ export function recentHistory(
   const folder = logs?.folders?.(host).project;
   if (folder === undefined) return undefined;
   const { files, skipped } = host.walk(folder, '.jsonl');
-  const isSubagent = (file: string): boolean => /\/(subagents\/|agent-)/.test(file);
+  const isSubagent = (file: string): boolean => /\/(subagents\/|agent-)/.test(file.slice(folder.length));
   const dated = files.flatMap((file) => {
     const start = isSubagent(file) ? '' : readableStart(file);
     if (isSubagent(file) || logs?.isOfProject?.(start, host) === false) return [];

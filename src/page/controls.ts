@@ -1,7 +1,7 @@
 import { sort, sum } from 'd3-array';
 import { remembered, unique } from '../base/collections.js';
 import { formatShort } from '../base/format.js';
-import { catalogOf } from '../catalog/catalog.js';
+import { catalogOf, namesIn } from '../catalog/catalog.js';
 import { entriesAbout } from '../catalog/library.js';
 import { CLIENT_IDS, canRun, clientOf, findClient } from '../clients/clients.js';
 import type { Client } from '../clients/records.js';
@@ -17,8 +17,7 @@ import { formatSetting, withDefaults } from '../settings/settings.js';
 import type { Comparison } from '../studies/compare/compare.js';
 import { DEFAULT_TOOLS_NEEDED } from '../workload/needs.js';
 import { byId, make } from './dom.js';
-import type { PageData } from './html.js';
-import { namesOf, type PageSource } from './html.js';
+import type { PageData, PageSource } from './html.js';
 import { type Control, MENUS, SLIDERS, type State } from './state.js';
 import type { Study } from './study.js';
 import { everythingIn } from './study.js';
@@ -69,7 +68,7 @@ export function listFiles({ files }: State, remove: (file: PageSource) => void):
 
 /** The ticked servers come first. One of unknown size has a button that asks for its dump. */
 export function listServers(data: PageData, { servers: ticked }: State, size: (server: string) => void): void {
-  const own = new Set(data.sources.flatMap((source) => (source.origin === 'bundled' ? [] : namesOf(source))));
+  const own = new Set(data.sources.flatMap((source) => (source.origin === 'bundled' ? [] : namesIn(source))));
   const { servers, missing } = everythingIn(data);
   const rows = [...missing, ...servers].map((server) => {
     const { name } = server;

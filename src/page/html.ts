@@ -1,4 +1,5 @@
 import type { Catalog, Server } from '../catalog/catalog.js';
+import { namesIn } from '../catalog/catalog.js';
 import type { LibraryEntry } from '../catalog/library.js';
 import type { Options } from '../settings/settings.js';
 
@@ -10,14 +11,9 @@ export interface PageSource extends Pick<Catalog, 'servers' | 'missing' | 'setup
   readonly isReduced?: boolean;
 }
 
-/** The names of a source's servers, those of unknown size included. */
-export function namesOf({ servers, missing }: PageSource): string[] {
-  return [...servers, ...missing].map(({ name }) => name);
-}
-
 /** The user's own sources, and then each bundled server whose name they leave free. */
 export function withBundled(own: readonly PageSource[], bundled: readonly Server[]): PageSource[] {
-  const taken = new Set(own.flatMap(namesOf));
+  const taken = new Set(own.flatMap(namesIn));
   const free = bundled.filter(({ name }) => !taken.has(name));
   return [
     ...own,

@@ -1,6 +1,6 @@
 import { at, remembered, unique } from '../base/collections.js';
 import { InputError } from '../base/error.js';
-import { renameServer, type Server } from '../catalog/catalog.js';
+import { namesIn, renameServer, type Server } from '../catalog/catalog.js';
 import { lifetimeNames, modelOf } from '../providers/providers.js';
 import { DARK, LIGHT } from '../report/charts/canvas.js';
 import { comparisonCsv } from '../report/csv.js';
@@ -9,10 +9,10 @@ import { buildControls, filterServers, listFiles, listServers, runs, showControl
 import { CurveFigure } from './curves.js';
 import { byId, download } from './dom.js';
 import { readDropped, textOfFile } from './dropped.js';
-import { namesOf, type PageData, type PageSource, withBundled } from './html.js';
+import { type PageData, type PageSource, withBundled } from './html.js';
 import { describeAdded, notify, show, showComparison } from './results.js';
 import { accepted, CONTROLS, type Control, fromFragment, type State, toFragment } from './state.js';
-import { forgetCatalogs, type Study, studyOf } from './study.js';
+import { type Study, studyOf } from './study.js';
 import { unpack } from './unpack.js';
 
 const WIDEST_CHART = 900;
@@ -61,7 +61,7 @@ function drawCharts(): void {
 /** Nothing changes unless the new state can be run. */
 function moveTo(next: State, isRelisted = false): Study {
   const nextData = dataWith(next.files.length > 0 ? next.files : NO_FILES);
-  if (nextData !== data) forgetCatalogs();
+
   const study = studyOf(nextData, next);
   const { catalog, options, policies, current } = study;
   shown = { study, comparison: compare(catalog, { ...options, policies, current }) };
@@ -144,13 +144,13 @@ function take(name: string | undefined, text: string, sized?: string): readonly 
     throw new InputError(source.name, 'is not the dump of one server', `Choose the list of the tools of ${sized}.`);
   const file = sized === undefined ? source : { ...source, servers: [renameServer(at(source.servers, 0), sized)] };
   const isReplaced = (other: PageSource): boolean =>
-    other.name === file.name && (name !== undefined || namesOf(other).join() === namesOf(file).join());
+    other.name === file.name && (name !== undefined || namesIn(other).join() === namesIn(file).join());
   const isExample =
     state.files.length === 0 && embedded.sources.length === 0 && state.servers.join() === embedded.ticked.join();
-  const gone = state.files.filter(isReplaced).flatMap(namesOf);
+  const gone = state.files.filter(isReplaced).flatMap(namesIn);
   const servers = unique([
     ...(isExample ? [] : state.servers.filter((server) => !gone.includes(server))),
-    ...namesOf(file),
+    ...namesIn(file),
   ]);
   choose({ ...state, servers, files: [...state.files.filter((other) => !isReplaced(other)), file] });
   return warnings;
@@ -158,7 +158,7 @@ function take(name: string | undefined, text: string, sized?: string): readonly 
 
 function remove(file: PageSource): void {
   const files = state.files.filter((other) => other !== file);
-  const gone = namesOf(file).filter((name) => ![...files, ...embedded.sources].flatMap(namesOf).includes(name));
+  const gone = namesIn(file).filter((name) => ![...files, ...embedded.sources].flatMap(namesIn).includes(name));
   choose({ ...state, files, servers: state.servers.filter((name) => !gone.includes(name)) });
 }
 

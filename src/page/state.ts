@@ -2,10 +2,10 @@
 
 import { InputError, quote } from '../base/error.js';
 import { listSome } from '../base/format.js';
+import { namesIn } from '../catalog/catalog.js';
 import { parsePolicy } from '../policies/policies.js';
 import { formatSetting, type Options, SETTINGS } from '../settings/settings.js';
-import type { PageData } from './html.js';
-import { namesOf, type PageSource } from './html.js';
+import type { PageData, PageSource } from './html.js';
 
 export const SLIDERS = ['turns', 'toolsNeeded', 'threshold'] as const;
 export const MENUS = ['current', 'client', 'model', 'preset', 'search', 'cache'] as const;
@@ -23,9 +23,9 @@ export interface State {
   readonly values: Readonly<Partial<Record<Control, string>>>;
 }
 
-/** It has only the number of the reader's own files, and starts with its own length, which shows when it has been cut. */
+/** The state as a link's fragment. Of the reader's files it holds only their number. It starts with its length, to show if it is cut. */
 export function toFragment({ servers, values, files }: State): string {
-  const own = files.flatMap(namesOf);
+  const own = files.flatMap(namesIn);
   const ticked = servers.flatMap((name) => (own.includes(name) ? [] : [['server', name]]));
   const rest = String(
     new URLSearchParams([
@@ -63,7 +63,7 @@ export function fromFragment(fragment: string, data: PageData): { state: State; 
       return [];
     }
   });
-  const known = new Set(data.sources.flatMap(namesOf));
+  const known = new Set(data.sources.flatMap(namesIn));
   const unknown = given.getAll('server').filter((name) => !known.has(name));
   if (unknown.length > 0)
     notices.push(

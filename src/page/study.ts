@@ -3,6 +3,7 @@
 import { sort } from 'd3-array';
 import { cached, RecentCache, remembered, unique } from '../base/collections.js';
 import type { Catalog } from '../catalog/catalog.js';
+import { namesIn } from '../catalog/catalog.js';
 import { mergeCatalogs } from '../catalog/merge.js';
 import { clientOf } from '../clients/clients.js';
 import { serverTools } from '../clients/toolset.js';
@@ -21,7 +22,6 @@ import {
 import { settingsWithin } from '../settings/within.js';
 import { resolveQuestion } from '../studies/shared/question.js';
 import type { PageData, PageSource } from './html.js';
-import { namesOf } from './html.js';
 import { optionsOf, type State } from './state.js';
 
 export interface Study {
@@ -35,12 +35,12 @@ export interface Study {
   readonly sources: readonly PageSource[];
 }
 
-const catalogs = new RecentCache<string, Catalog>(4);
+const catalogsOf = remembered((_: PageData) => new RecentCache<string, Catalog>(4));
 
 /** The same servers give the same object, so that the engine keeps their sizes and search index. */
-function catalogFor(sources: readonly PageSource[], ticked: readonly string[]): Catalog {
+function catalogFor(data: PageData, sources: readonly PageSource[], ticked: readonly string[]): Catalog {
   const isTicked = ({ name }: { name: string }): boolean => ticked.includes(name);
-  return cached(catalogs, JSON.stringify([sort(ticked), sources.map(({ name }) => name)]), () =>
+  return cached(catalogsOf(data), JSON.stringify([sort(ticked), sources.map(({ name }) => name)]), () =>
     mergeCatalogs(
       sources.map((source) => ({
         ...source,
@@ -58,12 +58,10 @@ export const everythingIn = remembered(
     mergeCatalogs(sources.map((source) => ({ ...source, setup: undefined, request: undefined, warnings: [] }))),
 );
 
-export const forgetCatalogs = (): void => catalogs.clear();
-
 /** Servers go in the page's own order, since a regex returns tools in the order of the catalog. */
 export function studyOf(data: PageData, state: State): Study {
   const sources = data.sources.filter((source) => source.origin !== 'bundled' || state.servers.includes(source.name));
-  const catalog = catalogFor(sources, state.servers);
+  const catalog = catalogFor(data, sources, state.servers);
   const { threshold, ...chosen } = optionsOf(data, state);
   const everything = everythingIn(data);
   const within = settingsWithin(resolveQuestion(catalog, chosen).settings, catalog, everything);
@@ -88,8 +86,8 @@ export function studyOf(data: PageData, state: State): Study {
 }
 
 export function commandOf({ sources, catalog, options, settings, policies, current }: Study): string {
-  const ticked = [...catalog.servers, ...catalog.missing].map(({ name }) => name);
-  const without = unique(sources.flatMap(namesOf)).flatMap((name) =>
+  const ticked = namesIn(catalog);
+  const without = unique(sources.flatMap(namesIn)).flatMap((name) =>
     ticked.includes(name) ? [] : ['--without', name],
   );
   const flags = SETTING_NAMES.flatMap((name) => {

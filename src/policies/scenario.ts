@@ -143,7 +143,7 @@ export function shareOfWindow({ windowTokens }: Scenario, percent: number): numb
   return Math.floor((windowTokens * percent) / 100);
 }
 
-export function pinsOf(toolset: Toolset, alwaysLoad: readonly string[]): Uint8Array {
+function pinsOf(toolset: Toolset, alwaysLoad: readonly string[]): Uint8Array {
   const pinned = new Uint8Array(toolset.tools.length);
   for (const { id, isPinned } of toolset.tools) pinned[id] = Number(isPinned);
   for (const given of alwaysLoad) {

@@ -28,6 +28,13 @@ export function lookUpModel(name: string, models: readonly Model[] = MODELS): Mo
   );
 }
 
+/** For a name that toolsim has no record of, the default model of the same make, as Opus is for any Claude. */
+export function kindredModel(name: string): Model | undefined {
+  const makeOf = (id: string): string | undefined =>
+    /[a-z]+/.exec(id.toLowerCase().replace(/^.*\//, '').replace(/^o\d/, 'gpt'))?.[0];
+  return lookUpModel(PROVIDERS.find(({ defaultModel }) => makeOf(defaultModel) === makeOf(name))?.defaultModel ?? '');
+}
+
 export function findModel(name: string, place = '--model'): Model {
   const model = lookUpModel(name);
   if (!model) throw unknownName(place, 'model', name, MODEL_IDS);

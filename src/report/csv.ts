@@ -24,12 +24,7 @@ function columnOf(name: string): string {
 }
 
 /** Text cannot become a formula, numbers stay numbers, and what is unknown is an empty cell. */
-export function csv(
-  rows: readonly Row[],
-  header = true,
-  columns = Object.keys(rows[0] ?? {}),
-  headingOf = columnOf,
-): string {
+function csv(rows: readonly Row[], header = true, columns = Object.keys(rows[0] ?? {}), headingOf = columnOf): string {
   const records = rows.map((row) => columns.map((name) => row[name]));
   return stringify(header ? [columns.map((name) => headingOf(name)), ...records] : records, {
     cast: {

@@ -16,5 +16,5 @@ export const NAMESPACE: Search = {
   ...HOSTED,
   name: 'namespace',
   printsServer: true,
-  note: "OpenAI's search is taken to load a whole server at a time. That is assumed.",
+  note: "OpenAI's search is assumed to load a whole namespace, and each server to be one. A request's lone functions load one by one.",
 };

@@ -61,7 +61,7 @@ export function reaches(search: Search, { role, source }: Searchable): boolean {
 }
 
 /** A search over a list of tools. */
-export function createRanker(tools: readonly Searchable[], search: Search): Ranker {
+function createRanker(tools: readonly Searchable[], search: Search): Ranker {
   const ids = [...tools.keys()].filter((id) => reaches(search, at(tools, id)));
   const rank = search.index(ids.map((id) => at(tools, id)));
   return (query, limit) => rank(query, limit).map((index) => at(ids, index));

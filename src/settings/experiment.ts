@@ -5,7 +5,8 @@ import { InputError } from '../base/error.js';
 import { checkNesting, LIMITS } from '../base/limits.js';
 import { checkVersion, typedName, typedObject, validate } from '../base/validate.js';
 import { asObject, isObject, textOf } from '../base/values.js';
-import { clientOf } from '../clients/clients.js';
+import type { Catalog } from '../catalog/catalog.js';
+import { clientForSetup, clientOf } from '../clients/clients.js';
 import { DEFAULT_CLIENT } from '../clients/products.js';
 import { CHART_NAMES } from '../engine/metrics.js';
 import { defaultPolicies, parsePolicy, policyChoices, takesThreshold } from '../policies/policies.js';
@@ -71,6 +72,8 @@ export interface Experiment {
   /** What it sets out to answer. Its charts put this under their titles. */
   readonly question?: string;
   readonly policies: readonly string[];
+  /** Nothing chose the policies or the client. */
+  readonly hasUsualPolicies?: boolean;
   /** In the order given. An axis with one value is a fixed setting. */
   readonly axes: readonly Axis[];
   readonly script?: Script;
@@ -154,7 +157,16 @@ export function parseExperiment(...parts: readonly ExperimentPart[]): Experiment
     axes.has('threshold'),
     greatest(clients, (client) => defaultPolicies(client).length),
   );
-  return { ...own, policies: [...new Set(policies)], axes: [...axes.values()] };
+  const hasUsualPolicies = !own.policies && !['threshold', 'client', 'case'].some((name) => axes.has(name));
+  return { ...own, policies: [...new Set(policies)], hasUsualPolicies, axes: [...axes.values()] };
+}
+
+/** Where nothing chose the policies, a config brings those of its own client. */
+export function withOwnPolicies(experiment: Experiment, catalogs: readonly Catalog[]): Experiment {
+  const setup = catalogs.find((catalog) => catalog.setup)?.setup;
+  return setup && experiment.hasUsualPolicies
+    ? { ...experiment, policies: defaultPolicies(clientOf(clientForSetup(setup))) }
+    : experiment;
 }
 
 /** A plain `auto` stays plain, so that it can follow the threshold axis. */

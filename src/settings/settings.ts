@@ -23,6 +23,7 @@ import type { ScenarioSettings } from '../policies/scenario.js';
 import {
   defaultModelOf,
   findModel,
+  kindredModel,
   lifetimeNames,
   lookUpModel,
   MODEL_IDS,
@@ -236,7 +237,8 @@ export function withDefaults(options: Options, catalog?: Catalog): Settings {
   const named = options.model === undefined ? undefined : modelOf(options.model);
   const found = catalog?.setup && findClient(clientForSetup(catalog.setup));
   // The default client cannot run another provider's request, so that is taken for the user's own app.
-  const requested = lookUpModel(catalog?.request?.model ?? '');
+  const { model: requestedName = '' } = catalog?.request ?? {};
+  const requested = lookUpModel(requestedName) ?? kindredModel(requestedName);
   const isForeign = requested && !canRun(findClient(DEFAULT_CLIENT), requested);
   const forRequest = isForeign
     ? canRun(findClient(PLAIN_CLIENT), requested)
@@ -271,12 +273,14 @@ export function withDefaults(options: Options, catalog?: Catalog): Settings {
   const isUnmodelled = catalog?.setup && options.client === undefined && client === PLAIN_CLIENT && !setup;
   const unknownModel =
     options.model === undefined &&
-    (setup?.unpricedModel ?? (request?.model && !requested && request.model.slice(0, 60)));
-  const unpriced = isUnmodelled
-    ? `toolsim does not model how ${titleOf(catalog.setup.client ?? '')} loads tools`
-    : unknownModel
-      ? `toolsim has no price for ${unknownModel}`
-      : undefined;
+    (setup?.unpricedModel ?? (request && !lookUpModel(requestedName) && requestedName.slice(0, 60)));
+  const unmodelled = isUnmodelled
+    ? `how ${titleOf(catalog.setup.client ?? '')} loads tools`
+    : options.client === undefined && setup?.unmodelled;
+  const unpriced =
+    (unmodelled && `toolsim does not model ${unmodelled}`) ||
+    (unknownModel && `toolsim has no price for ${unknownModel}`) ||
+    undefined;
   const usuals = {
     ...DEFAULTS,
     ...PRESETS[preset],

@@ -67,6 +67,43 @@ test.each(['opencode', 'gemini'])('%s is never told to defer, and loses a server
   expect(findings.filter(({ rule }) => rule === 'tool-dropped')).toHaveLength(2);
 });
 
+test("OpenAI's form of tools is for its own models alone", () => {
+  const tokensOn = (model) =>
+    count(loadCatalog(['github']), { client: 'opencode', model, tokenizer: 'claude' }).totalTokens;
+  expect(tokensOn('gemini-3.8-flash')).toBeGreaterThan(1.2 * tokensOn('gpt-5.5'));
+});
+
+test("an OpenAI request's system message is its system prompt, and a model with no price is counted as its kin", async () => {
+  const tools = [{ type: 'function', function: { name: 'ping', parameters: { type: 'object' } } }];
+  const body = (model, content) => ({ model, tools, messages: [{ role: 'system', content }] });
+  const box = sandbox({
+    'a.json': body('gpt-5.5', 'word'),
+    'b.json': body('gpt-5.5', `word${' word'.repeat(300)}`),
+    'c.json': body('gpt-4o', ''),
+  });
+  const [short, long, old] = [
+    await box.json('compare a.json --trials 1'),
+    await box.json('compare b.json --trials 1'),
+    await box.json('count c.json'),
+  ];
+  expect(long.policies[0].firstRequestTokens - short.policies[0].firstRequestTokens).toBe(300);
+  expect(old).toMatchObject({
+    client: 'api',
+    model: expect.stringMatching(/^gpt/),
+    unpriced: expect.stringContaining('gpt-4o'),
+  });
+});
+
+test("a sweep of a config runs its client's policies, and refuses one that is not modelled", async () => {
+  const box = sandbox({
+    'opencode.json': { mcp: { a: local(MEMORY) } },
+    '.cursor/mcp.json': { mcpServers: { a: MEMORY } },
+  });
+  await box.run('sweep opencode.json --trials 2 --out out');
+  expect(box.csv('out/results.csv').map(({ policy }) => policy)).toEqual(['eager', 'gateway']);
+  expect((await box.run('sweep .cursor/mcp.json --out other')).code).toBe(2);
+});
+
 describe('a setup', () => {
   test.each([
     [

@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { parseConfig } from '../../src/catalog/config.js';
+import { launchHashOf } from '../../src/catalog/remembered.js';
 import { CLI, ROOT, sandbox, unwrapped } from '../support/cli.js';
 
 const npx = (name, rest) => ({ command: 'npx', args: ['-y', name], ...rest });
@@ -85,7 +87,55 @@ test.each([
   expect(await sandbox().json(['whatif', 'slack', '--add', reference, '--trials', '2'])).toMatchObject(expected);
 });
 
+test('--add never prints a secret, and counts two unknown servers as two', async () => {
+  const added = [
+    'postgres://u:sekrit@db/x',
+    'npx --token sekrit foo-mcp',
+    'https://u:sekrit@mcp.acme.test/a',
+    'https://mcp.acme.test/b',
+  ];
+  const result = await sandbox().json([
+    'whatif',
+    'slack',
+    '--trials',
+    '2',
+    ...added.flatMap((item) => ['--add', item]),
+  ]);
+  expect([result.added.length, JSON.stringify(result).includes('sekrit')]).toEqual([4, false]);
+});
+
+test('a side whose model has no price leaves the change without dollars', async () => {
+  const on = (model) => ({ 'opencode.json': { model } });
+  const { changes } = await change(on('ollama/llama3'), on('anthropic/claude-haiku-4-5')).json(GATE);
+  expect(changes).toMatchObject([{ what: 'model llama3 → claude-haiku-4-5', usdPerMonth: null }]);
+});
+
+test.each([
+  [['--no-auth', '--read-only'], ['--no-auth', '--all'], false],
+  [['--auth', '--read-only'], ['--auth', '--all'], false],
+  [['-p', 'hunter2'], ['-p', 'hunter3'], true],
+  [['postgres://me:hunter2@db'], ['postgres://you:hunter3@db'], true],
+])('the arguments %j and %j launch the same server: %s', (first, second, isSame) => {
+  const [a, b] = [first, second].map((args) =>
+    launchHashOf(parseConfig({ s: { command: 'srv', args } }, { file: '/p/.mcp.json' })[0], { home: '/h' }),
+  );
+  expect(a === b).toBe(isSame);
+});
+
 describe('a remembered profile', () => {
+  test("is kept for each of two clients' servers of one name", async () => {
+    const { command, args } = ours({}, 'paged');
+    const box = sandbox({
+      ...servers({ ours: ours() }),
+      'opencode.json': { mcp: { ours: { type: 'local', command: [command, ...args] } } },
+    });
+    for (const line of ['capture --yes', 'capture --yes --from opencode']) {
+      await box.run(line);
+      for (const from of ['claude-code', 'opencode'])
+        expect((await box.json(`count --from ${from}`)).unknownServers).toEqual([]);
+    }
+  });
+
   const STORE = '.toolsim/servers.json';
 
   test('is the remedy for a gate that a range fails', async () => {

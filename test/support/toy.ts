@@ -38,7 +38,7 @@ export const CLIENT = {
 export const TOY = { client: CLIENT, model: MODEL, tokenizer: 'o200k', searchTokens: 20 };
 
 /** A profile from `{ server: { tool: tokens } }`. A name is 4 tokens, and so 5 in the list of names. */
-export function sizedProfile(servers, extra = {}, nameTokens = 4) {
+function sizedProfile(servers, extra = {}, nameTokens = 4) {
   const toolOf = ([name, tokens]) => {
     const rendered = (named) => ({ name: size(named), whole: size(tokens), textChars: 0 });
     const parts = { name: size(1), description: size(0), schema: size(tokens) };

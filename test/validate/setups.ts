@@ -84,7 +84,7 @@ export function checkSetup(setup) {
 }
 
 /** The same for Codex. Its own text is recorded only roughly, so that is held to 1% of the opening context. */
-export function checkCodexSetup(setup) {
+function checkCodexSetup(setup) {
   const { docs, docBytes, developerInstructionLines, serviceTier, ownTokens, ...recorded } = setup.right;
   let catalog = null;
   try {

@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
-import { unique } from '../../base/collections.js';
+import { groups } from 'd3-array';
+import { at, unique } from '../../base/collections.js';
 import { InputError } from '../../base/error.js';
 import { listAll, plural } from '../../base/format.js';
+import { asArray } from '../../base/values.js';
 import type { CapturedServer } from '../../capture/capture.js';
 import { prepareLaunch } from '../../capture/launch.js';
 import { type TypedServer, typedServer } from '../../capture/typed-server.js';
@@ -11,6 +13,7 @@ import type { Host } from '../../catalog/host.js';
 import { shownPath } from '../../catalog/host.js';
 import { parseCatalog } from '../../catalog/parse.js';
 import { formatProfile } from '../../catalog/profile-format.js';
+import { launchHashOf, storeOf } from '../../catalog/remembered.js';
 import { DEFAULT_CLIENT } from '../../clients/products.js';
 import { PROFILE_NOTICE, profileCatalog } from '../../clients/profile.js';
 import { isWhollyDenied } from '../../clients/sent-tools.js';
@@ -126,11 +129,17 @@ async function run(operands: readonly string[], flags: Flags): Promise<void> {
   });
 
   const isSaved = captured.some(({ status }) => status === 'ok');
-  const profiles = (): Catalog => profileCatalog(parseCatalog(document));
+  const profileOf = (given: unknown): Catalog => profileCatalog(parseCatalog(given));
+  const answered = launches.filter((_, index) => at(captured, index).status === 'ok');
   const outputs = (): OutputFile[] =>
     flags.out === undefined
-      ? storesWith(profiles().servers, found.entries)
-      : [{ path: flags.out, kind, content: flags.profile ? formatProfile(profiles()) : safeJson(document) }];
+      ? storesWith(
+          answered.map(({ entry }, index) => ({
+            entry,
+            profile: at(profileOf({ ...document, servers: [asArray(document.servers)[index]] }).servers, 0),
+          })),
+        )
+      : [{ path: flags.out, kind, content: flags.profile ? formatProfile(profileOf(document)) : safeJson(document) }];
   const written = isSaved ? outputs() : [];
   writeOutputs(written, inputs);
   const files = written.map(({ path }) => shownPath(path, host));
@@ -185,12 +194,15 @@ function configuredServers(configs: readonly string[], flags: Flags, host: Host,
   const owners = unique(withServers.flatMap(({ setup }) => setup?.client ?? []));
   const entries = all.flatMap((found) => found.entries);
   const mixed = `These servers belong to ${listAll(owners)}, and the catalog holds them all. For one client's, add --from ${owners[0]}.`;
+  const isRemembered = flags.out === undefined;
+  const onFirst = [...entries.filter(({ isDisabled }) => !isDisabled), ...entries];
+  const keyOf = (entry: ConfigEntry): string => `${entry.name} ${storeOf(entry, host)} ${launchHashOf(entry, host)}`;
   return withClaudeCodeSetup(
     {
       ...withServers[0],
-      // A name that several clients have is taken from the first that has it switched on.
-      entries: firstOfEachName([...entries.filter(({ isDisabled }) => !isDisabled), ...entries]),
-      warnings: [...all.flatMap(({ warnings }) => warnings), ...(owners.length > 1 ? [mixed] : [])],
+      // A catalog has one server of each name: that of the first client which has it switched on.
+      entries: isRemembered ? groups(onFirst, keyOf).map(([, alike]) => at(alike, 0)) : firstOfEachName(onFirst),
+      warnings: [...all.flatMap(({ warnings }) => warnings), ...(owners.length > 1 && !isRemembered ? [mixed] : [])],
     },
     host,
     flags,

@@ -9,7 +9,7 @@ import { loadQueries, loadRankings } from '../../files/queries.js';
 import { writeSweep } from '../../files/sweep-folder.js';
 import { readWorkload } from '../../files/workloads.js';
 import { formatSweep } from '../../report/text/sweep.js';
-import { CATALOG_AXES, catalogNamesOf, parseExperiment } from '../../settings/experiment.js';
+import { CATALOG_AXES, catalogNamesOf, parseExperiment, withOwnPolicies } from '../../settings/experiment.js';
 import { flagOf } from '../../settings/settings.js';
 import { Sweep } from '../../studies/sweep/sweep.js';
 import { collect, describe, forceFlag, POLICIES_HELP, type SharedFlags, sessionFlags, settingsIn } from '../flags.js';
@@ -53,11 +53,11 @@ async function run(args: readonly string[], flags: Flags): Promise<void> {
   // A workload file replaces an experiment's own keys, as a flag does.
   const replaced = flags.workload === undefined ? [] : Object.keys(workload ?? {}).map(foldKey);
   const kept = Object.entries(asObject(written?.document)).filter(([key]) => !replaced.includes(foldKey(key)));
-  const experiment = parseExperiment(
+  const asked = parseExperiment(
     ...(written ? [replaced.length > 0 ? { ...written, document: Object.fromEntries(kept) } : written] : []),
     { document: { servers, policies, serverCount, catalogSize, script, ...settingsIn(flags) }, read },
   );
-  if (!experiment.axes.some(({ name }) => name === 'servers'))
+  if (!asked.axes.some(({ name }) => name === 'servers'))
     throw new InputError(
       written?.file ?? 'sweep',
       'names no servers',
@@ -66,11 +66,12 @@ async function run(args: readonly string[], flags: Flags): Promise<void> {
 
   const pathOf = (name: string): string => (servers ? undefined : stored?.catalogs.get(name)) ?? name;
   const files = {
-    catalogs: new Map(catalogNamesOf(experiment).map((name) => [name, pathOf(name)])),
+    catalogs: new Map(catalogNamesOf(asked).map((name) => [name, pathOf(name)])),
     queries: flags.queries ?? stored?.queries,
     rankings: flags.rankings ?? stored?.rankings,
   };
   const catalogs = new Map([...files.catalogs].map(([name, path]) => [name, loadCatalog([path], { inputs })]));
+  const experiment = withOwnPolicies(asked, [...catalogs.values()]);
   const sweep = new Sweep(experiment, catalogs, {
     workload,
     queries: files.queries === undefined ? undefined : loadQueries(files.queries, inputs),

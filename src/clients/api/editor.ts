@@ -1,3 +1,4 @@
+import type { Server } from '../../catalog/catalog.js';
 import type { Edit, Editor, PolicyEdit } from '../editor.js';
 
 const inCode = (...lines: readonly string[]): Edit => ({ file: null, lines });
@@ -16,19 +17,37 @@ function deferringRequest({ search, limit, pinned }: NonNullable<PolicyEdit['def
   return inCode(
     '{',
     ...(limit === API_LIMIT ? [] : [`  "system": "When you search for tools, set limit to ${limit}.",`]),
+    ...toolLines(tools),
+    '}',
+  );
+}
+
+/** The same for OpenAI, where only the Responses API can defer. */
+function deferringResponse({ pinned }: NonNullable<PolicyEdit['deferral']>, servers: readonly Server[]): Edit {
+  const deferred = { type: 'function', name: 'EACH_OTHER_TOOL', defer_loading: true };
+  const tools = [
+    { type: 'tool_search' },
+    ...pinned.map(({ sentName }) => ({ type: 'function', name: sentName })),
+    servers.every(({ isUngrouped }) => isUngrouped)
+      ? deferred
+      : { type: 'namespace', name: 'EACH_SERVER', tools: [deferred] },
+  ];
+  return { ...inCode('{', ...toolLines(tools), '}'), where: 'your requests to the Responses API' };
+}
+
+function toolLines(tools: readonly object[]): string[] {
+  return [
     '  "tools": [',
     ...tools.map((tool, index) => `    ${JSON.stringify(tool)}${index < tools.length - 1 ? ',' : ''}`),
     '  ]',
-    '}',
-  );
+  ];
 }
 
 /** On the API, every change is to the user's own request. */
 export const API_EDITOR: Editor = {
   choosesSearch: true,
-  policy({ setting, deferral }) {
-    if (deferral?.search === 'namespace')
-      return inCode('{ "tools": [{ "type": "tool_search" }, { "name": "EACH_OTHER_TOOL", "defer_loading": true }] }');
+  policy({ setting, deferral, servers }) {
+    if (deferral?.search === 'namespace') return deferringResponse(deferral, servers);
     return deferral && ['bm25', 'regex'].includes(deferral.search) ? deferringRequest(deferral) : inCode(setting);
   },
   pin: ({ name }, isPinned) => inCode(`"defer_loading": ${!isPinned} on the tools of ${name}`),

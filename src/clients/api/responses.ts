@@ -13,7 +13,7 @@ export const RESPONSES: Rendering = asBilledByOpenAi(
     {
       ...BARE,
       listTokens({ server, tool, sentName }, encoding) {
-        if (!server.isRestOfRequest) return 0;
+        if (!server.isUngrouped) return 0;
         const described = hasText(tool)
           ? countTokens(tool.description, encoding)
           : tokensIn(tool.parts.description, encoding);

@@ -32,7 +32,7 @@ export const COPILOT: Product = {
     pin: (server, isPinned) => mergingInto(server, SERVERS, { deferTools: isPinned ? 'never' : 'auto' }),
     removeServers: (servers) =>
       merging(
-        SETTINGS,
+        servers.every(({ scope }) => scope === 'project') ? '.github/copilot/settings.json' : SETTINGS,
         ['disabledMcpServers'],
         servers.map(({ name }) => name),
       ),

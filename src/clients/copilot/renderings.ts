@@ -45,7 +45,7 @@ function forClaude(given: JsonObject): JsonObject {
   );
 }
 
-/** Our words, as long as the client's. */
+/** A server's heading in the list of names. The words are ours, and take as many tokens as the client's. */
 function heading(server: string, instructions = ''): string {
   const first = (instructions.trim().split(/\n\s*\n/)[0] as string).replace(/\s+/g, ' ').slice(0, LISTED_CHARS);
   return `\n${server} (call each of these as ${server}-NAME)${first && `: ${first}`}\n`;

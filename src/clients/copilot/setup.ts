@@ -5,6 +5,8 @@ import { asText } from '../../base/values.js';
 import { ancestorsOf, type Host, type SetupFiles } from '../../catalog/host.js';
 import { isInFolder, layeredSetup, memoryIn, modelIn, switchedOff, textsAt, valuesAt } from '../layered-setup.js';
 
+const DEFERRING_MODELS = /claude|opus|sonnet|haiku|grok|kimi|gpt-(5\.[4-9]|[6-9])/i;
+
 const copilotHome = ({ home, variables }: Host): string => variables.COPILOT_HOME || join(home, '.copilot');
 const rootOf = (files: SetupFiles): string => files.foldersToRoot().at(-1) as string;
 
@@ -50,15 +52,15 @@ export const COPILOT_SETUP = layeredSetup({
       (folder) => resolve(folder),
     );
     // Where the client has never run, the project is priced as it will be once it is trusted.
-    return (
-      !host.exists(copilotHome(host)) || ancestorsOf(normalize(host.cwd)).some((folder) => trusted.includes(folder))
-    );
+    const hasRun = ['config.json', 'mcp-config.json'].some((name) => host.exists(join(copilotHome(host), name)));
+    return !hasRun || ancestorsOf(normalize(host.cwd)).some((folder) => trusted.includes(folder));
   },
   refine(found, _, files) {
     const settings = settingsFiles(files).map((file) => files.document(file));
     const off = textsAt(settings, 'disabledMcpServers');
     const model = asText(files.host.variables.COPILOT_MODEL || valuesAt(settings, 'model')[0]);
     const isNamed = model !== undefined && model !== 'auto';
+    const isEager = isNamed && !DEFERRING_MODELS.test(model);
     return {
       ...found,
       entries: switchedOff(found, (name) => off.includes(name)),
@@ -69,6 +71,7 @@ export const COPILOT_SETUP = layeredSetup({
           reason: 'toolSearch is false in your settings',
         }),
         ...(isNamed && modelIn(model)),
+        ...(isEager && { policy: 'eager', reason: 'Copilot CLI does not defer on this model', forced: true }),
         overhead: memoryIn(files, memoryFiles(files)),
         unseen: [...(isNamed ? [] : ['your model']), "GitHub's own server", 'any plugins, skills and custom agents'],
       },

@@ -79,10 +79,8 @@ export const OPENCODE_SETUP = layeredSetup({
         ...modelIn(model?.replace(/^.*\//, '')),
         denied: deniedIn(settings),
         overhead: memoryIn(files, memoryFiles(files, textsAt(settings, 'instructions'))),
-        unseen: [
-          ...(model ? [] : ['your model']),
-          ...(hasCodeMode ? ['its experimental code mode, which is on but not modelled'] : []),
-        ],
+        unmodelled: hasCodeMode ? "OpenCode's experimental code mode" : undefined,
+        unseen: model ? [] : ['your model'],
       },
     };
   },

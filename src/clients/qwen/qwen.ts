@@ -3,7 +3,7 @@ import type { Product } from '../product.js';
 import type { ClientRecord } from '../records.js';
 import record from './records/qwen-0.35.1.json' with { type: 'json' };
 import { QWEN_RENDERINGS } from './renderings.js';
-import { QWEN_SETUP } from './setup.js';
+import { QWEN_SETUP, QWEN_WINDOW_TOKENS } from './setup.js';
 
 const SETTINGS = '.qwen/settings.json';
 
@@ -16,7 +16,7 @@ export const QWEN: Product = {
     defersOnAnyModel: true,
     ignoresToolPins: true,
     searchAliases: { select: 'qwen-select', keyword: 'qwen-keyword' },
-    windowTokensOn: { alibaba: 262_144 },
+    windowTokensOn: { alibaba: QWEN_WINDOW_TOKENS },
     defaultPolicy: 'lazy',
     policySettings: { eager: 'tools.toolSearch.enabled: false', lazy: 'tools.toolSearch.enabled: true' },
     mostDeferredTools: Number.MAX_SAFE_INTEGER,

@@ -8,7 +8,7 @@ import { findModel } from '../../providers/providers.js';
 import { isInFolder, layeredSetup, memoryIn, modelIn, switchedOff, textsAt, valuesAt } from '../layered-setup.js';
 import record from './records/qwen-0.35.1.json' with { type: 'json' };
 
-const QWEN_WINDOW_TOKENS = 262_144;
+export const QWEN_WINDOW_TOKENS = 262_144;
 const DEFERRABLE = (record.baselines[0]?.builtinTools ?? []).filter(({ role }) => role === 'deferrable');
 
 const qwenHome = ({ home, variables }: Host): string => variables.QWEN_HOME || join(home, '.qwen');
@@ -28,10 +28,10 @@ export const QWEN_SETUP = layeredSetup({
     const { variables } = files.host;
     const settings = layers.map(({ document }) => document);
     const value = (...keys: string[]): unknown => valuesAt(settings, ...keys)[0];
-    const named = modelIn(
-      variables.OPENAI_MODEL || variables.ANTHROPIC_MODEL || variables.QWEN_MODEL || value('model', 'name'),
-    );
-    // The threshold is judged before any server has answered, so it brings in only the built-ins.
+    const variable = value('security', 'auth', 'selectedType') === 'anthropic' ? 'ANTHROPIC_MODEL' : 'OPENAI_MODEL';
+    const named = modelIn(variables[variable] || variables.QWEN_MODEL || value('model', 'name'));
+    // With a threshold, deferred tools are sent after all if they fit in that share of the window. The client tests this
+    // before any server has answered, so only its built-ins are brought in.
     const windowTokens =
       named.model && !named.model.startsWith('qwen') ? findModel(named.model).windowTokens : QWEN_WINDOW_TOKENS;
     const fits =
@@ -49,6 +49,7 @@ export const QWEN_SETUP = layeredSetup({
       setup: {
         ...found.setup,
         ...named,
+        ...(fits && { reason: 'it is the default, but tools.toolSearch.threshold keeps every built-in loaded' }),
         ...(value('tools', 'toolSearch', 'enabled') === false && {
           policy: 'eager',
           reason: 'tools.toolSearch.enabled is false',
@@ -61,10 +62,8 @@ export const QWEN_SETUP = layeredSetup({
           join(own, 'QWEN.local.md'),
           ...files.markdownUnder(join(own, 'rules')),
         ]),
-        unseen: [
-          ...(value('tools', 'mode') ? ['tools.mode, whose JavaScript modes are not modelled'] : []),
-          "the client's own small requests",
-        ],
+        unmodelled: /code|script|js/i.test(String(value('tools', 'mode'))) ? "Qwen Code's JavaScript modes" : undefined,
+        unseen: ["the client's own small requests"],
       },
     };
   },

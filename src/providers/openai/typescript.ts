@@ -12,7 +12,7 @@ const MOST_EXPANSIONS = 32;
 /** A longer type is left out. One was seen to be; the exact limit is assumed. */
 const MOST_CHARS = 16_000;
 
-export function commentLines(description: unknown, indent = ''): string[] {
+function commentLines(description: unknown, indent = ''): string[] {
   const lines = (asText(description) ?? '').split('\n').map((line) => line.trim());
   return lines.flatMap((line) => (line ? `${indent}// ${line}` : []));
 }

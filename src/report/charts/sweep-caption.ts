@@ -1,9 +1,16 @@
 import { at, unique } from '../../base/collections.js';
 import { formatShort, listAll, plural } from '../../base/format.js';
+import { namesIn } from '../../catalog/catalog.js';
 import { lookUpModel } from '../../providers/providers.js';
 import { variedSettings } from '../../settings/experiment.js';
 import { changedSettings, STATED_APART } from '../../studies/shared/assumptions.js';
-import { type Cell, describeFailures, type Sweep, seriesWhere } from '../../studies/sweep/sweep.js';
+import {
+  type Cell,
+  describeFailures,
+  describeHypothetical,
+  type Sweep,
+  seriesWhere,
+} from '../../studies/sweep/sweep.js';
 import type { Caption } from './frame.js';
 import { describeUnknown, footerOf, sourcesOf } from './study-charts.js';
 
@@ -19,20 +26,16 @@ export function sweepCaption(sweep: Sweep, cells: readonly Cell[], drawn: string
   const servers = isSampled
     ? ['tools sampled from real servers']
     : constant('tools', (count) => plural(Number(count), 'tool'));
-  const names = unique(
-    [...sweep.catalogs.values()].flatMap(({ servers: known, missing }) =>
-      [...known, ...missing].map(({ name }) => name),
-    ),
-  );
+  const names = unique([...sweep.catalogs.values()].flatMap(namesIn));
   const searches = unique(cells.map(({ labels }) => String(labels.search)));
   const { question } = sweep.experiment;
   const near = seriesWhere(cells, ({ result }) => result.isNearThreshold);
-  const hypothetical = seriesWhere(cells, ({ result }) => result.hypothetical);
+
   return {
     subtitle: `${question ? `${question} ` : ''}${drawn}${servers.map((phrase) => `, for ${phrase}`).join('')}.`,
     notes: [
       ...describeUnknown(catalog.missing),
-      ...(hypothetical.length > 0 ? [describeHypothetical(cells)] : []),
+      ...describeHypothetical(cells),
       ...(near.length > 0 ? [`In some cases ${listAll(near)} is too close to its threshold to call.`] : []),
       ...describeFailures(cells),
       ...(settings.preset === 'chat' ? ['The chat workload is assumed.'] : []),
@@ -52,14 +55,4 @@ export function sweepCaption(sweep: Sweep, cells: readonly Cell[], drawn: string
         cells.map(({ labels }) => lookUpModel(String(labels.model))?.asOf),
       ),
   };
-}
-
-/** Names what the client cannot be set to: a search, or a whole policy. */
-function describeHypothetical(cells: readonly Cell[]): string {
-  const names = cells.flatMap(({ rows, labels }) =>
-    rows.flatMap(({ series, result }) =>
-      result.hypothetical ? (result.deferred ? `${series} with ${labels.search} search` : series) : [],
-    ),
-  );
-  return `The figures for ${listAll(unique(names))} are hypothetical, since the client has no such setting.`;
 }

@@ -41,7 +41,7 @@ export interface Answer {
   readonly result?: Pick<ResultContext, 'setup'> & Partial<Assumed & Pick<ResultContext, 'provenance'>>;
   /** Our own checks, which only `verbose` shows. */
   readonly checks?: readonly Maybe<string>[];
-  /** It gives up its least pressing lines to fit one screen. */
+  /** The answer leaves out its least pressing lines to fit one screen. */
   readonly isShort?: boolean;
 }
 
@@ -81,8 +81,8 @@ export function onOneLine(lead: string, context: Parameters<typeof describeServe
   return lines.find((line) => widthOf(line) <= LINE_WIDTH) ?? at(lines, lines.length - 1);
 }
 
-export function describeEdit({ file }: Edit): string {
-  return file === null ? '' : `Merge this into ${file}:`;
+export function describeEdit({ file, where }: Edit): string {
+  return (file ?? where) ? `Merge this into ${file ?? where}:` : '';
 }
 
 /** The lines under an answer: its remarks, and what it rests on. */

@@ -5,6 +5,7 @@ import { EAGER } from '../../policies/eager.js';
 import type { CompareRow, Comparison } from '../../studies/compare/compare.js';
 import { rowsOf } from '../../studies/compare/compare.js';
 import type { OtherClient } from '../../studies/compare/other-clients.js';
+import type { Bounds } from '../../studies/shared/context.js';
 import type { Flip } from '../../studies/shared/guesses.js';
 import { MOST_MISSING_SHARE } from '../../studies/shared/ranking.js';
 import { type Answer, formatAnswer, isThere, type Maybe, type Style, subjectOf } from './answer.js';
@@ -68,7 +69,7 @@ export function comparisonAnswer(comparison: Comparison, { verbose }: Style = {}
     ],
     edits:
       verdict?.edit && !rows.some((row) => row.isBest && row.isCurrent) && !current.forced
-        ? [{ ...verdict.edit, lead: verdict.edit.file === null ? 'Merge this into your requests:' : undefined }]
+        ? [{ ...verdict.edit, where: verdict.edit.where ?? 'your requests' }]
         : [],
     tables: [comparisonTable(comparison, verbose), comparison.sensitivity && sensitivityTable(comparison.sensitivity)],
     legend: legend.filter(isThere).join(' '),
@@ -160,10 +161,16 @@ function verdictText(comparison: Comparison): string {
   const saved = comparison.isSubscription
     ? `${formatPercent(saving.percent.mean, 0)} of your usage`
     : range?.savedUsdPerMonth
-      ? `${formatMonthlyRange(range.savedUsdPerMonth)} a month`
+      ? describeSavedRange(range.savedUsdPerMonth)
       : describeSaving(saving, sessionsPerMonth);
   const failing = best.failedShare ? ` ${formatShare(best.failedShare)} of sessions then miss a tool.` : '';
   return `Switch from ${now.policy} to ${what}. That saves ${saved}.${failing}${waiting}${blocked}`;
+}
+
+function describeSavedRange({ low, high }: Bounds): string {
+  return low < 0
+    ? `up to ${formatMonthly(high)} a month, and at worst costs ${formatMonthly(-low)} more`
+    : `${formatMonthlyRange({ low, high })} a month`;
 }
 
 /** Eager may have been left out of the comparison. */

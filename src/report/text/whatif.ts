@@ -48,13 +48,14 @@ function describeEffect(
     : `${size}, and costs ${formatMonthlyRange({ low, high })} a month`;
 }
 
+function unsizedIn({ unknownChange, unknownServers }: WhatIf): string[] {
+  return unique([...unknownChange, ...unknownServers.map(({ name }) => name)]);
+}
+
 /** What the servers of unknown size do to the answer. */
-function describeUnknowns(
-  { policy, addedUsdRange, mayFlip }: PolicyChange,
-  { unknownServers, unknownChange }: WhatIf,
-): string {
+function describeUnknowns({ policy, addedUsdRange, mayFlip }: PolicyChange, result: WhatIf): string {
   if (!addedUsdRange) return '';
-  const unknown = ` The size of ${listSome(unique([...unknownChange, ...unknownServers.map(({ name }) => name)]))} is unknown`;
+  const unknown = ` The size of ${listSome(unsizedIn(result))} is unknown`;
   return mayFlip
     ? `${unknown}, and at some sizes this change flips ${policy}, which can move the cost much further.`
     : `${unknown}, and the table takes a typical one.`;
@@ -162,7 +163,8 @@ function remarksOn(
     findability !== null && policies.some(({ after }) => after.deferred) && findability.harderToFind.length > 0;
   return [
     ...flips.map(
-      ({ policy, after }) => `${policy} flips: it ${after.deferred ? 'now defers' : 'no longer defers'}. ${counted}`,
+      ({ policy, after }) =>
+        `${policy} flips: it ${after.deferred ? 'now defers' : 'no longer defers'}.${after.kind === AUTO ? ` ${counted}` : ''}`,
     ),
     near.length > 0 &&
       `For ${listAll(near)}, the threshold is within the error of the estimated sizes, so it could go either way.`,
@@ -175,11 +177,11 @@ function remarksOn(
 }
 
 export function formatWhatIf(result: WhatIf, style: Style = {}): string {
-  const { overBudget, inForce, goesByPolicies, unknownServers, unknownChange } = result;
+  const { overBudget, inForce, goesByPolicies } = result;
   const { verbose = false } = style;
   const policies = verbose ? result.policies : shownRows(result);
   const fails = policies.some(({ before, after }) => before.failedShare || after.failedShare);
-  const unsized = unique([...unknownChange, ...unknownServers.map(({ name }) => name)]);
+  const unsized = unsizedIn(result);
   const remedy =
     unsized.length > 0 &&
     shownRows(result).some(({ addedUsdRange }) => addedUsdRange && addedUsdRange.low < addedUsdRange.high)

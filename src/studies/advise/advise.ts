@@ -14,6 +14,7 @@ import { GATEWAY } from '../../policies/gateway.js';
 import { LAZY } from '../../policies/lazy.js';
 import { parsePolicy } from '../../policies/policies.js';
 import { buildScenario } from '../../policies/scenario.js';
+import { takesExactNames } from '../../search/search.js';
 import type { Habits } from '../replay/habits.js';
 import { type Assumed, assumedIn, describeMargin } from '../shared/assumptions.js';
 import { type Bounds, boundsOf, contextOf, type ResultContext, withKnownPrices } from '../shared/context.js';
@@ -139,7 +140,7 @@ export function advise(catalog: Catalog, options: AdviseOptions = {}): Advice {
     editor,
     addsPins: !isUsageAssumed,
     searches: isFree('search') ? scenario.toolset.client.searches : [now.search],
-    limits: isFree('limit') ? LIMITS_TRIED : [now.limit],
+    limits: isFree('limit') && !takesExactNames(scenario.search) ? LIMITS_TRIED : [now.limit],
   };
   const chosen = withBestLoading(tuner, trimmed, freedom);
   const recached =

@@ -9,6 +9,7 @@ import { BUILTIN } from '../../clients/toolset.js';
 import type { Saving } from '../../engine/statistics.js';
 import { EAGER } from '../../policies/eager.js';
 import { NO_CACHE } from '../../providers/providers.js';
+import { takesExactNames } from '../../search/search.js';
 import type { CurrentPolicy } from '../shared/question.js';
 import { settingFor } from '../shared/verdict.js';
 import type { Arrangement, Trier } from './arrangement.js';
@@ -73,7 +74,7 @@ function stepsBetween(
       : settingFor(policy, plan)?.edit;
     const parts = [
       `${plan.scenario.search.name} search`,
-      plural(limit, 'match', 'matches'),
+      ...(takesExactNames(plan.scenario.search) ? [] : [plural(limit, 'match', 'matches')]),
       plural(pins.length, 'pin'),
     ];
     const summary =

@@ -70,7 +70,7 @@ export const hardToFind: Rule = ({ scenario: { settings, search, queries, toolse
 export const missingInstructions: Rule = ({ scenario: { toolset }, server, tools }) => {
   const { client } = toolset;
   const isKnown = !server.source?.isSecondHand && !server.isRestOfRequest;
-  const isDeferred = tools.length > 0 && tools.every(({ isPinned }) => !isPinned);
+  const isDeferred = client.searches.length > 0 && tools.length > 0 && tools.every(({ isPinned }) => !isPinned);
   if (server.instructions !== undefined || !isKnown || !isDeferred || !(client.caps || toolset.rendering.texts))
     return [];
   return [

@@ -2,13 +2,13 @@ import { greatest, group } from 'd3-array';
 import { byWord, remembered, tally, unique } from '../../base/collections.js';
 import { withAssumedServers } from '../../catalog/assumed-servers.js';
 import { type Catalog, type Server, toolKey } from '../../catalog/catalog.js';
-import { mcpName, safeName, splitSentName } from '../../catalog/sent-name.js';
+import { folded, mcpName, plainName, safeName, splitSentName } from '../../catalog/sent-name.js';
 import type { History } from '../../clients/history.js';
 import type { Options } from '../../settings/settings.js';
 import type { ToolUsage } from '../../workload/needs.js';
 import { evidenceIn } from './evidence.js';
 import { fitWorkload } from './fit-workload.js';
-import { folded, identitiesIn, KnownServers, plainName, withListedTools } from './identities.js';
+import { identitiesIn, KnownServers, withListedTools } from './identities.js';
 import { FEWEST_SESSIONS, type ServerUse, type SessionUse, serverOf, serverUses, sessionsOf } from './uses.js';
 
 /** What a history shows of a catalog's servers. */

@@ -1,28 +1,17 @@
-// One server can go by several names: `linear`, `linear-server` and `claude_ai_Linear`. Its tools' names tell.
+// One server can go by several names: `linear`, `linear-server` and `claude_ai_Linear`. They are matched by their tools' names.
 
 import { greatest, rollup } from 'd3-array';
 import { at, cached, remembered, unique } from '../../base/collections.js';
 import { assumedServer } from '../../catalog/assumed-servers.js';
 import { toolNamesOf } from '../../catalog/bundled.js';
 import type { Server } from '../../catalog/catalog.js';
-import { mcpName, splitSentName } from '../../catalog/sent-name.js';
+import { folded, mcpName, plainName, splitSentName } from '../../catalog/sent-name.js';
 import type { Conversation, History } from '../../clients/history.js';
 
 /** The tools of a connector that has not been signed in to. They say nothing of which server it is. */
 const SIGN_IN_TOOLS = /^(complete_)?authenticat(e|ion)$/;
 /** Servers with unlike names are one only if they share this many tools. */
 const FEWEST_SHARED_TOOLS = 3;
-
-/** Clients differ on whether a hyphen stays in a name. */
-export const folded = (name: string): string => name.replace(/\W/g, '_');
-
-/** A server's name without what a plugin, a connector or habit adds to it. */
-export function plainName(name: string): string {
-  const lower = folded(name).toLowerCase();
-  // A plugin's only server is often called just "mcp", and then the plugin's name is the telling one.
-  const own = lower.replace(/^plugin_(?=[^_]+_(mcp|server)$)|^(plugin_[^_]+|claude_ai|mcp)_/, '');
-  return own.replace(/(_mcp)?(_server)?$/, '').replaceAll('_', '-');
-}
 
 const foldedNamesOf = remembered((server: Server) => new Set(toolNamesOf(server).map(folded)));
 
@@ -33,7 +22,10 @@ export class KnownServers {
   /** @param groups Searched in turn: the user's own servers, and then the bundled ones. */
   constructor(private readonly groups: readonly (readonly Server[])[]) {}
 
-  /** The server that has most of these tools, under a kindred name or with enough of them. Else the one of that very name. */
+  /**
+   * The known server that a transcript's is: one with a like name and some of the same tools, or with any name and most
+   * of the same tools. Failing both, it is the one with exactly this name.
+   */
   find(name: string, tools: readonly string[]): Server | undefined {
     return cached(this.found, `${name} ${tools}`, () => this.search(name, tools) ?? null) ?? undefined;
   }

@@ -1,11 +1,11 @@
 import { groups } from 'd3-array';
 import { type AssumedSize, assumedSentTool, assumedTool, isAssumed } from '../../catalog/assumed-servers.js';
 import { type Catalog, catalogOf, type Server, type Tool } from '../../catalog/catalog.js';
-import { mcpName, safeName, splitSentName } from '../../catalog/sent-name.js';
+import { folded, mcpName, safeName, splitSentName } from '../../catalog/sent-name.js';
 import type { Seen } from '../../clients/history.js';
 import type { BuiltinTool } from '../../clients/records.js';
 import { NO_SIZE } from '../../tokens/size.js';
-import { folded, type KnownServers } from './identities.js';
+import type { KnownServers } from './identities.js';
 
 /** Holds the built-ins that a transcript names and the client's record does not. */
 export const UNRECORDED_BUILTINS = 'unrecorded-builtins';

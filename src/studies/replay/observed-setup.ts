@@ -6,7 +6,7 @@ import { listSome, plural } from '../../base/format.js';
 import { isAssumed } from '../../catalog/assumed-servers.js';
 import type { Catalog, Server, Tool, UnknownServer } from '../../catalog/catalog.js';
 import type { FoundServers } from '../../catalog/config.js';
-import { mcpName, safeName, splitSentName } from '../../catalog/sent-name.js';
+import { folded, mcpName, safeName, splitSentName } from '../../catalog/sent-name.js';
 import type { Setup } from '../../catalog/setup.js';
 import { builtinsWithRole, canRun, findClient, isOlderThan } from '../../clients/clients.js';
 import { type Conversation, contextTokensOf, type History } from '../../clients/history.js';
@@ -19,7 +19,7 @@ import { buildScenario } from '../../policies/scenario.js';
 import { lookUpModel, NO_CACHE } from '../../providers/providers.js';
 import { withDefaults } from '../../settings/settings.js';
 import { lifetimeOf } from './bill.js';
-import { folded, KnownServers } from './identities.js';
+import { KnownServers } from './identities.js';
 import { serverNamed } from './named-servers.js';
 
 /** Files that were saved together are not newer than one another. */

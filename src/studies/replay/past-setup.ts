@@ -36,7 +36,7 @@ export const recordedPlan = remembered(
     PAST_PLANS[policy](buildScenario(catalog, settings)),
 );
 
-/** The named servers; those and the user's pinned ones; and those and all of the user's. Each extends the last. */
+/** `catalog` has the servers that a transcript names. `withPinned` adds the user's pinned servers, and `whole` all of the user's. */
 interface Candidates extends NamedServers {
   readonly withPinned: Catalog;
   readonly whole: Catalog;

@@ -22,6 +22,7 @@ export function planWithout(plan: Plan, server?: string): Plan {
     server === undefined
       ? {
           system: toolset.instructionTokens,
+          // All but the core tools go, less any deferrable built-ins that this session is known not to have been sent.
           builtins: Math.max(
             0,
             builtins -
@@ -34,7 +35,12 @@ export function planWithout(plan: Plan, server?: string): Plan {
       : {
           system: (owner && instructionTokensOf(owner, client, encoding)) ?? 0,
           builtins: 0,
-          names: Math.min(names, frame ? Number(isDeferred) * frame.listed : sum(gone, ({ lineTokens }) => lineTokens)),
+          names: Math.min(
+            names,
+            frame
+              ? Number(isDeferred) * frame.listed
+              : sum(gone, ({ id, lineTokens }) => (plan.scenario.pinned[id] ? 0 : lineTokens)),
+          ),
           upFront:
             sum(gone, ({ id, tokens }) => (plan.upFront[id] ? tokens : 0)) + (frame && !isDeferred ? frame.upFront : 0),
         };

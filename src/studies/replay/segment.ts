@@ -94,7 +94,7 @@ export function replaySegment(
   const scenarioOf = (catalog: Catalog): Scenario => ({
     ...recordedPlan(catalog, settings, policy).scenario,
     adjustment: { systemTokens: spareTokens - deferrableTokens, deferrableTokens },
-    // Compactions happen where they really did, so no line applies.
+    // Compactions happen where they really did, so the context has no threshold.
     compactAtTokens: Number.POSITIVE_INFINITY,
   });
 

@@ -1,13 +1,12 @@
 import { sum } from 'd3-array';
 import { at, remembered, unique } from '../../base/collections.js';
-import { mcpName } from '../../catalog/sent-name.js';
+import { folded, mcpName } from '../../catalog/sent-name.js';
 import { contextTokensOf, type Response } from '../../clients/history.js';
 import type { SizedTool } from '../../clients/sized-tool.js';
 import { Finder } from '../../engine/finder.js';
 import type { Plan } from '../../policies/plan.js';
 import { takesExactNames } from '../../search/search.js';
 import { CORE_CALL, REPLY, type Step, type Timeline } from '../../workload/timeline.js';
-import { folded } from './identities.js';
 import { UNRECORDED_BUILTINS } from './named-servers.js';
 
 /** What the first request of a step found in the cache. Undefined where a load may have decided that. */

@@ -155,7 +155,7 @@ export function assumedIn(testbed: Testbed, more: readonly string[] = [], hasMon
   const { settings, needs, turns } = testbed;
   const month = hasMonths ? [`${plural(settings.sessionsPerMonth, 'session')} a month`] : [];
   const session = needs ? [plural(turns, 'turn'), `${plural(needs.mean, 'server tool')} used`] : ['a written script'];
-  const { prices, readPrice } = testbed.scenario.toolset.model.grades;
+  const { prices, readPrice, tokenCounts } = testbed.scenario.toolset.model.grades;
   const doubted = [prices, readPrice].findIndex((grade) => grade === 'S' || grade === 'A');
   const past = settings.fitted && `sessions like your last ${formatCount(settings.fitted.sessions)}`;
   return {
@@ -170,6 +170,7 @@ export function assumedIn(testbed: Testbed, more: readonly string[] = [], hasMon
             ...(needs && settings.preset !== 'coding' ? [`the ${settings.preset} preset`] : []),
             ...month,
             ...session,
+            ...(tokenCounts ? ['estimated token counts'] : []),
             ...(doubted < 0 ? [] : [doubted === 0 ? 'second-hand prices' : 'a second-hand cache price']),
           ],
     ),

@@ -127,7 +127,7 @@ export function contextOf(scenario: Scenario, idle = idleWarnings(scenario)): Re
     setup: catalog.setup
       ? {
           client: titleOf(owner),
-          isModelled: CLIENT_IDS.includes(owner) || settings.unpriced === undefined,
+          isModelled: (CLIENT_IDS.includes(owner) && !catalog.setup.unmodelled) || settings.unpriced === undefined,
           observed: catalog.setup.observed ?? [],
           isSubscription,
           read,

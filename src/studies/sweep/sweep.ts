@@ -1,7 +1,7 @@
 import { max, mean, range, sort, sum } from 'd3-array';
 import { at, cached, lazy, RecentCache, unique } from '../../base/collections.js';
-import { unknownName } from '../../base/error.js';
-import { formatPercent, listSome } from '../../base/format.js';
+import { InputError, unknownName } from '../../base/error.js';
+import { formatPercent, listAll, listSome } from '../../base/format.js';
 import { checkLimit, LIMITS } from '../../base/limits.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import { mergeCatalogs } from '../../catalog/merge.js';
@@ -18,7 +18,7 @@ import { parseOptions, type Settings } from '../../settings/settings.js';
 import { settingsWithin } from '../../settings/within.js';
 import { expectedRequests } from '../../workload/generate.js';
 import { assumptionsOf, describeUnits } from '../shared/assumptions.js';
-import { contextOf, type ResultContext } from '../shared/context.js';
+import { contextOf, pairingNote, type ResultContext } from '../shared/context.js';
 import { idleWarnings } from '../shared/idle-settings.js';
 import { type PolicyResult, runPolicies } from '../shared/policy-result.js';
 import { resolveQuestion, type StudyOptions } from '../shared/question.js';
@@ -103,6 +103,8 @@ export class Sweep {
     let [sessions, requests] = [0, 0];
     for (let index = 0; index < this.size; index++) {
       const settings = this.settingsAt(index);
+      if (settings.unpriced)
+        throw new InputError('sweep', settings.unpriced, 'Give --client and --model to price these servers on.');
       checkSessionLength(settings);
       sessions += settings.trials;
       requests += settings.trials * expectedRequests(settings);
@@ -165,7 +167,7 @@ export class Sweep {
       flipPercent: mean(batches, ({ scenario }) => flipPercent(scenario)) as number,
       context,
       idleWarnings: idleWarnings(testbed.scenario),
-      notes: context.notes,
+      notes: context.notes.filter((note) => note !== pairingNote(testbed.scenario)),
       units: describeUnits(testbed.scenario.toolset),
       labels: { ...mainLabels(testbed, context), ...this.changeAt(index).labels },
       rows,
@@ -230,6 +232,18 @@ export function seriesWhere(cells: readonly Cell[], holds: (row: SweepRow) => bo
   return unique(cells.flatMap(({ rows }) => rows.filter(holds).map(({ series }) => series)));
 }
 
+/** Names what the client cannot be set to: a search, or a whole policy. */
+export function describeHypothetical(cells: readonly Cell[]): string[] {
+  const names = cells.flatMap(({ rows, labels }) =>
+    rows.flatMap(({ series, result }) =>
+      result.hypothetical ? (result.deferred ? `${series} with ${labels.search} search` : series) : [],
+    ),
+  );
+  return names.length > 0
+    ? [`The figures for ${listAll(unique(names))} are hypothetical, since the client has no such setting.`]
+    : [];
+}
+
 export function describeFailures(cells: readonly Cell[]): string[] {
   const share = max(cells, ({ rows }) => max(rows, ({ result }) => result.failedShare)) ?? 0;
   return share >= 0.005
@@ -242,6 +256,7 @@ export function notesOn(cells: readonly Cell[]): string[] {
   const misfit = cells.flatMap(({ rows }) => rows).find(({ result }) => result.infeasible)?.result;
   const near = seriesWhere(cells, ({ result }) => result.isNearThreshold);
   return [
+    ...describeHypothetical(cells),
     ...(near.length > 0
       ? [
           `In some cells ${listSome(near)} may fall on the other side of its threshold, which is within the token estimate's error; results.csv marks them near_threshold.`,

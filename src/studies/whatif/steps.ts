@@ -3,6 +3,7 @@
 import { unique } from '../../base/collections.js';
 import { listSome } from '../../base/format.js';
 import type { Catalog, Server, UnknownServer } from '../../catalog/catalog.js';
+import { namesIn } from '../../catalog/catalog.js';
 import type { Setup } from '../../catalog/setup.js';
 
 /** With more changed servers than this, they are priced together. */
@@ -15,9 +16,12 @@ const SETTING_STEPS: readonly { keys: readonly (keyof Setup)[]; name(before: Set
   { keys: ['client'], name: (before, after) => fromTo('client', before.client, after.client) },
   {
     keys: ['model', 'unpricedModel', 'window'],
-    name: (before, after) => (before.model === after.model ? 'the window' : fromTo('model', before.model, after.model)),
+    name(before, after) {
+      const [was, is] = [before, after].map(({ model, unpricedModel }) => unpricedModel ?? model);
+      return was === is ? 'the window' : fromTo('model', was, is);
+    },
   },
-  { keys: ['policy', 'forced', 'reason'], name: (before, after) => fromTo('policy', before.policy, after.policy) },
+  { keys: ['policy', 'forced'], name: (before, after) => fromTo('policy', before.policy, after.policy) },
   { keys: ['cache', 'subagentCache'], name: (before, after) => fromTo('cache', before.cache, after.cache) },
   { keys: ['denied'], name: () => 'denied tools' },
   { keys: ['overhead'], name: () => 'memory files, skills and prompts' },
@@ -39,10 +43,6 @@ function differ(before: unknown, after: unknown): boolean {
   const plain = (value: unknown): string =>
     JSON.stringify(Object.entries(value ?? {}).filter(([key, item]) => item !== undefined && !PROVENANCE.has(key)));
   return before !== after && plain(before) !== plain(after);
-}
-
-export function namesIn({ servers, missing }: Catalog): string[] {
-  return unique([...servers, ...missing].map(({ name }) => name));
 }
 
 export function serverIn({ servers, missing }: Catalog, name: string): Server | UnknownServer | undefined {

@@ -6,7 +6,7 @@ import { serverIn } from './steps.js';
 
 export const OPPOSITE: Readonly<Record<AssumedSize, AssumedSize>> = { low: 'high', typical: 'typical', high: 'low' };
 
-/** What is not known of a server: what it launches, or why its profile is only a bound. */
+/** A key that two sides share if a server is unknown, or only bounded, in the same way on both. Undefined where it is known. */
 function doubtAbout(catalog: Catalog, name: string): string | undefined {
   const server = serverIn(catalog, name);
   if (!server || 'tools' in server) return server?.doubt?.kind === 'guess' ? undefined : server?.doubt?.reason;

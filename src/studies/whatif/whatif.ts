@@ -2,13 +2,14 @@ import { at, cached, unique } from '../../base/collections.js';
 import { InputError } from '../../base/error.js';
 import { listSome } from '../../base/format.js';
 import { atEachSize } from '../../catalog/assumed-servers.js';
-import { type Catalog, toolKey } from '../../catalog/catalog.js';
+import { type Catalog, namesIn, toolKey } from '../../catalog/catalog.js';
 import { mergeCatalogs } from '../../catalog/merge.js';
 import { resolveReference } from '../../catalog/references.js';
 import type { Setup } from '../../catalog/setup.js';
 import { serverTools } from '../../clients/toolset.js';
 import { type Estimate, pairedSaving } from '../../engine/statistics.js';
 import { AUTO, flipPercent } from '../../policies/auto.js';
+import { OVER_30 } from '../../policies/over-count.js';
 import { type PolicyChoice, parsePolicies, parsePolicy, policyChoices } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
 import { buildScenario, type Scenario } from '../../policies/scenario.js';
@@ -22,7 +23,7 @@ import { costsOf } from '../shared/ranking.js';
 import { prepareTestbed, type Testbed } from '../shared/testbed.js';
 import { type Budget, overspend } from './budget.js';
 import { compareFindability, type Findability } from './findability.js';
-import { changedServers, namesIn, stepsBetween } from './steps.js';
+import { changedServers, stepsBetween } from './steps.js';
 import { OPPOSITE, uncertainChanges, withSizes } from './uncertain.js';
 
 export interface WhatIfOptions extends StudyOptions {
@@ -37,7 +38,7 @@ export interface PolicyChange {
   readonly policy: string;
   readonly before: PolicyResult;
   readonly after: PolicyResult;
-  /** The change takes this `auto` across its threshold. */
+  /** The change takes this policy across its threshold. */
   readonly flips: boolean;
   /** What the change adds to the first request. The ends differ where a server is unknown. */
   readonly addedTokens: Bounds;
@@ -84,8 +85,8 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
   const questionOf = ({ setup }: Catalog): Question =>
     cached(questions, setup, () => resolveQuestion({ ...after, setup }, rest));
   const { settings, current } = questionOf(after);
-  if (settings.unpriced && budget.usd !== undefined)
-    throw new InputError('--budget-usd', settings.unpriced, 'Use --budget-tokens, or give --client and --model.');
+  const unpriced = settings.unpriced ?? questionOf(before).settings.unpriced ?? null;
+
   const plainScenario = (catalog: Catalog): Scenario =>
     buildScenario(catalog, { ...questionOf(catalog).settings, alwaysLoad: [] });
   const choices = policyChoices(given, rest.threshold !== undefined, plainScenario(after).toolset.client);
@@ -129,6 +130,8 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
   ) as [PolicyChange, ...PolicyChange[]];
 
   const steps = stepsBetween(before, after, changed);
+  if (unpriced && budget.usd !== undefined && steps.length > 0)
+    throw new InputError('--budget-usd', unpriced, 'Use --budget-tokens, or give --from for another client.');
   const between = steps.slice(0, -1).map(({ catalog }) => {
     const { testbed, policy } = prepare(catalog);
     return at(runPolicies([testbed], [policy]), 0).result;
@@ -149,6 +152,7 @@ export function whatIf(older: Catalog, newer: Catalog, options: WhatIfOptions = 
   const unshared = useAdded ? [] : unsharedUsage(settings, both, shared);
   return withKnownPrices<WhatIf>({
     ...second,
+    unpriced,
     added: namesIn(after).filter((name) => !namesIn(before).includes(name)),
     removed: namesIn(before).filter((name) => !namesIn(after).includes(name)),
     unknownChange,
@@ -206,7 +210,10 @@ function compareSides(earlier: Side, later: Side, others: readonly Policy[]): Po
       addedTokens: { low: tokens, high: tokens },
       before: was.result,
       after: is.result,
-      flips: policy.kind === AUTO && was.result.policy === policy.name && was.result.deferred !== is.result.deferred,
+      flips:
+        (policy.kind === AUTO || policy === OVER_30) &&
+        was.result.policy === policy.name &&
+        was.result.deferred !== is.result.deferred,
       addedUsdPerMonth: before && after ? pairedSaving(after, before).amount : null,
       addedUsdRange: null,
       mayFlip: false,
