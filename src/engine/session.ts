@@ -117,11 +117,9 @@ export class Session {
     this.context.conversation += step.promptTokens;
     if (events || (tool >= 0 && !this.context.has(tool)) || this.isFull) this.prepare(step);
 
-    let outputTokens = step.outputTokens + (tool >= 0 && !this.plan.upFront[tool] ? this.plan.extraCallTokens : 0);
-    if (this.hostedSearches.length > 0)
-      outputTokens += this.hostedSearches.length * this.finder.callTokens(Math.max(0, tool));
-    this.request(tool === REPLY ? 'reply' : 'call', tool, outputTokens);
-    if (this.hostedSearches.length > 0) this.load(this.hostedSearches.splice(0).flat());
+    const outputTokens = step.outputTokens + (tool >= 0 && !this.plan.upFront[tool] ? this.plan.extraCallTokens : 0);
+    if (this.hostedSearches.length > 0) this.requestWithSearches(tool, outputTokens);
+    else this.request(tool === REPLY ? 'reply' : 'call', tool, outputTokens);
     if (tool === REPLY && this.depth === 0) this.observer?.onTurnEnd?.(this.turn, this.context, this.totals);
     this.context.conversation += outputTokens + step.resultTokens;
     if (!this.isObserved)
@@ -131,6 +129,15 @@ export class Session {
         this.requests,
       );
     if (events) this.applyEventsAfter(events);
+  }
+
+  /** A response in which the provider first searches. What it loads is in every later request. */
+  private requestWithSearches(tool: number, outputTokens: number): void {
+    const searches = this.hostedSearches.splice(0);
+    const searchTokens = searches.length * this.finder.callTokens(Math.max(0, tool));
+    this.request(tool === REPLY ? 'reply' : 'call', tool, outputTokens + searchTokens);
+    this.context.conversation += searchTokens;
+    this.load(searches.flat());
   }
 
   /** Makes room and loads what a step needs. Loading can itself fill the context, but a step compacts only once. */
@@ -197,13 +204,13 @@ export class Session {
       if (!printout.every((id) => context.has(id))) this.search(tool, printout);
       if (this.has(tool)) return;
     }
-    const wanted = new Set([tool]);
+    const wanted = [tool];
     for (let index = this.stepIndex + 1; this.isObserved && index < steps.length; index++) {
       const later = at(steps, index).tool;
       if (later === REPLY) break;
-      if (later >= 0 && !context.has(later) && finder.knowsName(later)) wanted.add(later);
+      if (later >= 0 && !context.has(later) && !wanted.includes(later) && finder.knowsName(later)) wanted.push(later);
     }
-    this.search(tool, [...wanted]);
+    this.search(tool, wanted);
   }
 
   private loadByWords(tool: number): void {
@@ -220,7 +227,7 @@ export class Session {
   }
 
   private has(tool: number): boolean {
-    return this.context.has(tool) || this.hostedSearches.some((matches) => matches.includes(tool));
+    return this.context.has(tool) || (this.hostedSearches.length > 0 && this.hostedSearches.flat().includes(tool));
   }
 
   private search(tool: number, matches: readonly number[]): void {

@@ -1,6 +1,6 @@
 // Finds the sessions that the user's own clients have left on this machine.
 
-import { max, sort } from 'd3-array';
+import { bisector, max, sort } from 'd3-array';
 import { at } from '../base/collections.js';
 import type { Host } from '../catalog/host.js';
 import { productOf } from '../clients/clients.js';
@@ -29,13 +29,16 @@ export function recentHistory(
   if (folder === undefined) return undefined;
   const { files, skipped } = host.walk(folder, '.jsonl');
   const isSubagent = (file: string): boolean => /\/(subagents\/|agent-)/.test(file.slice(folder.length));
-  const dated = files.flatMap((file) => {
-    const start = isSubagent(file) ? '' : readableStart(file);
-    if (isSubagent(file) || logs?.isOfProject?.(start, host) === false) return [];
-    const stamp = /"timestamp": ?"([^"]+)"/.exec(start)?.[1];
-    return { file, seconds: Date.parse(stamp ?? '') / 1000 || (host.changedAt?.(file) ?? 0) };
-  });
-  const newest = sort(dated, ({ seconds }) => -seconds);
+  const saved = files.flatMap((file) => (isSubagent(file) ? [] : { file, savedAt: host.changedAt?.(file) ?? 0 }));
+  const newest: { file: string; seconds: number }[] = [];
+  for (const { file, savedAt } of sort(saved, (own) => -own.savedAt)) {
+    // A session began before its file was last saved, so once there are enough later ones, no older file need be opened.
+    if (savedAt < (newest[RECENT_SESSIONS.most - 1]?.seconds ?? 0)) break;
+    const start = readableStart(file);
+    if (logs?.isOfProject?.(start, host) === false) continue;
+    const seconds = Date.parse(/"timestamp": ?"([^"]+)"/.exec(start)?.[1] ?? '') / 1000 || savedAt;
+    newest.splice(bisector((own: { seconds: number }) => -own.seconds).right(newest, -seconds), 0, { file, seconds });
+  }
   const within = newest.filter(({ seconds }) => seconds > at(newest, 0).seconds - RECENT_SECONDS).length;
   const chosen = newest
     .slice(0, Math.min(RECENT_SESSIONS.most, Math.max(RECENT_SESSIONS.fewest, within)))

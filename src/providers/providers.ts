@@ -1,5 +1,5 @@
 import { sort } from 'd3-array';
-import { at } from '../base/collections.js';
+import { at, byWord } from '../base/collections.js';
 import { unknownName } from '../base/error.js';
 import { checkVersion, validate } from '../base/validate.js';
 import { asObject } from '../base/values.js';
@@ -17,11 +17,13 @@ const PROVIDERS: readonly Provider[] = [ANTHROPIC, OPENAI, GOOGLE, ALIBABA];
 const MODELS = PROVIDERS.flatMap(({ models }) => models);
 export const MODEL_IDS: readonly string[] = MODELS.map(({ id }) => id);
 
+const spellingsOf = byWord((name) => PROVIDERS.map((provider) => provider.readModelName(name).id));
+
 /** The model that a name means, in any provider's spelling. */
 export function lookUpModel(name: string, models: readonly Model[] = MODELS): Model | undefined {
   const exact = models.find(({ id }) => id === name);
   if (exact) return exact;
-  const spellingsOf = (text: string): string[] => PROVIDERS.map((provider) => provider.readModelName(text).id);
+
   const wanted = spellingsOf(name);
   return models.find(({ id, aliases = [] }) =>
     [id, ...aliases].some((own) => spellingsOf(own).some((spelling, index) => spelling === wanted[index])),

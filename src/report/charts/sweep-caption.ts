@@ -1,5 +1,6 @@
+import { sum } from 'd3-array';
 import { at, unique } from '../../base/collections.js';
-import { formatShort, listAll, plural } from '../../base/format.js';
+import { formatCount, formatShort, listAll, plural } from '../../base/format.js';
 import { namesIn } from '../../catalog/catalog.js';
 import { lookUpModel } from '../../providers/providers.js';
 import { variedSettings } from '../../settings/experiment.js';
@@ -26,7 +27,16 @@ export function sweepCaption(sweep: Sweep, cells: readonly Cell[], drawn: string
   const servers = isSampled
     ? ['tools sampled from real servers']
     : constant('tools', (count) => plural(Number(count), 'tool'));
-  const names = unique([...sweep.catalogs.values()].flatMap(namesIn));
+  const listed = [...sweep.catalogs.values()];
+  const pooled = sum(
+    listed.flatMap((own) => own.servers),
+    ({ tools }) => tools.length,
+  );
+  const isOutgrown = isSampled && cells.some(({ labels }) => Number(labels.catalogSize) > pooled);
+  const names = [
+    ...unique(listed.flatMap(namesIn)),
+    ...(isOutgrown ? [`and past ${formatCount(pooled)} tools other bundled ones`] : []),
+  ];
   const searches = unique(cells.map(({ labels }) => String(labels.search)));
   const { question } = sweep.experiment;
   const near = seriesWhere(cells, ({ result }) => result.isNearThreshold);

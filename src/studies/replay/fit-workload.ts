@@ -12,7 +12,7 @@ import { withDefaults } from '../../settings/settings.js';
 import { fitDistribution } from '../../workload/distribution.js';
 import { billOf, lifetimeOf, modelFinder } from './bill.js';
 import { SetupFinder } from './past-setup.js';
-import { replaySegment, segmentsOf } from './segment.js';
+import { segmentsOf, setupOfSegment } from './segment.js';
 import { FEWEST_SESSIONS, serverOf, sessionsOf, sessionsPerMonthOf } from './uses.js';
 
 const rounded = (value: number | undefined, decimals = 0): number | undefined =>
@@ -106,7 +106,7 @@ export function fitWorkload(
       (segment) =>
         !segment.evidence.conversation.inherited && segment.responses[0] === segment.evidence.conversation.responses[0],
     )
-    .map((segment) => replaySegment(segment, finder, []).spareTokens);
+    .map((segment) => setupOfSegment(segment, finder).spareTokens);
   const largest = max(responses, contextTokensOf) as number;
   const isFromApi = main.every(({ client }) => client.isOwnApp);
   return {

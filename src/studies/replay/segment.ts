@@ -10,7 +10,7 @@ import { AUTO } from '../../policies/auto.js';
 import type { Plan } from '../../policies/plan.js';
 import { planFor } from '../../policies/policies.js';
 import type { Policy } from '../../policies/policy.js';
-import type { Scenario } from '../../policies/scenario.js';
+import type { Scenario, ScenarioSettings } from '../../policies/scenario.js';
 import type { Model } from '../../providers/model-record.js';
 import { withDefaults } from '../../settings/settings.js';
 import { lifetimeOf, type ModelFinder, multiplierFor } from './bill.js';
@@ -73,21 +73,33 @@ const settingsOf = remembered((client: Client, model: Model, cache: string) => (
   model,
 }));
 
+/** The setup under which a segment ran, its plan as the client's record gives it, and what that leaves unexplained. */
+export function setupOfSegment(
+  { responses, model, evidence }: Segment,
+  finder: SetupFinder,
+): PastSetup & { settings: ScenarioSettings; recorded: Plan; spareTokens: number } {
+  const settings = settingsOf(evidence.conversation.client, model, lifetimeOf(responses, model));
+  const setup = finder.find(evidence, settings);
+  const recorded = recordedPlan(setup.present, settings, setup.policy);
+  return { ...setup, settings, recorded, spareTokens: evidence.roomTokens - recorded.openingTokens };
+}
+
 /** @param isBlind Leaves the cache to the clock, and ignores the hits and misses that really happened. */
 export function replaySegment(
-  { responses, model, evidence }: Segment,
+  segment: Segment,
   finder: SetupFinder,
   policies: readonly Policy[],
   isBlind = false,
 ): SegmentResult {
+  const { responses, model, evidence } = segment;
   const { client } = evidence.conversation;
-  const settings = settingsOf(client, model, lifetimeOf(responses, model));
-  const { policy, present, whole, unknown, unknownTools, sizedFrom } = finder.find(evidence, settings);
+  const { policy, present, whole, unknown, unknownTools, sizedFrom, settings, recorded, spareTokens } = setupOfSegment(
+    segment,
+    finder,
+  );
 
   // What the record does not explain is the user's own. Where the client sent less than its record, as to a subagent
   // with few tools, the deferrable built-ins go first: deferring cannot save what was never there.
-  const recorded = recordedPlan(present, settings, policy);
-  const spareTokens = evidence.roomTokens - recorded.openingTokens;
   const deferrableTokens = recorded.deferred
     ? 0
     : Math.max(Math.min(spareTokens, 0), -recorded.scenario.fixed.deferrableTokens);
@@ -118,8 +130,7 @@ export function replaySegment(
       return { requests, contextTokens, usd, inputUsd: usd - totals.outputUsd * multiplier, waitSeconds };
     });
   const withAll = whole === present ? actual.scenario : scenarioOf(whole);
-  const savedWithout = (server?: string): number =>
-    policies.length === 0 ? 0 : Math.max(0, run(actual).usd - run(planWithout(actual, server)).usd);
+  const savedWithout = (server?: string): number => Math.max(0, run(actual).usd - run(planWithout(actual, server)).usd);
   const servers = present.servers.filter(({ name }) => name !== UNRECORDED_BUILTINS);
   return {
     policy,

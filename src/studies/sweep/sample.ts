@@ -2,7 +2,7 @@ import { group, range, shuffler, sort } from 'd3-array';
 import { at, compareText, remembered } from '../../base/collections.js';
 import { InputError } from '../../base/error.js';
 import { mix, Random } from '../../base/random.js';
-import { bundledServers } from '../../catalog/bundled.js';
+import { bundledServers, toolNamesOf } from '../../catalog/bundled.js';
 import { type Catalog, hasText, renameServer, type Server, type Tool } from '../../catalog/catalog.js';
 
 /** Over all its batches, a cell samples about this many tools. */
@@ -30,9 +30,10 @@ const poolOf = remembered((servers: readonly Server[]): Pool => {
 const othersOf = remembered((own: readonly Server[]): Server[] => {
   const names = new Set(own.flatMap(({ tools }) => tools.map(({ name }) => name)));
   return bundledServers().filter((server) => {
-    const repeats = server.tools.filter(({ name }) => names.has(name)).length;
-    if (own.some(({ name }) => name === server.name) || 2 * repeats > server.tools.length) return false;
-    for (const { name } of server.tools) names.add(name);
+    const tools = toolNamesOf(server);
+    const repeats = tools.filter((name) => names.has(name)).length;
+    if (own.some(({ name }) => name === server.name) || 2 * repeats > tools.length) return false;
+    for (const name of tools) names.add(name);
     return true;
   });
 });
