@@ -15,7 +15,12 @@ export function mergeCatalogs(catalogs: readonly Catalog[], place = 'catalogs'):
     'Study fewer servers at a time.',
   );
   const warnings = catalogs.flatMap((catalog) => catalog.warnings);
-  const servers = [...group(listed, (server) => server.name)].map(([name, parts]): Server => {
+  const known = group(listed, ({ name }) => name);
+  const unknown = group(
+    catalogs.flatMap(({ missing }) => missing),
+    ({ name }) => name,
+  );
+  const servers = [...known].map(([name, parts]): Server => {
     const first = new Map<string, Tool>();
     const repeated = new Set<string>();
     for (const tool of parts.flatMap(({ tools }) => tools)) {
@@ -25,7 +30,7 @@ export function mergeCatalogs(catalogs: readonly Catalog[], place = 'catalogs'):
     if (parts.length > 1) warnings.push(`${name} is given ${parts.length} times; it counts as one server.`);
     if (repeated.size > 0) warnings.push(`${name} repeats ${listSome([...repeated])}; the first of each name is kept.`);
     // A config that cannot size a server still says whether it is pinned.
-    const entry = catalogs.flatMap(({ missing }) => missing).find((server) => server.name === name);
+    const entry = unknown.get(name)?.[0];
     return {
       ...at(parts, 0),
       ...(entry?.alwaysLoad !== undefined && { alwaysLoad: entry.alwaysLoad }),
@@ -34,12 +39,7 @@ export function mergeCatalogs(catalogs: readonly Catalog[], place = 'catalogs'):
   });
   return {
     servers,
-    missing: catalogs
-      .flatMap((catalog) => catalog.missing)
-      .filter(
-        ({ name }, index, all) =>
-          !servers.some((server) => server.name === name) && all.findIndex((other) => other.name === name) === index,
-      ),
+    missing: [...unknown].flatMap(([name, alike]) => (known.has(name) ? [] : at(alike, 0))),
     setup: catalogs.find((catalog) => catalog.setup)?.setup,
     request: catalogs.find((catalog) => catalog.request)?.request,
     notes: catalogs.flatMap((catalog) => catalog.notes ?? []),

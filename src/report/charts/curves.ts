@@ -1,4 +1,4 @@
-import { extent, max, min, sort } from 'd3-array';
+import { extent, max, sort } from 'd3-array';
 import { loadPlot } from '#runtime';
 import { formatShort } from '../../base/format.js';
 import type { Estimate } from '../../engine/statistics.js';
@@ -110,9 +110,7 @@ export function drawCurves(caption: Caption, axes: CurveAxes, panels: readonly C
     const top = high === low ? low + 1 : high * (marks.length > 0 ? 1.15 : 1);
     const height = canvas.height ?? (panels.length === 1 && canvas.width > 600 ? 340 : 270);
     const step = ((top - low) * LABEL_HEIGHT) / (height - 58);
-    const labels = labelsFor(curves, top - low, step);
-    // Labels that were pushed under the axis move up together.
-    const lift = Math.max(0, low - (min(labels, (label) => label.y) ?? low));
+    const labels = labelsFor(curves, [low, top], step);
     const shaded = axes.start ? [axes.start] : [];
     const all = [
       Plot.rect(shaded, { x1: 0, x2: 'to', fill: canvas.muted, fillOpacity: 0.15 }),
@@ -123,7 +121,7 @@ export function drawCurves(caption: Caption, axes: CurveAxes, panels: readonly C
       ...labels.map((label) =>
         Plot.text([label], {
           x: 'x',
-          y: () => label.y + lift,
+          y: 'y',
           text: 'text',
           textAnchor: 'start',
           dx: 8,

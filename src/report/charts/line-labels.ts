@@ -20,14 +20,16 @@ export interface LineLabel {
  * A label for each line, moved apart where they would overlap. A line that lies on an earlier one says so.
  * @param step The height of a label, in the units of the figures.
  */
-export function labelsFor(curves: readonly Curve[], span: number, step: number): LineLabel[] {
+export function labelsFor(curves: readonly Curve[], [low, high]: readonly [number, number], step: number): LineLabel[] {
   const simulated = ({ points }: Curve): Curve['points'] => points.filter(({ isFlip }) => !isFlip);
   const coincide = (a: Curve, b: Curve): boolean =>
     simulated(a).every(({ x, value }, index) => {
       const other = simulated(b)[index];
       return (
         other?.x === x &&
-        (value && other.value ? Math.abs(value.mean - other.value.mean) <= SAME_SHARE * span : value === other.value)
+        (value && other.value
+          ? Math.abs(value.mean - other.value.mean) <= SAME_SHARE * (high - low)
+          : value === other.value)
       );
     });
   const drawn = sort(
@@ -48,5 +50,6 @@ export function labelsFor(curves: readonly Curve[], span: number, step: number):
   );
   for (let index = 1; index < labels.length; index++)
     at(labels, index).y = Math.min(at(labels, index).y, at(labels, index - 1).y - step);
-  return labels;
+  // Those that were pushed under the axis come back up.
+  return labels.map((label, index) => ({ ...label, y: Math.max(label.y, low + (labels.length - 1 - index) * step) }));
 }
