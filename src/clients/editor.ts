@@ -35,6 +35,24 @@ export interface Editor {
   cache?(lifetime: string, setup: Setup | undefined): Edit;
 }
 
+/** The editor of a client that has one list of servers to leave out, and one of tools. Each is given by its keys. */
+export function byLists(file: string, serverKeys: readonly string[], toolKeys: readonly string[]): Editor {
+  return {
+    removeServers: (servers) =>
+      merging(
+        file,
+        serverKeys,
+        servers.map(({ name }) => name),
+      ),
+    denyTools: (tools) =>
+      merging(
+        file,
+        toolKeys,
+        tools.map(({ sentName }) => sentName),
+      ),
+  };
+}
+
 /** JSON to merge into a server's own entry, or into a file where it has none. */
 export function mergingInto({ name, place }: Server, fallback: string, value: unknown): Edit {
   return merging(place?.file ?? fallback, place?.keys ?? ['mcpServers', name], value);

@@ -29,7 +29,7 @@ if (!existsSync(DATA)) {
   process.exit(2);
 }
 const folder = mkdtempSync(join(tmpdir(), 'toolsim-bench-'));
-process.on('exit', () => (process.env.KEEP ? console.log(folder) : rmSync(folder, { recursive: true })));
+process.on('exit', () => rmSync(folder, { recursive: true }));
 
 const [GITHUB, LARGE] = [`${DATA}/catalogs/github.json`, `${DATA}/large-catalog.json`];
 const FOUR = 'github slack sentry grafana';

@@ -1,5 +1,5 @@
 import { asObject } from '../../base/values.js';
-import { merging } from '../editor.js';
+import { byLists } from '../editor.js';
 import type { Product } from '../product.js';
 import type { ClientRecord } from '../records.js';
 import { type Rendering, withTexts } from '../rendering.js';
@@ -33,19 +33,6 @@ export const GEMINI: Product = {
   records: [record as ClientRecord],
   rules: { providers: ['google'], ignoresToolPins: true },
   renderings: [withTexts(RENDERING, { encodings: [] })],
-  editor: {
-    removeServers: (servers) =>
-      merging(
-        SETTINGS,
-        ['mcp', 'excluded'],
-        servers.map(({ name }) => name),
-      ),
-    denyTools: (tools) =>
-      merging(
-        SETTINGS,
-        ['tools', 'exclude'],
-        tools.map(({ sentName }) => sentName),
-      ),
-  },
+  editor: byLists(SETTINGS, ['mcp', 'excluded'], ['tools', 'exclude']),
   setup: GEMINI_SETUP,
 };

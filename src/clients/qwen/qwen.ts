@@ -1,4 +1,4 @@
-import { merging, mergingInto } from '../editor.js';
+import { byLists, merging, mergingInto } from '../editor.js';
 import type { Product } from '../product.js';
 import type { ClientRecord } from '../records.js';
 import record from './records/qwen-0.35.1.json' with { type: 'json' };
@@ -25,18 +25,7 @@ export const QWEN: Product = {
   editor: {
     policy: ({ deferral }) => merging(SETTINGS, ['tools', 'toolSearch', 'enabled'], deferral !== undefined),
     pin: (server, isPinned) => mergingInto(server, SETTINGS, { alwaysLoadTools: isPinned }),
-    removeServers: (servers) =>
-      merging(
-        SETTINGS,
-        ['mcp', 'excluded'],
-        servers.map(({ name }) => name),
-      ),
-    denyTools: (tools) =>
-      merging(
-        SETTINGS,
-        ['tools', 'disabled'],
-        tools.map(({ sentName }) => sentName),
-      ),
+    ...byLists(SETTINGS, ['mcp', 'excluded'], ['tools', 'disabled']),
   },
   setup: QWEN_SETUP,
 };
