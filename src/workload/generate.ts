@@ -28,6 +28,22 @@ export interface WorkloadSettings extends NeedSettings {
   readonly reconnects: number;
 }
 
+/** The settings that each draw reads. V8 reads the merged settings slowly, and a copy of these saves a tenth of a sweep. */
+const DRAW_SETTINGS = [
+  'seed',
+  'turns',
+  'turnSpread',
+  'missRate',
+  'serverCallsOnly',
+  'promptTokens',
+  'resultTokens',
+  'repeatCalls',
+  'builtinSearches',
+  'subagents',
+  'reconnects',
+] as const;
+type DrawSettings = Pick<WorkloadSettings, (typeof DRAW_SETTINGS)[number]>;
+
 /** Each part of a session has a stream of its own, so that changing one setting leaves the other parts as they were. */
 const STREAMS = { requests: 1, needs: 2, places: 3, builtins: 4, events: 5, lengths: 6, misses: 7 };
 
@@ -75,6 +91,7 @@ const callsByQuantile = remembered((outputs: Int32Array, growth: Int32Array, req
 /** A distribution over sessions. A session depends on the settings, the seed and its trial number alone. */
 export class Workload {
   readonly needs: Needs;
+  private readonly settings: DrawSettings;
   private readonly requestsPerTurn: Int32Array;
   private readonly subagentRequests: Int32Array;
   /** By quantile, a call to a tool that is always in context. */
@@ -85,8 +102,9 @@ export class Workload {
 
   constructor(
     private readonly toolset: Toolset,
-    private readonly settings: WorkloadSettings,
+    settings: WorkloadSettings,
   ) {
+    this.settings = Object.fromEntries(DRAW_SETTINGS.map((name) => [name, settings[name]])) as DrawSettings;
     this.needs = createNeeds(toolset, settings);
     this.requestsPerTurn = quantilesOf(settings.requestsPerTurn);
     this.subagentRequests = quantilesOf(settings.subagentRequests ?? settings.requestsPerTurn);
