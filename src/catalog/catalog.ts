@@ -109,6 +109,12 @@ export interface ServerOptions {
   readonly whole?: string;
 }
 
+/** The tools that a config's entry lets through. */
+export interface ToolFilter {
+  readonly includeTools?: readonly string[];
+  readonly excludeTools: readonly string[];
+}
+
 export interface Server {
   readonly name: string;
   readonly source?: Source;
@@ -128,6 +134,8 @@ export interface Server {
   /** Undefined where the user has no entry to edit, as for a plugin's server. */
   readonly place?: EntryPlace;
   readonly isFromPlugin?: boolean;
+  /** Already applied to `tools`. It is kept for a dump that takes this server's place. */
+  readonly filter?: ToolFilter;
   /** Where the user's client is configured to start it. */
   readonly scope?: 'user' | 'project';
   /** Holds the tools of a client's request that belong to no server, and so may be its built-ins. */
@@ -148,6 +156,7 @@ export interface UnknownServer {
   /** How many tools it has, where the user or a transcript says. */
   readonly toolCount?: number;
   readonly alwaysLoad?: boolean;
+  readonly filter?: ToolFilter;
   /** What a transcript shows of it: every tool's name, and perhaps some definitions. */
   readonly seen?: Server;
   /** Stands for what it launches, so that a change to that can be noticed. */
@@ -164,6 +173,8 @@ export interface Catalog {
   readonly servers: readonly Server[];
   /** Servers that belong here but could not be sized. Any result is then a range. */
   readonly missing: readonly UnknownServer[];
+  /** The config's servers that are left out, because the latest session had no tools of them. */
+  readonly unconnected?: readonly string[];
   readonly setup?: Setup;
   readonly request?: RequestFacts;
   /** What a reader of any result should know about where the servers came from. */
@@ -175,6 +186,10 @@ export interface Catalog {
 
 export function hasText(tool: Tool): tool is TextTool {
   return typeof tool.description === 'string';
+}
+
+export function exposesTool(filter: ToolFilter | undefined, tool: string): boolean {
+  return (filter?.includeTools?.includes(tool) ?? true) && !filter?.excludeTools.includes(tool);
 }
 
 /** `SERVER/TOOL`, by which flags, scripts and reports identify a tool. */

@@ -1,20 +1,22 @@
 import { unique } from '../base/collections.js';
-import { unknownName } from '../base/error.js';
+import { InputError, unknownName } from '../base/error.js';
 import { findNamed } from '../base/values.js';
-import { type Catalog, toolKey } from './catalog.js';
+import { type Catalog, namesIn, toolKey } from './catalog.js';
 
 /** Resolves what a user typed as `SERVER` or `SERVER/TOOL` to the catalog's own spelling of it. */
 export function resolveReference(catalog: Catalog, reference: string, place: string): string {
   const whole = findNamed([...catalog.servers, ...catalog.missing], reference, ({ name }) => name);
   if (whole) return whole.name;
   const owners = catalog.servers.filter(({ name }) => reference.toLowerCase().startsWith(`${name.toLowerCase()}/`));
-  if (owners.length === 0)
-    throw unknownName(
+  const typed = reference.replace(/\/[^/]*$/, '');
+  const unconnected = findNamed(catalog.unconnected ?? [], typed, String);
+  if (unconnected)
+    throw new InputError(
       place,
-      'server',
-      reference.replace(/\/[^/]*$/, ''),
-      catalog.servers.map(({ name }) => name),
+      `${unconnected} is in your config, but your latest session had no tools of it, so it is not counted`,
+      'To count it, name the config file as CATALOG.',
     );
+  if (owners.length === 0) throw unknownName(place, 'server', typed, namesIn(catalog));
   const keys = unique(
     owners.flatMap((server) => server.tools.map(({ name }) => toolKey({ server: server.name, name }))),
   );

@@ -87,6 +87,14 @@ test('every command gives a project one month, from its history', async () => {
   expect((await json('compare --workload coding')).sessionsPerMonth).toBe(100);
 });
 
+test('a server that the latest session lacked is not called unknown, and the remedy works', async () => {
+  const listed = LINEAR_TOOLS.map((name) => `mcp__linear__${name}`);
+  const mcpServers = { ...LINEAR.mcpServers, clock: { command: 'uvx', args: ['mcp-server-time'] } };
+  const box = projectWith({ '.mcp.json': { mcpServers } }, [sessionAt(0, { listed })]);
+  expectRefusal(await box.run('whatif --remove clock'), 'latest session had no tools', 'name the config file');
+  expect((await box.run('whatif .mcp.json --remove clock --trials 2')).code).toBe(0);
+});
+
 test('a server is one under all of its names', async () => {
   const sessions = ['linear', 'linear-server', 'claude_ai_Linear', 'tracker'].flatMap((server, index) => {
     const listed = LINEAR_TOOLS.map((name) => `mcp__${server}__${name}`);

@@ -92,6 +92,7 @@ export function withObserved(
     ...catalog,
     servers: [...own.servers, ...fromConfig(catalog.servers)],
     missing: [...own.missing, ...fromConfig(catalog.missing)],
+    unconnected: absent.map(({ name }) => name),
     setup: {
       ...setup,
       ...facts,
