@@ -206,7 +206,7 @@ function growth() {
     "a sweep's trials, from 500": (times) => cli(`sweep ${FOUR} --out out --turns 1..20 --trials ${500 * times}`),
   };
   const rows = Object.entries(pairs).map(([name, jobAt]) => {
-    const [small, large] = measure([jobAt(1), jobAt(10)], 1);
+    const [small, large] = measure([jobAt(1), jobAt(10)], 3);
     const ratio = large.milliseconds / small.milliseconds;
     return [
       name,
