@@ -1,7 +1,7 @@
 import { InputError } from '../base/error.js';
 import { VERSIONS } from '../base/validate.js';
 import { asObject, type JsonObject } from '../base/values.js';
-import { exposesTool } from '../catalog/config.js';
+import { exposesTool } from '../catalog/catalog.js';
 import { parseCatalog } from '../catalog/parse.js';
 import { CATALOG_FORMAT } from '../catalog/profile-format.js';
 import type { Setup } from '../catalog/setup.js';

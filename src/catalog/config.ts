@@ -1,6 +1,7 @@
 import parseCommandLine from 'string-argv';
 import { InputError, quote } from '../base/error.js';
 import { asArray, asObject, asText, field, foldKey, isObject, type JsonObject, textOf } from '../base/values.js';
+import type { ToolFilter } from './catalog.js';
 import type { Setup } from './setup.js';
 import type { Variables } from './variables.js';
 
@@ -22,7 +23,7 @@ export interface Origin {
 }
 
 /** One server of an MCP config, with its variables not yet expanded. Any text here may hold a secret. */
-export interface ConfigEntry {
+export interface ConfigEntry extends ToolFilter {
   readonly name: string;
   readonly origin: Origin;
   /** Undefined for a URL with no type, which is tried as streamable HTTP and then as SSE. */
@@ -38,8 +39,6 @@ export interface ConfigEntry {
   readonly headersHelper?: string;
   readonly oauth: Readonly<Record<string, string>>;
   readonly alwaysLoad?: boolean;
-  readonly includeTools?: readonly string[];
-  readonly excludeTools: readonly string[];
   readonly isDisabled: boolean;
   /** Its client fills in `$VAR` as well as `${VAR}`. */
   readonly expandsBareVariables?: boolean;
@@ -99,10 +98,14 @@ const textRecord = (value: unknown): Record<string, string> =>
 const isTrue = (value: unknown): boolean | undefined =>
   value === undefined ? undefined : textOf(value).toLowerCase() === 'true';
 
-/** Whether Gemini CLI's lists of allowed and excluded servers leave one out. */
-export function leavesOut(document: unknown, name: string): boolean {
-  const { allowed, excluded } = asObject(asObject(document).mcp);
-  return texts(excluded).includes(name) || (Array.isArray(allowed) && !allowed.includes(name));
+/** Whether Gemini CLI's lists leave a server out. It allows the names that all files allow, or every name if there are none. */
+export function leavesOut(documents: readonly unknown[], name: string): boolean {
+  const lists = documents.map((document) => asObject(asObject(document).mcp));
+  const [first = [], ...others] = lists.flatMap(({ allowed }) => (Array.isArray(allowed) ? [texts(allowed)] : []));
+  const allowed = first.filter((own) => others.every((list) => list.includes(own)));
+  return (
+    lists.some(({ excluded }) => texts(excluded).includes(name)) || (allowed.length > 0 && !allowed.includes(name))
+  );
 }
 
 /** The servers that one document lists at its top level. */
@@ -114,7 +117,7 @@ export function parseConfig(document: unknown, origin: Origin): ConfigEntry[] {
         'is not a server entry',
         'Make it an object with a "command" or a "url".',
       );
-    return parseEntry(name, value, origin, !origin.honours && leavesOut(document, name));
+    return parseEntry(name, value, origin, !origin.honours && leavesOut([document], name));
   });
 }
 
@@ -191,10 +194,6 @@ function parseEntry(name: string, entry: JsonObject, origin: Origin, isLeftOut: 
     isDisabled: isLeftOut || isTrue(own('disabled')) === true || isTrue(own('enabled')) === false,
     problem: problems.find((problem) => problem !== false),
   };
-}
-
-export function exposesTool({ includeTools, excludeTools }: ConfigEntry, tool: string): boolean {
-  return (includeTools?.includes(tool) ?? true) && !excludeTools.includes(tool);
 }
 
 /** The first entry of a name wins whole. */

@@ -6,8 +6,15 @@ import { at } from '../base/collections.js';
 import { InputError, quote, unknownName } from '../base/error.js';
 import { LIMITS } from '../base/limits.js';
 import { findNamed } from '../base/values.js';
-import { type Catalog, type EntryPlace, renameServer, type Server, type UnknownServer } from './catalog.js';
-import { type ConfigEntry, exposesTool, type FoundServers, parseConfig } from './config.js';
+import {
+  type Catalog,
+  type EntryPlace,
+  exposesTool,
+  renameServer,
+  type Server,
+  type UnknownServer,
+} from './catalog.js';
+import { type ConfigEntry, type FoundServers, parseConfig } from './config.js';
 import { type Host, shownPath } from './host.js';
 import { type Launched, launchedBy } from './launches.js';
 import { narrowed } from './narrowing.js';
@@ -68,7 +75,8 @@ export function catalogFromConfig(
   const versions: string[] = [];
   const find = (name: string): Server | undefined => bundled.find((server) => server.name === name);
   for (const entry of found.entries.filter(({ isDisabled }) => !isDisabled)) {
-    const { name, alwaysLoad, origin, problem } = entry;
+    const { name, alwaysLoad, origin, problem, includeTools, excludeTools } = entry;
+    const filter = includeTools || excludeTools.length > 0 ? { includeTools, excludeTools } : undefined;
     const launched = launchedBy(entry);
     const [launchHash, stored] = [launchHashOf(entry, host), remembered(storeOf(entry, host))];
     const alike = stored.filter((server) => server.launchHash === launchHash);
@@ -80,12 +88,13 @@ export function catalogFromConfig(
       const isStale = stored.some((server) => server.name === name);
       const reason =
         problem ?? (isStale ? 'its command or URL has changed since it was captured' : 'no bundled profile matches it');
-      missing.push({ name, reason, alwaysLoad, toolCount: entry.includeTools?.length, launchHash });
+      missing.push({ name, reason, alwaysLoad, filter, toolCount: includeTools?.length, launchHash });
       continue;
     }
     const { tools, doubt, options: _, ...server } = captured ?? narrowed(profile, launched, find);
     const own = {
       alwaysLoad,
+      filter,
       scope: origin.scope,
       place: placeOf(entry, (path) => shownPath(path, host)),
       isFromPlugin: origin.pluginVariables && true,
@@ -146,7 +155,7 @@ function identify(
       given,
       all.map(({ name }) => name),
     );
-  const { name, alwaysLoad, place } = own as Server;
+  const { name, alwaysLoad, place, filter } = own as Server;
   const [servers, missing] = [
     rest.servers.filter((other) => other !== own),
     rest.missing.filter((other) => other !== own),
@@ -166,5 +175,13 @@ function identify(
       `${quote(identity)} is not a bundled server, a file or a number of tools`,
       'Write it like ours=github or ours=40. toolsim list shows the bundled ones.',
     );
-  return { ...rest, missing, servers: [...servers, renameServer({ ...profile, alwaysLoad, place }, name)] };
+  const exposed = profile.tools.filter((tool) => exposesTool(filter, tool.name));
+  // A bundled server that has none of the listed tools is another server, which stands only for the size.
+  const isOther = typeof identity !== 'object' && exposed.length === 0 && Boolean(filter?.includeTools?.length);
+  const tools = isOther ? profile.tools : exposed;
+  return {
+    ...rest,
+    missing,
+    servers: [...servers, renameServer({ ...profile, alwaysLoad, place, filter, tools }, name)],
+  };
 }

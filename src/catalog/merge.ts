@@ -2,7 +2,7 @@ import { group, sum } from 'd3-array';
 import { at, unique } from '../base/collections.js';
 import { listSome } from '../base/format.js';
 import { checkLimit, LIMITS } from '../base/limits.js';
-import type { Catalog, Server, Tool } from './catalog.js';
+import { type Catalog, exposesTool, type Server, type Tool } from './catalog.js';
 
 /** Joins catalogs. Servers of one name become one, and within a server the first tool of a name is kept. */
 export function mergeCatalogs(catalogs: readonly Catalog[], place = 'catalogs'): Catalog {
@@ -29,12 +29,12 @@ export function mergeCatalogs(catalogs: readonly Catalog[], place = 'catalogs'):
     }
     if (parts.length > 1) warnings.push(`${name} is given ${parts.length} times; it counts as one server.`);
     if (repeated.size > 0) warnings.push(`${name} repeats ${listSome([...repeated])}; the first of each name is kept.`);
-    // A config that cannot size a server still says whether it is pinned.
+    // A config that cannot size a server still says whether it is pinned, and which tools it lets through.
     const entry = unknown.get(name)?.[0];
     return {
       ...at(parts, 0),
       ...(entry?.alwaysLoad !== undefined && { alwaysLoad: entry.alwaysLoad }),
-      tools: [...first.values()],
+      tools: [...first.values()].filter((tool) => exposesTool(entry?.filter, tool.name)),
     };
   });
   return {

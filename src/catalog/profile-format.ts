@@ -120,7 +120,7 @@ export function formatProfile({ servers, missing, setup }: Catalog): string {
     missing: missing.length > 0 ? missing : undefined,
     setup,
   };
-  const lines = servers.map(({ tools, ...server }) =>
+  const lines = servers.map(({ tools, filter: _, ...server }) =>
     withLines(
       server,
       'tools',

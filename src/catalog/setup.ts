@@ -1,5 +1,6 @@
+import { range } from 'd3-array';
 import * as z from 'zod/mini';
-import { lazy } from '../base/collections.js';
+import { at, lazy } from '../base/collections.js';
 import { wholeNumber } from '../base/validate.js';
 import { sizeSchema } from '../tokens/size.js';
 
@@ -31,7 +32,7 @@ export const setupSchema = lazy(() => {
     idleCompaction: z.optional(z.boolean()),
     descriptionCap: count,
     maxResultTokens: count,
-    /** Patterns, in which `*` is any text, for the sent names of the tools that never reach the model. */
+    /** Patterns, as `matcherOf` takes them, for the sent names of the tools that never reach the model. */
     denied: texts,
     /** The same for the tools that are never deferred. */
     pinned: texts,
@@ -53,28 +54,33 @@ export const setupSchema = lazy(() => {
 /** What the user's own files and environment come to. */
 export type Setup = Readonly<z.infer<ReturnType<typeof setupSchema>>>;
 
-/** Makes a test of whether a name matches any of some patterns, in which `*` is any text. One that starts with `!` takes back the earlier ones. */
-export function matcherOf(patterns: readonly string[] = []): (name: string) => boolean {
-  const last = patterns.findLastIndex((pattern) => pattern.startsWith('!'));
-  if (last >= 0) {
-    const [earlier, excepted, later] = [
-      patterns.slice(0, last),
-      [(patterns[last] as string).slice(1)],
-      patterns.slice(last + 1),
-    ].map((some) => matcherOf(some));
-    return (name) => Boolean(later?.(name) || (earlier?.(name) && !excepted?.(name)));
+/** Whether a name fits a pattern in which `*` is any text and `?` any one character. */
+function fitsGlob(name: string, pattern: string): boolean {
+  // The places in the name that the pattern so far can reach, in order.
+  let ends = [0];
+  for (const sign of pattern.split('')) {
+    if (ends.length === 0) return false;
+    ends =
+      sign === '*'
+        ? range(at(ends, 0), name.length + 1)
+        : ends.filter((end) => end < name.length && (sign === '?' || name[end] === sign)).map((end) => end + 1);
   }
-  const exact = new Set(patterns);
-  const globs = patterns.filter((pattern) => pattern.includes('*')).map((pattern) => pattern.split('*'));
-  return (name) =>
-    exact.has(name) ||
-    globs.some(([first = '', ...rest]) => {
-      const last = rest.at(-1) as string;
-      let position = name.startsWith(first) ? first.length : -1;
-      for (const part of rest.slice(0, -1)) {
-        const found = position < 0 ? -1 : name.indexOf(part, position);
-        position = found < 0 ? -1 : found + part.length;
-      }
-      return position >= 0 && name.endsWith(last) && name.length - last.length >= position;
-    });
+  return ends.includes(name.length);
+}
+
+/** Makes a test of whether a name fits any of some patterns. One that starts with `!` takes back the earlier ones. */
+export function matcherOf(patterns: readonly string[] = []): (name: string) => boolean {
+  const rules = patterns.map((given, index) => ({
+    pattern: given.replace(/^!/, ''),
+    isException: given.startsWith('!'),
+    index,
+  }));
+  const exact = new Map(rules.map((rule) => [rule.pattern, rule]));
+  const globs = rules.filter(({ pattern }) => /[*?]/.test(pattern));
+  return (name) => {
+    const named = exact.get(name);
+    const last =
+      globs.findLast(({ pattern, index }) => index > (named?.index ?? -1) && fitsGlob(name, pattern)) ?? named;
+    return last !== undefined && !last.isException;
+  };
 }

@@ -1,5 +1,5 @@
 import { loadParsers } from '#runtime';
-import { asObject, type JsonObject } from '../../../base/values.js';
+import { asObject, type JsonObject } from '../base/values.js';
 
 const FRONT_MATTER = /^---[ \t]*\n(.*?\n)?---[ \t]*(?:\n|$)/s;
 

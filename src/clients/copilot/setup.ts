@@ -1,9 +1,19 @@
 // Copilot CLI's servers and settings, as recorded from 1.0.102.
 
 import { join, normalize, resolve } from 'pathe';
-import { asText } from '../../base/values.js';
+import { asObject, asText } from '../../base/values.js';
+import { serverTable } from '../../catalog/config.js';
 import { ancestorsOf, type Host, type SetupFiles } from '../../catalog/host.js';
-import { isInFolder, layeredSetup, memoryIn, modelIn, switchedOff, textsAt, valuesAt } from '../layered-setup.js';
+import {
+  type ConfigLayer,
+  isInFolder,
+  layeredSetup,
+  memoryIn,
+  modelIn,
+  switchedOff,
+  textsAt,
+  valuesAt,
+} from '../layered-setup.js';
 
 const DEFERRING_MODELS = /claude|opus|sonnet|haiku|grok|kimi|gpt-(5\.[4-9]|[6-9])/i;
 
@@ -44,7 +54,7 @@ export const COPILOT_SETUP = layeredSetup({
       settings: settingsFiles(files),
     };
   },
-  honours: ['tools'],
+  honours: ['tools', 'excludeTools', 'disabled'],
   pins: ({ deferTools }) => deferTools === 'never',
   trusts(files) {
     const { host } = files;
@@ -55,15 +65,25 @@ export const COPILOT_SETUP = layeredSetup({
     const hasRun = ['config.json', 'mcp-config.json'].some((name) => host.exists(join(copilotHome(host), name)));
     return !hasRun || ancestorsOf(normalize(host.cwd)).some((folder) => trusted.includes(folder));
   },
-  refine(found, _, files) {
+  refine(found, layers, files) {
     const settings = settingsFiles(files).map((file) => files.document(file));
     const off = textsAt(settings, 'disabledMcpServers');
+    const refused = found.entries
+      .filter(({ name, origin }) => {
+        const { document } = layers.find((layer) => layer.origin === origin) as ConfigLayer;
+        const { tools = [] } = asObject(serverTable(document)?.[name]);
+        return !Array.isArray(tools);
+      })
+      .map(({ name }) => name);
     const model = asText(files.host.variables.COPILOT_MODEL || valuesAt(settings, 'model')[0]);
     const isNamed = model !== undefined && model !== 'auto';
     const isEager = isNamed && !DEFERRING_MODELS.test(model);
     return {
       ...found,
-      entries: switchedOff(found, (name) => off.includes(name)),
+      entries: switchedOff(found, (name) => off.includes(name) || refused.includes(name)),
+      warnings: refused.map(
+        (name) => `Copilot CLI does not load ${name}, since its "tools" is not a list. Write ["*"] for all of them.`,
+      ),
       setup: {
         ...found.setup,
         ...(settings.at(-1)?.toolSearch === false && {

@@ -1,10 +1,11 @@
 // Gemini CLI's servers and settings, as recorded from 0.72.0.
 
 import { dirname, join, normalize, resolve } from 'pathe';
-import { asArray, asObject, asText, field } from '../../base/values.js';
+import { asObject, asText, field } from '../../base/values.js';
 import { leavesOut } from '../../catalog/config.js';
 import { ancestorsOf, type Host, type SetupFiles } from '../../catalog/host.js';
-import { isInFolder, layeredSetup, memoryIn, modelIn, switchedOff, textsAt, valuesAt } from '../layered-setup.js';
+import { isInFolder, layeredSetup, memoryIn, modelIn, switchedOff, valuesAt } from '../layered-setup.js';
+import { deniedIn } from './denied.js';
 
 const DEEPEST_IMPORT = 5;
 /** The client's short names for models. With `auto` it picks one for each prompt, and the dearer is priced. */
@@ -30,20 +31,6 @@ function withImports(files: SetupFiles, paths: readonly string[]): string[] {
       for (const [, name = ''] of files.text(path)?.matchAll(/(?<!\S)@(\S+\.md)\b/g) ?? [])
         found.add(resolve(dirname(path), name));
   return [...found];
-}
-
-/** The tools that the user's policies refuse whatever their arguments. */
-function deniedByPolicies(files: SetupFiles): string[] {
-  return inUserFolder(files, 'policies')
-    .flatMap((file) => (file.endsWith('.toml') ? asArray(files.sideDocument(file).rule).map(asObject) : []))
-    .filter(
-      (rule) =>
-        rule.decision === 'deny' &&
-        !['argsPattern', 'commandPrefix', 'commandRegex', 'modes'].some((key) => key in rule),
-    )
-    .flatMap(({ toolName = '*', mcpName }) =>
-      [toolName].flat().map((name) => (mcpName ? `mcp_${mcpName}_${name}` : String(name))),
-    );
 }
 
 export const GEMINI_SETUP = layeredSetup({
@@ -73,7 +60,10 @@ export const GEMINI_SETUP = layeredSetup({
     const settings = layers.map(({ document }) => document);
     const switches = files.document(join(geminiHome(files.host), 'mcp-server-enablement.json'));
     const isOff = (name: string): boolean =>
-      asObject(field(switches, name)).enabled === false || settings.some((document) => leavesOut(document, name));
+      asObject(field(switches, name)).enabled === false || leavesOut(settings, name);
+    const policies = inUserFolder(files, 'policies')
+      .filter((file) => file.endsWith('.toml'))
+      .map((file) => files.sideDocument(file));
     const model =
       asText(
         files.host.variables.GEMINI_MODEL || valuesAt(settings, 'model', 'name')[0] || valuesAt(settings, 'model')[0],
@@ -87,7 +77,11 @@ export const GEMINI_SETUP = layeredSetup({
       setup: {
         ...found.setup,
         ...(!isAuto && modelIn(ALIASES.get(model) ?? model)),
-        denied: [...textsAt(settings, 'tools', 'exclude'), ...deniedByPolicies(files)],
+        denied: deniedIn(
+          settings,
+          policies,
+          found.entries.map(({ name }) => name),
+        ),
         compactPercent: Math.round(100 * Number(valuesAt(settings, 'model', 'compressionThreshold')[0])) || undefined,
         overhead: memoryIn(
           files,

@@ -1,31 +1,32 @@
 // OpenCode's servers and settings, as recorded from 1.19.6.
 
-import { basename, join, resolve } from 'pathe';
+import { join, normalize, resolve } from 'pathe';
 import { loadParsers } from '#runtime';
-import { asObject, asText, isObject, type JsonObject } from '../../base/values.js';
+import { unique } from '../../base/collections.js';
+import { asObject, asText, type JsonObject } from '../../base/values.js';
 import { type Host, type SetupFiles, settingsFolder } from '../../catalog/host.js';
 import { parseText } from '../../catalog/syntax.js';
+import { splitFrontMatter } from '../front-matter.js';
 import { layeredSetup, memoryIn, modelIn, textsAt, valuesAt } from '../layered-setup.js';
+import { definitionsOf, deniedIn } from './denied.js';
 
 const INLINE = 'OPENCODE_CONFIG_CONTENT';
-/** The permission for editing covers these tools too. */
-const EDITING_TOOLS = ['edit', 'write', 'apply_patch'];
 
 const userFolder = (host: Host): string => join(settingsFolder(host), 'opencode');
 const filesIn = (folder: string | undefined): string[] =>
   folder ? ['opencode.jsonc', 'opencode.json'].map((name) => join(folder, name)) : [];
 
-/** Patterns for the tools that are off, in the order in which they apply. One with `!` is switched on again. */
-function deniedIn(settings: readonly JsonObject[]): string[] {
-  const agent = asText(valuesAt(settings, 'default_agent')[0]) ?? 'build';
-  return [[], ['agent', agent]]
-    .flatMap((keys) => ['tools', 'permission'].flatMap((key) => valuesAt(settings, ...keys, key).reverse()))
-    .flatMap((rules) => Object.entries(isObject(rules) ? rules : { '*': rules }))
-    .flatMap(([pattern, rule]) => {
-      // A tool with any rule besides a refusal of everything is still sent.
-      const isOff = rule === false || rule === 'deny' || JSON.stringify(rule) === '{"*":"deny"}';
-      return (pattern === 'edit' ? EDITING_TOOLS : [pattern]).map((name) => (isOff ? name : `!${name}`));
-    });
+/** An agent's Markdown files, the weakest first. A file's text is its prompt. */
+function agentFiles(files: SetupFiles, agent: string): JsonObject[] {
+  const { host } = files;
+  const folders = [
+    userFolder(host),
+    ...[...files.foldersToRoot(), host.home].map((folder) => join(folder, '.opencode')),
+  ];
+  return unique(folders)
+    .flatMap((folder) => ['agent', 'agents'].flatMap((name) => files.text(join(folder, name, `${agent}.md`)) ?? []))
+    .map(splitFrontMatter)
+    .map(({ fields, body }) => ({ ...fields, prompt: body.trim() }));
 }
 
 function memoryFiles(files: SetupFiles, named: readonly string[]): string[] {
@@ -48,7 +49,7 @@ function memoryFiles(files: SetupFiles, named: readonly string[]): string[] {
 
 export const OPENCODE_SETUP = layeredSetup({
   id: 'opencode',
-  owns: ({ file }) => /^opencode\.jsonc?$/.test(basename(file)),
+  owns: ({ file }) => /(^|\/)opencode(\.jsonc?|\/config\.json)$/.test(normalize(file)),
   files(host, files) {
     const { [INLINE]: inline, OPENCODE_CONFIG, OPENCODE_CONFIG_DIR } = host.variables;
     if (inline) files.adopt(INLINE, asObject(parseText(inline, 'json', INLINE)));
@@ -61,7 +62,11 @@ export const OPENCODE_SETUP = layeredSetup({
         ...filesIn(join(host.home, '.opencode')),
       ],
       project: [...folders.map((folder) => join(folder, '.opencode')).reverse(), ...folders].flatMap(filesIn),
-      user: [...(OPENCODE_CONFIG ? [resolve(host.cwd, OPENCODE_CONFIG)] : []), ...filesIn(userFolder(host))],
+      user: [
+        ...(OPENCODE_CONFIG ? [resolve(host.cwd, OPENCODE_CONFIG)] : []),
+        ...filesIn(userFolder(host)),
+        join(userFolder(host), 'config.json'),
+      ],
     };
   },
   honours: ['enabled'],
@@ -70,6 +75,8 @@ export const OPENCODE_SETUP = layeredSetup({
   refine(found, layers, files) {
     const settings = layers.map(({ document }) => document);
     const model = asText(valuesAt(settings, 'model')[0]);
+    const agentName = asText(valuesAt(settings, 'default_agent')[0]) ?? 'build';
+    const agent = definitionsOf(agentName, settings, agentFiles(files, agentName));
     const { OPENCODE_EXPERIMENTAL_CODE_MODE, OPENCODE_EXPERIMENTAL } = files.host.variables;
     const hasCodeMode = [OPENCODE_EXPERIMENTAL_CODE_MODE, OPENCODE_EXPERIMENTAL].includes('true');
     return {
@@ -77,10 +84,13 @@ export const OPENCODE_SETUP = layeredSetup({
       setup: {
         ...found.setup,
         ...modelIn(model?.replace(/^.*\//, '')),
-        denied: deniedIn(settings),
+        denied: deniedIn(settings, agent),
         overhead: memoryIn(files, memoryFiles(files, textsAt(settings, 'instructions'))),
         unmodelled: hasCodeMode ? "OpenCode's experimental code mode" : undefined,
-        unseen: model ? [] : ['your model'],
+        unseen: [
+          ...(model ? [] : ['your model']),
+          ...(agent.some(({ prompt }) => prompt) ? ["your agent's own prompt"] : []),
+        ],
       },
     };
   },

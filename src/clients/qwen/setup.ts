@@ -2,16 +2,31 @@
 
 import { sum } from 'd3-array';
 import { join } from 'pathe';
-import { leavesOut } from '../../catalog/config.js';
+import type { JsonObject } from '../../base/values.js';
+import { asObject } from '../../base/values.js';
 import type { Host } from '../../catalog/host.js';
 import { findModel } from '../../providers/providers.js';
 import { isInFolder, layeredSetup, memoryIn, modelIn, switchedOff, textsAt, valuesAt } from '../layered-setup.js';
+import { deniedIn, leavesOutServer } from './denied.js';
 import record from './records/qwen-0.35.1.json' with { type: 'json' };
 
 export const QWEN_WINDOW_TOKENS = 262_144;
 const DEFERRABLE = (record.baselines[0]?.builtinTools ?? []).filter(({ role }) => role === 'deferrable');
 
 const qwenHome = ({ home, variables }: Host): string => variables.QWEN_HOME || join(home, '.qwen');
+
+/** A file with no version can have its settings at the top level, under older names. The client moves them when it starts. */
+function upToDate(document: JsonObject): JsonObject {
+  if (document.$version !== undefined) return document;
+  const { allowMCPServers, excludeMCPServers, coreTools, excludeTools, contextFileName, model } = document;
+  return {
+    ...document,
+    mcp: { allowed: allowMCPServers, excluded: excludeMCPServers, ...asObject(document.mcp) },
+    tools: { core: coreTools, exclude: excludeTools, ...asObject(document.tools) },
+    context: { fileName: contextFileName, ...asObject(document.context) },
+    model: typeof model === 'string' ? { name: model } : model,
+  };
+}
 
 export const QWEN_SETUP = layeredSetup({
   id: 'qwen',
@@ -26,7 +41,7 @@ export const QWEN_SETUP = layeredSetup({
   pins: ({ alwaysLoadTools }) => alwaysLoadTools === true,
   refine(found, layers, files) {
     const { variables } = files.host;
-    const settings = layers.map(({ document }) => document);
+    const settings = layers.map(({ document }) => upToDate(document));
     const value = (...keys: string[]): unknown => valuesAt(settings, ...keys)[0];
     const variable = value('security', 'auth', 'selectedType') === 'anthropic' ? 'ANTHROPIC_MODEL' : 'OPENAI_MODEL';
     const named = modelIn(variables[variable] || variables.QWEN_MODEL || value('model', 'name'));
@@ -45,7 +60,7 @@ export const QWEN_SETUP = layeredSetup({
     const own = join(folders.at(-1) as string, '.qwen');
     return {
       ...found,
-      entries: switchedOff(found, (name) => settings.some((document) => leavesOut(document, name))),
+      entries: switchedOff(found, (name) => leavesOutServer(settings, name)),
       setup: {
         ...found.setup,
         ...named,
@@ -54,7 +69,7 @@ export const QWEN_SETUP = layeredSetup({
           policy: 'eager',
           reason: 'tools.toolSearch.enabled is false',
         }),
-        denied: textsAt(settings, 'tools', 'disabled'),
+        denied: deniedIn(settings),
         pinned: [...textsAt(settings, 'tools', 'visible'), ...(fits ? DEFERRABLE.map(({ name }) => name) : [])],
         compactPercent: Math.round(100 * Number(value('context', 'autoCompactThreshold'))) || undefined,
         overhead: memoryIn(files, [

@@ -5,7 +5,7 @@ import { loadParsers } from '#runtime';
 import { asText, textOf } from '../../../base/values.js';
 import { ancestorsOf } from '../../../catalog/host.js';
 import { combineSizes, measureLazily, type Size } from '../../../tokens/size.js';
-import { splitFrontMatter } from './markdown.js';
+import { splitFrontMatter } from '../../front-matter.js';
 import type { ClaudeSettings } from './settings.js';
 
 /** The client's words around all of the files, and its label on each. */

@@ -4,7 +4,7 @@ import { sum } from 'd3-array';
 import { basename, dirname, join, relative, resolve } from 'pathe';
 import { unique } from '../../../base/collections.js';
 import { asText, type JsonObject, textOf } from '../../../base/values.js';
-import { splitFrontMatter } from './markdown.js';
+import { splitFrontMatter } from '../../front-matter.js';
 import type { Plugin } from './plugins.js';
 import type { ClaudeSettings } from './settings.js';
 
