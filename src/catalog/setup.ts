@@ -54,8 +54,11 @@ export const setupSchema = lazy(() => {
 /** What the user's own files and environment come to. */
 export type Setup = Readonly<z.infer<ReturnType<typeof setupSchema>>>;
 
-/** Whether a name fits a pattern in which `*` is any text and `?` any one character. */
-function fitsGlob(name: string, pattern: string): boolean {
+/**
+ * Whether a name fits a pattern in which `*` is any text.
+ * @param anyOne The sign for any one character. Null for a URL, in which `?` stands for itself.
+ */
+export function fitsGlob(name: string, pattern: string, anyOne: '?' | null = '?'): boolean {
   // The places in the name that the pattern so far can reach, in order.
   let ends = [0];
   for (const sign of pattern.split('')) {
@@ -63,12 +66,12 @@ function fitsGlob(name: string, pattern: string): boolean {
     ends =
       sign === '*'
         ? range(at(ends, 0), name.length + 1)
-        : ends.filter((end) => end < name.length && (sign === '?' || name[end] === sign)).map((end) => end + 1);
+        : ends.filter((end) => end < name.length && (sign === anyOne || name[end] === sign)).map((end) => end + 1);
   }
   return ends.includes(name.length);
 }
 
-/** Makes a test of whether a name fits any of some patterns. One that starts with `!` takes back the earlier ones. */
+/** Makes a test of whether a name fits any of some patterns, with `*` and `?`. One that starts with `!` takes back the earlier ones. */
 export function matcherOf(patterns: readonly string[] = []): (name: string) => boolean {
   const rules = patterns.map((given, index) => ({
     pattern: given.replace(/^!/, ''),

@@ -48,3 +48,12 @@ test.each([
   const { requests } = await box.json('simulate --script script.json --workload task');
   expect(errorPercent(requests[0].contextTokens, recorded)).toBeLessThan(1);
 });
+
+test("a question mark in Claude Code's rule for a URL stands for itself", async () => {
+  const at = (path) => ({ type: 'http', url: `https://tools.example/${path}` });
+  const box = sandbox({
+    '.mcp.json': { mcpServers: { query: at('mcp?a'), folder: at('mcp/a') } },
+    '.claude/settings.json': { deniedMcpServers: [{ serverUrl: 'https://tools.example/mcp?a' }] },
+  });
+  expect((await box.json('count')).unknownServers.map(({ name }) => name)).toEqual(['folder']);
+});

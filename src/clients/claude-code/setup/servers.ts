@@ -2,7 +2,7 @@ import { join } from 'pathe';
 import { asArray, asObject, asText, type JsonObject } from '../../../base/values.js';
 import { type ConfigEntry, firstOfEachName, type Origin, parseConfig } from '../../../catalog/config.js';
 import { ancestorsOf } from '../../../catalog/host.js';
-import { matcherOf } from '../../../catalog/setup.js';
+import { fitsGlob } from '../../../catalog/setup.js';
 import { ENTRY_KEYS, type Plugin, pluginEntries } from './plugins.js';
 import type { ClaudeSettings } from './settings.js';
 
@@ -141,6 +141,8 @@ function isAbout(rule: unknown, { name, command, args, url }: ConfigEntry): bool
     (command !== undefined && JSON.stringify(serverCommand) === JSON.stringify([command, ...args])) ||
     (url !== undefined &&
       typeof serverUrl === 'string' &&
-      matcherOf(/:\/\/[^/]*\/./.test(serverUrl) ? [serverUrl] : [serverUrl, `${serverUrl.replace(/\/$/, '')}/*`])(url))
+      (/:\/\/[^/]*\/./.test(serverUrl) ? [serverUrl] : [serverUrl, `${serverUrl.replace(/\/$/, '')}/*`]).some(
+        (pattern) => fitsGlob(url, pattern, null),
+      ))
   );
 }
