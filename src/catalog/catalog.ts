@@ -156,6 +156,7 @@ export interface UnknownServer {
   /** How many tools it has, where the user or a transcript says. */
   readonly toolCount?: number;
   readonly alwaysLoad?: boolean;
+  /** Its config's filter, for a dump that later sizes it. */
   readonly filter?: ToolFilter;
   /** What a transcript shows of it: every tool's name, and perhaps some definitions. */
   readonly seen?: Server;

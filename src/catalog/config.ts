@@ -98,7 +98,10 @@ const textRecord = (value: unknown): Record<string, string> =>
 const isTrue = (value: unknown): boolean | undefined =>
   value === undefined ? undefined : textOf(value).toLowerCase() === 'true';
 
-/** Whether Gemini CLI's lists leave a server out. It allows the names that all files allow, or every name if there are none. */
+/**
+ * Whether Gemini CLI's `mcp.excluded` or `mcp.allowed` leaves a server out. Only the names that are in every
+ * `mcp.allowed` are allowed, but where those lists have no name in common, every server is.
+ */
 export function leavesOut(documents: readonly unknown[], name: string): boolean {
   const lists = documents.map((document) => asObject(asObject(document).mcp));
   const [first = [], ...others] = lists.flatMap(({ allowed }) => (Array.isArray(allowed) ? [texts(allowed)] : []));
@@ -120,6 +123,9 @@ export function parseConfig(document: unknown, origin: Origin): ConfigEntry[] {
     return parseEntry(name, value, origin, !origin.honours && leavesOut([document], name));
   });
 }
+
+/** The tool that a rule such as `run(git)` is about. */
+export const withoutArguments = (rule: string): string => rule.replace(/\(.*/s, '');
 
 /** Copilot's list of the tools to offer, in which "*" is all of them. */
 function isToolFilter(value: unknown): boolean {
@@ -189,7 +195,7 @@ function parseEntry(name: string, entry: JsonObject, origin: Origin, isLeftOut: 
       }),
     ),
     alwaysLoad: isTrue(own('alwaysLoad')),
-    includeTools: included === undefined ? undefined : texts(included).map((tool) => tool.replace(/\(.*/s, '')),
+    includeTools: included === undefined ? undefined : texts(included).map(withoutArguments),
     excludeTools: texts(own('excludeTools') ?? own('disabledTools')),
     isDisabled: isLeftOut || isTrue(own('disabled')) === true || isTrue(own('enabled')) === false,
     problem: problems.find((problem) => problem !== false),

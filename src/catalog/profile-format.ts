@@ -117,7 +117,7 @@ export function formatProfile({ servers, missing, setup }: Catalog): string {
   const head = {
     format: PROFILE_FORMAT,
     version: VERSIONS.profile,
-    missing: missing.length > 0 ? missing : undefined,
+    missing: missing.length > 0 ? missing.map(({ filter: _, ...server }) => server) : undefined,
     setup,
   };
   const lines = servers.map(({ tools, filter: _, ...server }) =>

@@ -71,6 +71,8 @@ export function fitsGlob(name: string, pattern: string, anyOne: '?' | null = '?'
   return ends.includes(name.length);
 }
 
+export const hasWildcard = (pattern: string): boolean => /[*?]/.test(pattern);
+
 /** Makes a test of whether a name fits any of some patterns, with `*` and `?`. One that starts with `!` takes back the earlier ones. */
 export function matcherOf(patterns: readonly string[] = []): (name: string) => boolean {
   const rules = patterns.map((given, index) => ({
@@ -79,7 +81,7 @@ export function matcherOf(patterns: readonly string[] = []): (name: string) => b
     index,
   }));
   const exact = new Map(rules.map((rule) => [rule.pattern, rule]));
-  const globs = rules.filter(({ pattern }) => /[*?]/.test(pattern));
+  const globs = rules.filter(({ pattern }) => hasWildcard(pattern));
   return (name) => {
     const named = exact.get(name);
     const last =

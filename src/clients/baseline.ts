@@ -2,7 +2,7 @@ import { least } from 'd3-array';
 import type { Model } from '../providers/model-record.js';
 import { lineageOf } from '../providers/provider.js';
 import { lookUpModel } from '../providers/providers.js';
-import type { Baseline, Client } from './records.js';
+import type { Baseline, Client, ClientRecord } from './records.js';
 
 /** The model's own baseline, or the nearest: by tokenizer generation, then provider, then family, then version. */
 export function baselineFor(client: Client, model: Model): Baseline | undefined {
@@ -21,4 +21,9 @@ export function baselineFor(client: Client, model: Model): Baseline | undefined 
   });
   // A window and a compaction line belong to the model that they were recorded on.
   return nearest && { ...nearest, windowTokens: undefined, compactAtTokens: undefined };
+}
+
+/** The names of a client's own tools, on any model. */
+export function builtinNames({ baselines }: Pick<ClientRecord, 'baselines'>): Set<string> {
+  return new Set(baselines.flatMap(({ builtinTools }) => builtinTools.map(({ name }) => name)));
 }

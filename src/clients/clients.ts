@@ -73,11 +73,6 @@ export function renderingOf({ naming }: Pick<Client, 'naming'>, place = '--clien
   return rendering;
 }
 
-/** The names of a client's own tools, on any model. */
-export function builtinNames({ baselines }: Client): Set<string> {
-  return new Set(baselines.flatMap(({ builtinTools }) => builtinTools.map(({ name }) => name)));
-}
-
 /** A client with the rules of the mode that it gives a model, and with the baselines of a run with or without a person. */
 export const inModeFor = remembered((given: Client, model: Model, isHeadless: boolean): Client => {
   const client = isHeadless && given.headlessBaselines ? { ...given, baselines: given.headlessBaselines } : given;

@@ -65,6 +65,12 @@ export function textsAt(documents: readonly JsonObject[], ...keys: readonly stri
     .map(textOf);
 }
 
+/** The texts at some keys in the strongest document that has any, for a list that replaces the weaker ones. */
+export function strongestTextsAt(documents: readonly JsonObject[], ...keys: readonly string[]): string[] | undefined {
+  const [strongest = null] = valuesAt(documents, ...keys);
+  return strongest === null ? undefined : [strongest].flat().map(textOf);
+}
+
 /** What a setup says of a model that the user names. One that toolsim has no price for is counted as another of its make. */
 export function modelIn(given: unknown): Pick<Setup, 'model' | 'unpricedModel'> {
   const name = asText(given)?.trim() || undefined;

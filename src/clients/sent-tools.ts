@@ -2,7 +2,8 @@ import { tally } from '../base/collections.js';
 import type { Catalog, Fault, Server, Tool } from '../catalog/catalog.js';
 import { FAULT_DESCRIPTIONS, faultsOf } from '../catalog/schema.js';
 import { matcherOf, type Setup } from '../catalog/setup.js';
-import { builtinNames, clientForSetup, findClient, renderingOf, setupFor } from './clients.js';
+import { builtinNames } from './baseline.js';
+import { clientForSetup, findClient, renderingOf, setupFor } from './clients.js';
 import type { Client } from './records.js';
 
 export interface SentTool {

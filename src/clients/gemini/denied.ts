@@ -2,7 +2,11 @@
 
 import { sort } from 'd3-array';
 import { asArray, asObject, type JsonObject } from '../../base/values.js';
-import { textsAt, valuesAt } from '../layered-setup.js';
+import { withoutArguments } from '../../catalog/config.js';
+import { hasWildcard } from '../../catalog/setup.js';
+import { builtinNames } from '../baseline.js';
+import { strongestTextsAt, textsAt, valuesAt } from '../layered-setup.js';
+import type { ClientRecord } from '../records.js';
 import record from './records/gemini-0.72.0.json' with { type: 'json' };
 
 /** A rule of the client's policy. For each tool, the matching rule of the highest priority decides. */
@@ -14,7 +18,7 @@ interface Rule {
 
 /** Where the lists under `tools` rank among the user's own rules, whose priorities go from 0 to 999. */
 const PRIORITIES = { outsideCore: 240, core: 250, allowed: 300, confirmationRequired: 350, exclude: 400 };
-const BUILTINS = record.baselines.flatMap(({ builtinTools }) => builtinTools.map(({ name }) => name));
+const BUILTINS = [...builtinNames(record as ClientRecord)];
 /** `tools.exclude` also takes a built-in by the name of its class. */
 const BY_CLASS = new Map(
   Object.entries({
@@ -30,7 +34,10 @@ const BY_CLASS = new Map(
   }),
 );
 
-/** The rules of a policy file. A denial that holds only for some arguments, or in some modes, removes no tool. */
+/**
+ * The rules of a policy file. A denial that holds only for some arguments removes no tool. A rule for some modes,
+ * subagents or annotations is assumed not to apply.
+ */
 function rulesIn(policy: JsonObject): Rule[] {
   return asArray(policy.rule)
     .map(asObject)
@@ -56,11 +63,10 @@ export function deniedIn(
 ): string[] {
   // An allowance for some arguments, such as `ShellTool(git)`, is enough for the tool to be sent.
   const allowedBy = (key: string): string[] =>
-    [valuesAt(settings, 'tools', key)[0] ?? []].flat().map((name) =>
-      String(name)
-        .replace(/\(.*/s, '')
-        .replace(/^ShellTool$/, 'run_shell_command'),
-    );
+    (strongestTextsAt(settings, 'tools', key) ?? [])
+      .map(withoutArguments)
+      .map((name) => (name === 'ShellTool' ? 'run_shell_command' : name));
+  const core = allowedBy('core');
   const hasCore = Array.isArray(valuesAt(settings, 'tools', 'core')[0]);
   const excluded = textsAt(settings, 'tools', 'exclude');
   const rules: Rule[] = [
@@ -73,15 +79,15 @@ export function deniedIn(
   ];
   // A star stands for every tool, every server's or one server's. Anywhere else it matches nothing.
   const wildcards = ['*', 'mcp_*', ...servers.map((server) => `mcp_${server}_*`)];
-  const isName = (pattern: string): boolean => !/[*?]/.test(pattern);
   return [
     ...sort(rules, ({ priority }) => priority)
-      .filter(({ pattern }) => isName(pattern) || wildcards.includes(pattern))
+      .filter(({ pattern }) => !hasWildcard(pattern) || wildcards.includes(pattern))
       .map(({ pattern, isDenial }) => (isDenial ? pattern : `!${pattern}`)),
-    // No rule brings back a built-in that `tools.core` lacks, or a tool that `tools.exclude` names, even without its server.
-    ...BUILTINS.filter((name) => hasCore && !allowedBy('core').includes(name)),
+    // No rule brings back a built-in that `tools.core` lacks, or a tool that `tools.exclude` names. A bare name there
+    // stands for that tool of every server.
+    ...BUILTINS.filter((name) => hasCore && !core.includes(name)),
     ...excluded
-      .filter(isName)
+      .filter((name) => !hasWildcard(name))
       .flatMap((name) => [BY_CLASS.get(name) ?? name, ...servers.map((server) => `mcp_${server}_${name}`)]),
   ];
 }

@@ -4,7 +4,15 @@ import { dirname, join, normalize, resolve } from 'pathe';
 import { asObject, asText, field } from '../../base/values.js';
 import { leavesOut } from '../../catalog/config.js';
 import { ancestorsOf, type Host, type SetupFiles } from '../../catalog/host.js';
-import { isInFolder, layeredSetup, memoryIn, modelIn, switchedOff, valuesAt } from '../layered-setup.js';
+import {
+  isInFolder,
+  layeredSetup,
+  memoryIn,
+  modelIn,
+  strongestTextsAt,
+  switchedOff,
+  valuesAt,
+} from '../layered-setup.js';
 import { deniedIn } from './denied.js';
 
 const DEEPEST_IMPORT = 5;
@@ -69,7 +77,7 @@ export const GEMINI_SETUP = layeredSetup({
         files.host.variables.GEMINI_MODEL || valuesAt(settings, 'model', 'name')[0] || valuesAt(settings, 'model')[0],
       ) ?? 'auto';
     const isAuto = model.startsWith('auto');
-    const names = [valuesAt(settings, 'context', 'fileName')[0] ?? 'GEMINI.md'].flat().map(String);
+    const names = strongestTextsAt(settings, 'context', 'fileName') ?? ['GEMINI.md'];
     const folders = [geminiHome(files.host), ...inUserFolder(files, 'extensions'), ...files.foldersToRoot()];
     return {
       ...found,

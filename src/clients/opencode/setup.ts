@@ -16,7 +16,7 @@ const userFolder = (host: Host): string => join(settingsFolder(host), 'opencode'
 const filesIn = (folder: string | undefined): string[] =>
   folder ? ['opencode.jsonc', 'opencode.json'].map((name) => join(folder, name)) : [];
 
-/** An agent's Markdown files, the weakest first. A file's text is its prompt. */
+/** An agent's Markdown files, the weakest first, in an order that is assumed. A file's text is its prompt. */
 function agentFiles(files: SetupFiles, agent: string): JsonObject[] {
   const { host } = files;
   const folders = [

@@ -1,11 +1,14 @@
 // Which servers and tools Qwen Code keeps from the model, as recorded from 0.35.1.
 
 import { foldKey, type JsonObject } from '../../base/values.js';
-import { matcherOf } from '../../catalog/setup.js';
-import { textsAt, valuesAt } from '../layered-setup.js';
+import { withoutArguments } from '../../catalog/config.js';
+import { hasWildcard, matcherOf } from '../../catalog/setup.js';
+import { builtinNames } from '../baseline.js';
+import { strongestTextsAt, textsAt, valuesAt } from '../layered-setup.js';
+import type { ClientRecord } from '../records.js';
 import record from './records/qwen-0.35.1.json' with { type: 'json' };
 
-const BUILTINS = record.baselines.flatMap(({ builtinTools }) => builtinTools.map(({ name }) => name));
+const BUILTINS = [...builtinNames(record as ClientRecord)];
 /** The built-ins that go if `tools.core` lists others but not them. */
 const CHOSEN_BY_CORE =
   'read_file zoom_image write_file edit notebook_edit glob grep_search run_shell_command read_mcp_resource web_fetch cron_create cron_list cron_delete loop_wakeup monitor'.split(
@@ -22,7 +25,7 @@ const SHORT_NAMES = new Map(
     task: 'agent',
   }),
 );
-/** To deny one of these also denies its kin. */
+/** Denying one of these built-ins also denies those that are listed with it. */
 const KIN = new Map(
   Object.entries({
     read_file: ['zoom_image', 'grep_search', 'glob'],
@@ -36,7 +39,7 @@ function builtinNamed(name: string): string[] {
   return BUILTINS.filter((builtin) => foldKey(builtin) === key || builtin === SHORT_NAMES.get(key));
 }
 
-/** The lists of all files add up, and take `*` and `?`. An empty list of allowed servers allows none. */
+/** Whether `mcp.excluded` or `mcp.allowed` leaves a server out. The lists of all files add up, and take `*` and `?`. An empty list of allowed servers allows none. */
 export function leavesOutServer(settings: readonly JsonObject[], name: string): boolean {
   const isIn = (list: string): boolean => matcherOf(textsAt(settings, 'mcp', list))(name);
   return isIn('excluded') || (valuesAt(settings, 'mcp', 'allowed').length > 0 && !isIn('allowed'));
@@ -44,12 +47,12 @@ export function leavesOutServer(settings: readonly JsonObject[], name: string): 
 
 /** The tools that are not sent. Only `tools.disabled` removes a server's tool, and only by its full name. */
 export function deniedIn(settings: readonly JsonObject[]): string[] {
-  const core = [valuesAt(settings, 'tools', 'core')[0] ?? []].flat().map(String);
-  const inCore = core.flatMap((name) => builtinNamed(name.replace(/\(.*/s, '')));
+  const core = strongestTextsAt(settings, 'tools', 'core') ?? [];
+  const inCore = core.map(withoutArguments).flatMap(builtinNamed);
   return [
     ...textsAt(settings, 'tools', 'disabled')
       .map((name) => name.trim())
-      .filter((name) => !/[*?]/.test(name)),
+      .filter((name) => !hasWildcard(name)),
     ...[...textsAt(settings, 'tools', 'exclude'), ...textsAt(settings, 'permissions', 'deny')]
       .flatMap(builtinNamed)
       .flatMap((name) => [name, ...(KIN.get(name) ?? [])]),

@@ -2,11 +2,19 @@
 
 import { sum } from 'd3-array';
 import { join } from 'pathe';
-import type { JsonObject } from '../../base/values.js';
-import { asObject } from '../../base/values.js';
+import { asObject, type JsonObject } from '../../base/values.js';
 import type { Host } from '../../catalog/host.js';
 import { findModel } from '../../providers/providers.js';
-import { isInFolder, layeredSetup, memoryIn, modelIn, switchedOff, textsAt, valuesAt } from '../layered-setup.js';
+import {
+  isInFolder,
+  layeredSetup,
+  memoryIn,
+  modelIn,
+  strongestTextsAt,
+  switchedOff,
+  textsAt,
+  valuesAt,
+} from '../layered-setup.js';
 import { deniedIn, leavesOutServer } from './denied.js';
 import record from './records/qwen-0.35.1.json' with { type: 'json' };
 
@@ -53,10 +61,7 @@ export const QWEN_SETUP = layeredSetup({
       (Number(value('tools', 'toolSearch', 'threshold')) / 100) * windowTokens >=
       sum(DEFERRABLE, ({ loadedTokens }) => loadedTokens?.o200k);
     const folders = files.foldersToRoot();
-    const names =
-      value('context', 'fileName') === undefined
-        ? ['QWEN.md', 'AGENTS.md']
-        : [value('context', 'fileName')].flat().map(String);
+    const names = strongestTextsAt(settings, 'context', 'fileName') ?? ['QWEN.md', 'AGENTS.md'];
     const own = join(folders.at(-1) as string, '.qwen');
     return {
       ...found,
